@@ -206,6 +206,8 @@ class Meshbot:
             listed_namespace=listed,
             region=cluster.nomad.region,
             datacenter=cluster.consul.datacenter,
+            consul_namespace=cluster.consul.namespace,
+            partition=cluster.consul.partition,
         )
 
     def _reader(self, cluster_name: str | None) -> Reader:

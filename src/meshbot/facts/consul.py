@@ -51,6 +51,20 @@ class Consul(Fact):
         return self.mesh.datacenter or self.agent.required_text("Config", "Datacenter")
 
     @fact
+    def namespace(self) -> str:
+        """The Consul namespace that meshbot reads."""
+        return self.mesh.consul_namespace or "default"
+
+    @fact
+    def partition(self) -> str:
+        """The admin partition that meshbot reads."""
+        return self.mesh.partition or "default"
+
+    def is_here(self, namespace: str | None, partition: str | None = None) -> bool:
+        """A name that is left out means the same one as the entry or proxy that holds it."""
+        return namespace in (None, self.namespace) and partition in (None, self.partition)
+
+    @fact
     def acl(self) -> Acl:
         """Its ACL system."""
         return Acl(self.mesh)

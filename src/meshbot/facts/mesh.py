@@ -39,6 +39,8 @@ class Mesh(Fact):
     listed_namespace: str = "*"
     region: str | None = None
     datacenter: str | None = None
+    consul_namespace: str | None = None
+    partition: str | None = None
     job_files: tuple[Document, ...] = ()
     entry_files: tuple[Document, ...] = ()
     dumps: tuple[Dump, ...] = ()
