@@ -65,6 +65,7 @@ class Lab:
             "PATH": f"{install.nomad_binary().parent}:{install.CONSUL.parent}:{install.SYSTEM_PATH}",
             "HOME": os.environ.get("HOME", "/"),
             "LANG": "C.UTF-8",
+            "PYTHONPATH": str(Path(__file__).parents[2] / "src"),  # Several checkouts may share one environment.
             "CHECKPOINT_DISABLE": "1",
             "MESHBOT_DB": str(self.folder / "history.db"),
             **self.env(admin=admin, inside=True),
