@@ -12,7 +12,8 @@ let:
   failures: app.connect_failures
   dialled: instance.sidecar.local_port
   address: instance.sidecar.local_address
-  target: (address ~ ':' ~ dialled) if dialled is present else app.addresses | first
+  host: ('[' ~ address ~ ']') if ':' in address else address
+  target: (host ~ ':' ~ dialled) if dialled is present else app.addresses | first
   sockets: envoy.sockets if address is matching('^(127[.]|localhost$)')
   closed: sockets is present and sockets.reached_by(address, dialled) is absent
   same_port: envoy.app_sockets | selectattr('port', 'eq', dialled) | first
@@ -24,7 +25,7 @@ let:
   explained: >-
     (instance.port.remapped and dialled == instance.port.host)
     or instance.allocation.tasks | selectattr('down') | any
-    or instance.allocation.tasks | selectattr('state', 'eq', 'pending') | any
+    or instance.allocation.tasks | selectattr('awaited') | any
 
 screen: listed.failing or mesh.envoy.singles_out(listed.name)
 applies_when: >-
@@ -92,6 +93,20 @@ tests:
     service: api
     expect: likely
     says: ["127.0.0.1:8080", "503 UF"]
+  - name: a poststop task is pending, as it always is
+    given:
+      jobs: {api: {extra_tasks: {cleanup: {Lifecycle: {Hook: poststop}}, migrate: {Lifecycle: {Hook: prestart}}}}}
+      logs: *refused
+    service: api
+    target: api
+    expect: likely
+  - name: the app itself is pending
+    given:
+      allocations: {api: {TaskStates: {app: {State: pending, Events: [{Type: Received}]}}}}
+      logs: *refused
+    service: api
+    target: api
+    expect: nothing
   - name: exec shows the app on another port
     given:
       logs: *refused

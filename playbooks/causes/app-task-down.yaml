@@ -16,8 +16,8 @@ let:
   declared: service.declarations | selectattr('group.job.stored')
   unsteady: declared | map(attribute='unsteady_apps') | flatten
   # When the allocation itself cannot be set up, every task fails alike, and the fault is not the app's.
-  never_set_up: unsteady | selectattr('failure.message', 'matching', '^failed to setup alloc')
-  own: unsteady | rejectattr('failure.message', 'matching', '^failed to setup alloc')
+  never_set_up: unsteady | selectattr('failure.of_allocation')
+  own: unsteady | rejectattr('failure.of_allocation')
   down: own | selectattr('down')
   looping: own | selectattr('crash_looping')
   task: (down + looping) | first
@@ -25,6 +25,7 @@ let:
   affected: (down + looping) | map(attribute='allocation.id') | unique | length
   allocations: declared | map(attribute='group.allocations') | flatten
   log: task.log('stderr')
+  ended: task.failed or task.state == 'dead'
 
 screen: listed.declared is present or listed.allocations | selectattr('unsteady') | any
 applies_when: allocations | any and (own | any or never_set_up is empty)
@@ -35,10 +36,11 @@ unchecked_when:
     reason: an allocation's node is disconnected, so Nomad does not know how its tasks are doing
 
 finding: >-
-  Task "{{ task.name }}" {% if task.failed %}has failed{% elif task.running %}runs for the moment, but keeps
+  Task "{{ task.name }}" {% if ended %}has failed{% elif task.running %}runs for the moment, but keeps
   crashing{% else %}is waiting to restart{% endif %} in {{ affected }} of {{ allocations | length }}
   {{ 'allocation' if allocations | length == 1 else 'allocations' }}.
-  {% if task.failure is present %}Last failure: {{ task.failure.message | truncate(240) }}{% endif %}
+  {% if task.failure is present %}Last failure: {{ task.failure.message | truncate(240) }}{% endif %}{% if task.failure.check_failed %}.
+  Its check_restart block has Nomad restart it for that.{% endif %}
 ruled_out: None of its app tasks has failed or keeps restarting.
 evidence:
   - from: task
@@ -50,15 +52,25 @@ follow:
   - log.tail
 
 fix:
-  - manual: "Mend what stops the task. Its last words:"
+  - when: task.failure.image_unavailable is known and task.failure.image_unavailable
+    manual: >-
+      Check the image's name and tag, that {{ allocation.node.name }} can reach its registry, and the registry login: the
+      task's auth block, or that of the client's Docker plugin.
+  - when: task.failure.before_start is known and task.failure.before_start and not task.failure.image_unavailable
+    manual: "Correct what keeps the task from starting. Its events have the whole message:"
+    code: nomad alloc status -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }}
+  - when: task.failure.check_failed is known and task.failure.check_failed
+    manual: Find out why the check fails. If the app is only slow to start, raise check_restart.grace.
+  - when: task.failure.before_start is not known or not task.failure.before_start
+    manual: "Mend what stops the task. Its last words:"
     code: nomad alloc logs -namespace {{ allocation.namespace | quote }} -stderr -tail -n 40 {{ allocation.short_id }} {{ task.name | quote }}
   - when: task.failure.out_of_memory is known and task.failure.out_of_memory and task.declared.memory_max_mb is absent
     say: The kernel killed it at {{ task.declared.memory_mb }} MB.
     edit_job: {in: task.declared, set: resources.memory, to: "{{ task.declared.memory_mb * 2 }}"}
-  - when: task.failed and not task.failure.out_of_memory and allocation.reschedulable
+  - when: ended and not task.failure.out_of_memory and allocation.reschedulable
     say: "If the job needs no change, start it again:"
     command: nomad job eval -force-reschedule -detach -namespace {{ allocation.namespace }} {{ allocation.job_id }}
-  - when: allocation.reschedulable is known and task.failed and not task.failure.out_of_memory and not allocation.reschedulable
+  - when: allocation.reschedulable is known and ended and not task.failure.out_of_memory and not allocation.reschedulable
     say: Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
     edit_job: {in: allocation.group, set: meta.retry_after, to: "{{ allocation.short_id }}"}
 risk: A changed job replaces the group's allocations; a reschedule touches only the failed ones.
@@ -140,6 +152,52 @@ tests:
               State: pending
               Restarts: 1
               Events: [*started, {Type: Restart Signaled, DisplayMessage: Template with change_mode restart re-rendered}, *exited]
+    expect: ruled_out
+  - name: check_restart restarts the whole group
+    given:
+      allocations:
+        api:
+          ClientStatus: pending
+          TaskStates:
+            app: &restarting
+              State: pending
+              Restarts: 1
+              Events: [*started, &unhealthy {Type: Restart Signaled, DisplayMessage: 'healthcheck: check "alive" unhealthy'}, *exited]
+            connect-proxy-api: *restarting
+    expect: confirmed
+    says: ['Task "app" is waiting', "check_restart.grace"]
+  - name: the sidecar and a log shipper are the first to run out of those restarts
+    given:
+      jobs: {api: {extra_tasks: {agent: {Lifecycle: {Hook: poststart, Sidecar: true}}}}}
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates:
+            app: {State: dead, Events: [*started, *unhealthy, {Type: Sibling Task Failed}, {Type: Killing}, *exited]}
+            agent: &spent {State: dead, Failed: true, Events: [*started, *unhealthy, *exited, {Type: Not Restarting}]}
+            connect-proxy-api: *spent
+    expect: confirmed
+    says: ['Task "app" has failed', 'check "alive" unhealthy', force-reschedule]
+  - name: the node cannot log in to its image's registry
+    given:
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates:
+            app: {State: dead, Failed: true, Events: [{Type: Driver Failure, DisplayMessage: 'Failed to find docker auth for repo "example/app"'}]}
+    expect: confirmed
+    says: ["the registry login"]
+  - name: its poststop task failed after the sidecar had
+    given:
+      jobs: {api: {extra_tasks: {cleanup: {Lifecycle: {Hook: poststop}}}}}
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates:
+            app: {State: dead, Events: [*started, {Type: Sibling Task Failed}, *exited]}
+            cleanup: &crashed {State: dead, Failed: true, Events: [*started, *exited]}
+            connect-proxy-api: *crashed
+    target: api
     expect: ruled_out
   - name: a prestart task has finished
     given:

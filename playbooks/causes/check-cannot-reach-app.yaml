@@ -7,7 +7,7 @@ priority: 28
 explains: [no-healthy-upstream, sidecar-check-failing]
 
 let:
-  task: instance.group.app_tasks | first
+  task: instance.group.tasks | selectattr('main') | first
   declared: instance.declared
   ports: instance.network.ports
   # These go from the Consul agent to the host's address, not through the sidecar.
@@ -21,9 +21,11 @@ let:
     instance.registration.checks | selectattr('failing') | selectattr('name', 'in', direct | map(attribute='name'))
     | selectattr('output', 'matching', 'connection refused|no route to host|i/o timeout')
   unmapped_failing: unmapped | selectattr('name', 'in', unanswered | map(attribute='name'))
-  app_tasks: instance.allocation.tasks | selectattr('name', 'in', instance.group.app_tasks | map(attribute='name'))
+  app_tasks: instance.allocation.tasks | selectattr('declared.main')
   # An app that is still starting, or has crashed, refuses connections too.
-  settled: not instance.allocation.unsteady and app_tasks | selectattr('running_seconds', 'ge', 120) | any
+  settled: >-
+    not instance.allocation.unsteady and app_tasks | selectattr('running_seconds', 'ge', 120) | any
+    and app_tasks | selectattr('awaited') is empty
   wrong_port: unmapped | any
   check: (unmapped if wrong_port else direct | selectattr('name', 'in', unanswered | map(attribute='name'))) | first
   label: ports | selectattr('to', 'eq', check.port_number) | map(attribute='label') | first
@@ -94,6 +96,12 @@ tests:
     given:
       checks: *refused
       allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-5"}]}}}}
+    expect: ruled_out
+  - name: a log shipper runs, while the app's image is downloading
+    given:
+      jobs: {api: {extra_tasks: {agent: {Lifecycle: {Hook: prestart, Sidecar: true}}}}}
+      checks: *refused
+      allocations: {api: {TaskStates: {app: {State: pending, Events: [{Type: Driver}]}}}}
     expect: ruled_out
   - name: the app answers, with a 500
     given:

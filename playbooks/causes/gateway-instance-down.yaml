@@ -38,6 +38,8 @@ linked_when: gateway.links | selectattr('name', 'in', paste.services) | any
 finding: >-
   {% if nothing_runs %}Consul has a {{ gateway.kind }} entry named "{{ gateway.name }}", but no gateway is registered under that name.
   {% elif not sample.placed %}Nomad has not placed the gateway's job, "{{ sample.job.id }}".
+  {% elif allocation.setup_failure is present %}Every instance of the gateway is down. Its node could not set up allocation
+  {{ allocation.short_id }}: {{ allocation.setup_failure.message | truncate(200) }}.
   {% elif check is present %}Every instance of the gateway is down. The check "{{ check.name }}" is critical on {{ sample.registration.node_name }}.
   {% else %}Every instance of the gateway is down. Envoy is not running in allocation {{ allocation.short_id }}, which is {{ allocation.status }}.{% endif %}
   {% if gateway.links | any %}Nothing reaches {{ gateway.links | map(attribute='name') | unique | join | truncate(120) }} through it.{% endif %}
@@ -70,10 +72,10 @@ fix:
   - when: sample is known and sample is present and not sample.placed
     manual: Free or add what `nomad job status {{ sample.job.id | quote }}` lists under Placement Failure.
   - when: allocation is known and allocation.status == 'failed' and not allocation.reschedulable
-    say: Mend what its log shows. Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
+    say: Correct what its events or its log show. Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
     edit_job: {in: allocation.group, set: meta.retry_after, to: "{{ allocation.short_id }}"}
   - when: allocation is known and allocation.status == 'failed' and allocation.reschedulable
-    say: "Mend what its log shows, then have Nomad place it again:"
+    say: "Correct what its events or its log show, then have Nomad place it again:"
     command: nomad job eval -force-reschedule -detach -namespace {{ allocation.namespace }} {{ allocation.job_id }}
   - when: sample is known and sample.placed and allocation.status != 'failed'
     manual: >-

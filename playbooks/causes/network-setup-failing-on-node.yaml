@@ -2,7 +2,10 @@ schema: 1
 title: The node fails to set up allocations' networks
 for_each: service
 priority: 15
-explains: [cni-setup-failed, no-healthy-upstream]
+explains:
+  - symptom: cni-setup-failed
+    when: paste.line is not matching('(?i)(failed|unable) to pull')
+  - no-healthy-upstream
 
 let:
   groups: service.declarations | map(attribute='group') | selectattr('job.stored')
@@ -97,6 +100,19 @@ tests:
           ClientStatus: failed
           TaskStates:
             app: {State: dead, Failed: true, Events: [{Type: Setup Failure, DisplayMessage: 'failed to setup alloc: pre-run hook "csi_hook" failed'}]}
+    expect: ruled_out
+  - name: Docker cannot pull its pause image, which no CNI plugin has a part in
+    given:
+      allocations:
+        api:
+          <<: *failed
+          TaskStates:
+            app:
+              State: dead
+              Failed: true
+              Events:
+                - Type: Setup Failure
+                  DisplayMessage: 'pre-run hook "network" failed: failed to create network for alloc: Failed to pull `registry.k8s.io/pause-amd64:3.3`'
     expect: ruled_out
   - name: the job's allocations cannot be read
     given:

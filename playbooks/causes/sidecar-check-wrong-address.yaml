@@ -16,7 +16,8 @@ let:
   sidecar: instance.sidecar
   check: sidecar.listening_check
   check_off: instance.declared.sidecar.tcp_check_disabled
-  advertised: sidecar.address ~ ':' ~ sidecar.port
+  host: ('[' ~ sidecar.address ~ ']') if ':' in sidecar.address else sidecar.address
+  advertised: host ~ ':' ~ sidecar.port
   elsewhere: sidecar.address != instance.allocation.address
   network: instance.network
 
@@ -70,6 +71,13 @@ tests:
     expect: confirmed
     target: api
     says: ["192.0.2.11:21000", "portmap"]
+  - name: the node has an IPv6 address
+    given:
+      jobs: *cni
+      nodes: {node-1: {Address: "2001:db8::11"}}
+      checks: {api: {Connect Sidecar Listening: {Status: critical, Output: "dial tcp [2001:db8::11]:20001: i/o timeout"}}}
+    expect: confirmed
+    says: ["[2001:db8::11]:20001"]
   - name: the check was turned off to hide it
     given:
       jobs: {api: {group: {network.mode: cni/routed}, service: {connect.sidecar_service.disable_default_tcp_check: true}}}

@@ -10,9 +10,11 @@ let:
   task: stuck | first
   allocation: task.allocation
   said: task.failure.message
-  image: said | extract('pull (?:image )?[`"]?([\\w./:@-]*\\w)')
+  image: said | extract('(?:pull (?:image )?|auth for repo )[`"]?([\\w./:@-]*\\w)')
   meta_key: task.declared.image | extract('^\\$\\{meta\\.(.+)\\}$')
   throttled: said is matching('(?i)toomanyrequests|rate limit')
+  no_helper: said is matching('(?i)failed to find docker auth')
+  no_login: no_helper or said is matching('(?i)unauthorized|authentication required|access denied|no basic auth|denied. ')
   no_such_image: said is matching('(?i)manifest unknown|no matching manifest|manifest for \\S+ not found|invalid reference')
 
 screen: listed.allocations | selectattr('unsteady') | any
@@ -23,6 +25,8 @@ linked_when: paste.image in said
 finding: >-
   Node {{ allocation.node.name }} cannot pull {{ image | default('the image') }}, so "{{ task.name }}" does not start.
   {% if throttled %}The registry is rate-limiting it.
+  {% elif no_helper %}Nomad could not get a login for its registry.
+  {% elif no_login %}The registry refuses its login, or has no such repository.
   {% elif no_such_image %}The registry has no such tag for this machine.
   {% else %}It cannot reach the registry, or may not read from it.{% endif %}
 ruled_out: No proxy of it is stuck on pulling an image.
@@ -33,7 +37,14 @@ evidence:
     shows: image = {{ task.declared.image }}
 
 fix:
-  - when: meta_key is not known or meta_key is present
+  - when: no_login is known and no_login
+    manual: >-
+      Correct the registry login on {{ allocation.node.name }}: the auth block of the Nomad client's Docker plugin, and
+      the config file or credential helper that it names. The helper must work for Nomad's user.
+  - when: no_helper is known and no_helper
+    alternative: true
+    manual: if the image is public, set auth_soft_fail = true in sidecar_task.config, so that Nomad pulls it with no login.
+  - when: meta_key is not known or (meta_key is present and not no_login)
     manual: >-
       Point the Nomad clients at a copy of the image that they can pull, and restart them. Keep the variable, which picks
       an Envoy that Consul supports:
@@ -43,9 +54,9 @@ fix:
           "{{ meta_key if meta_key is known else 'connect.sidecar_image' }}" = "<registry>/envoyproxy/envoy:v${NOMAD_envoy_version}"
         }
       }
-  - when: meta_key is known and meta_key is absent
+  - when: meta_key is known and meta_key is absent and not no_login
     manual: In job "{{ allocation.job_id }}", set sidecar_task.config.image to an image that the node can pull.
-  - when: no_such_image is not known or not no_such_image
+  - when: no_such_image is not known or not (no_such_image or no_login)
     alternative: true
     manual: give the node's container driver a route to the registry and credentials for it.
   - when: task.failed and allocation.reschedulable
@@ -54,7 +65,9 @@ fix:
   - when: allocation.reschedulable is known and task.failed and not allocation.reschedulable
     say: Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
     edit_job: {in: allocation.group, set: meta.retry_after, to: "{{ allocation.short_id }}"}
-risk: A client's meta sets the image of every proxy that starts on it from then on.
+risk: >-
+  {% if no_login is known and no_login %}The Docker plugin's login serves every image that the node pulls.
+  {% else %}A client's meta sets the image of every proxy that starts on it from then on.{% endif %}
 verify: meshbot check {{ service.name }}
 by_hand:
   - "docker pull {{ image }}  # on node {{ allocation.node.name }}"
@@ -94,6 +107,31 @@ tests:
               Events: [{Type: Driver Failure, DisplayMessage: "Failed to pull `example/envoy:v9`: API error (404): manifest unknown"}]
     expect: confirmed
     says: ["no such tag", "sidecar_task.config.image", "force-reschedule"]
+  - name: the node's credential helper fails
+    given:
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates:
+            connect-proxy-api:
+              State: dead
+              Failed: true
+              Events:
+                - Type: Driver Failure
+                  DisplayMessage: 'Failed to find docker auth for repo "envoyproxy/envoy": docker-credential-ecr-login failed'
+    expect: confirmed
+    says: ["cannot pull envoyproxy/envoy,", "Correct the registry login on node-1", auth_soft_fail]
+  - name: the registry refuses the login
+    given:
+      allocations:
+        api:
+          TaskStates:
+            connect-proxy-api:
+              State: pending
+              Restarts: 1
+              Events: [{Type: Driver Failure, DisplayMessage: "Failed to pull `example/envoy:v9`: unauthorized: authentication required"}]
+    expect: confirmed
+    says: ["refuses its login", "Correct the registry login"]
   - name: the second pull worked
     given:
       allocations:

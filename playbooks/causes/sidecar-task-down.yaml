@@ -17,10 +17,10 @@ let:
   # By job, not by Consul's instances: an allocation that died is no longer registered.
   declared: service.declarations | selectattr('group.job.stored') | selectattr('proxy_task', 'present')
   unsteady: declared | map(attribute='unsteady_proxies') | flatten
-  # Memory, images and the network have causes of their own.
+  # Memory, images and the allocation's own setup have causes of their own.
   own: >-
     unsteady | rejectattr('failure.out_of_memory') | rejectattr('failure.image_unavailable')
-    | rejectattr('failure.network_failed')
+    | rejectattr('failure.network_failed') | rejectattr('failure.of_allocation')
   down: own | selectattr('down')
   looping: own | selectattr('crash_looping')
   task: (down + looping) | first
@@ -64,7 +64,12 @@ fix:
     code: nomad alloc fs -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }} alloc/logs/envoy_bootstrap.stderr.0
   - when: task.failure.message is known and task.failure.message is matching('"consul". executable file not found')
     manual: Put the consul binary on the PATH of the Nomad client's process on {{ allocation.node.name }}.
-  - when: not in_bootstrap if in_bootstrap is known else 'envoy-bootstrap-failed' not in paste.symptoms
+  - when: in_bootstrap is known and not in_bootstrap and task.failure.before_start
+    manual: "Correct what keeps Envoy from starting. Its events have the whole message:"
+    code: nomad alloc status -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }}
+  - when: >-
+      not (in_bootstrap or task.failure.before_start) if in_bootstrap is known
+      else 'envoy-bootstrap-failed' not in paste.symptoms
     manual: "Mend what stops Envoy. Its last words:"
     code: nomad alloc logs -namespace {{ allocation.namespace | quote }} -stderr -tail -n 40 {{ allocation.short_id }} {{ task.name | quote }}
   - when: task.failed and allocation.reschedulable
@@ -136,6 +141,93 @@ tests:
             connect-proxy-api: {State: dead, Events: [*started, {Type: Sibling Task Failed}, *exited]}
     target: api
     expect: ruled_out
+  - name: the app's check restarts the whole group
+    given:
+      allocations:
+        api:
+          ClientStatus: pending
+          TaskStates:
+            app: &restarting
+              State: pending
+              Restarts: 1
+              Events: [*started, &unhealthy {Type: Restart Signaled, DisplayMessage: 'healthcheck: check "alive" unhealthy'}, *exited]
+            connect-proxy-api: *restarting
+    target: api
+    expect: ruled_out
+  - name: it runs between two of those restarts
+    given:
+      allocations:
+        api:
+          TaskStates:
+            connect-proxy-api:
+              Restarts: 2
+              LastRestart: "time:now-8"
+              Events: [*started, &lately {<<: *unhealthy, Time: "nanos:now-8"}, *exited, *started, *lately, *exited, *started]
+    target: api
+    expect: ruled_out
+  - name: it ran out of those restarts
+    given:
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates: {connect-proxy-api: {State: dead, Failed: true, Events: [*started, *unhealthy, *exited, {Type: Not Restarting}]}}
+    target: api
+    expect: ruled_out
+  - name: after such a restart it cannot start
+    given:
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates:
+            connect-proxy-api:
+              State: dead
+              Failed: true
+              Events: [*started, *unhealthy, *exited, {Type: Driver Failure, DisplayMessage: no space left on device}]
+    expect: confirmed
+    says: [no space left, "Its events have the whole message"]
+  - name: it crashed first, and the app's check failed for that
+    given:
+      allocations: {api: {TaskStates: {connect-proxy-api: {<<: *restarting, Events: [*started, *exited, *unhealthy]}}}}
+    expect: confirmed
+    says: ["Exit Code: 1"]
+  - name: a gateway's own check restarts it
+    given:
+      allocations: {edge: {TaskStates: {connect-ingress-edge: *restarting}}}
+    target: edge
+    expect: confirmed
+  - name: a user restarts the allocation
+    given:
+      allocations:
+        api:
+          TaskStates:
+            connect-proxy-api: {<<: *restarting, Events: [*started, {Type: Restart Signaled, DisplayMessage: User requested restart}, *exited]}
+    target: api
+    expect: ruled_out
+  - name: its bootstrap was cut short when a sibling failed
+    given:
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates:
+            app: {State: dead, Failed: true}
+            connect-proxy-api:
+              State: dead
+              Failed: true
+              Events: [{Type: Sibling Task Failed}, {Type: Killing}, {Type: Task hook failed, DisplayMessage: *hook}]
+    target: api
+    expect: ruled_out
+  - name: the allocation could not be set up, which is another cause
+    given:
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates:
+            connect-proxy-api:
+              State: dead
+              Failed: true
+              Events: [{Type: Setup Failure, DisplayMessage: 'failed to setup alloc: pre-run hook "csi_hook" failed'}]
+    target: api
+    expect: nothing
   - name: it is starting for the first time
     given:
       allocations: {api: {ClientStatus: pending, TaskStates: {connect-proxy-api: {State: pending, Events: [{Type: Received}]}}}}

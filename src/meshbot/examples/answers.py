@@ -1,6 +1,7 @@
 """Answers Nomad's and Consul's HTTP APIs from a made-up mesh."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -52,12 +53,15 @@ def _nomad(mesh: ExampleMesh, route: list[str], query: Mapping[str, str]) -> Any
 
     def allocations() -> list[Json]:
         stubs = (each for each in mesh.allocations.values() if namespace in ("*", each["Namespace"]))
-        return [{key: value for key, value in each.items() if key not in ("Job", "NetworkStatus")} for each in stubs]
+        left_out = ("Job", "NetworkStatus", *mesh.given.not_in_listings)
+        return [{key: value for key, value in each.items() if key not in left_out} for each in stubs]
 
     match route:
         case ["jobs"]:
-            placed = {(each["Namespace"], each["JobID"]) for each in mesh.allocations.values()}
-            return [_job_stub(job, name in placed) for name, job in mesh.jobs.items() if namespace in ("*", name[0])]
+            by_job = defaultdict(list)
+            for each in mesh.allocations.values():
+                by_job[each["Namespace"], each["JobID"]].append(each)
+            return [_job_stub(job, by_job[name]) for name, job in mesh.jobs.items() if namespace in ("*", name[0])]
         case ["job", name]:
             return mesh.jobs.get((namespace, name))
         case ["job", name, "allocations"]:
@@ -86,8 +90,17 @@ def _nomad(mesh: ExampleMesh, route: list[str], query: Mapping[str, str]) -> Any
     return None
 
 
-def _job_stub(job: Json, placed: bool) -> Json:
-    summary = {group["Name"]: {"Running" if placed else "Queued": group.get("Count", 1)} for group in job["TaskGroups"]}
+def _job_stub(job: Json, allocations: list[Json]) -> Json:
+    summary = {}
+    for group in job["TaskGroups"]:
+        own = [each for each in allocations if each["TaskGroup"] == group["Name"]]
+        statuses = Counter(each["ClientStatus"] for each in own)
+        placed = sum(each["DesiredStatus"] == "run" or bool(each.get("NextAllocation")) for each in own)
+        summary[group["Name"]] = {
+            "Queued": 0 if job["Stop"] else max(0, group.get("Count", 1) - placed),
+            "Starting": statuses["pending"],
+            **{status.title(): statuses[status] for status in ("running", "complete", "failed", "lost", "unknown")},
+        }
     return {**{key: job[key] for key in _JOB_STUB}, "JobSummary": {"Summary": summary}}
 
 

@@ -27,10 +27,12 @@ class GivenJob(StrictModel):
     )
     namespace: str = Field(default="default", description="Its Nomad namespace.")
     placed: bool = Field(default=True, description="Whether it has allocations.")
+    waiting: int = Field(default=0, description="How many of its `count` have no allocation yet.")
     job: Changes = Field(default_factory=dict, description="Edits to the job.")
     group: Changes = Field(default_factory=dict, description="Edits to its group.")
     service: Changes = Field(default_factory=dict, description="Edits to its service.")
     task: Changes = Field(default_factory=dict, description="Edits to its task, `app`.")
+    extra_tasks: Changes = Field(default_factory=dict, description="By name: JSON for a further task of its group.")
     raw: Changes = Field(default_factory=dict, description="JSON to merge into the job.")
 
 
@@ -42,6 +44,12 @@ class Given(StrictModel):
         default_factory=dict, description="By name; also its group's and service's."
     )
     allocations: Changes = Field(default_factory=dict, description="By job: JSON for each of its allocations.")
+    extra_allocations: dict[str, list[Changes]] = Field(
+        default_factory=dict, description="By job: JSON for each further allocation. `NodeName` picks its node."
+    )
+    not_in_listings: tuple[str, ...] = Field(
+        default=(), description="The fields that Nomad's listings of allocations lack, as in an older version."
+    )
     registrations: Changes = Field(default_factory=dict, description="By service: JSON for its instances in Consul.")
     sidecars: Changes = Field(default_factory=dict, description="By service: JSON for its sidecars in Consul.")
     checks: Changes = Field(default_factory=dict, description="By service or node, then by the check's name: JSON.")
@@ -85,6 +93,9 @@ def job_from(name: str, given: GivenJob) -> dict[str, Any]:
     job |= {"ID": name, "Name": name, "Namespace": given.namespace}
     group = job["TaskGroups"][0]
     group["Name"] = group["Services"][0]["Name"] = name
+    if given.extra_tasks:
+        extra = ({"Name": task, "Driver": "docker", **fields} for task, fields in given.extra_tasks.items())
+        group["Tasks"] = [*group.get("Tasks", ()), *extra]
     places: tuple[tuple[Changes, dict[str, str]], ...] = (
         (given.task, {"group": name, "task": "app"}),
         (given.service, {"group": name, "service": name}),

@@ -36,7 +36,8 @@ class ExampleMesh:
                 job = self.jobs[wanted.namespace, name] = placement.admit(job_from(name, wanted))
                 written |= dict(placement.gateway_entries(job))
                 if wanted.placed:
-                    self._place(job)
+                    self._place(job, wanted.waiting)
+                self._place_extra(job)
         for name, fields in merged(base["catalog"], given.catalog).items():
             self._add(Registered(EXTERNAL_NODE, {"ID": name, "Service": name, "Tags": [], **fields}, []), name)
         self.entries = {
@@ -64,18 +65,24 @@ class ExampleMesh:
         }
         return [{"Node": node, **merged(own, self.given.checks.get(node, {}).get(own["Name"], {}))}]
 
-    def _place(self, job: Json) -> None:
-        virtual_ip = f"240.0.{len(self.jobs) // 250}.{len(self.jobs) % 250}"
+    def _place(self, job: Json, waiting: int) -> None:
         for group in job["TaskGroups"]:
-            for index in range(group.get("Count", 1)):
-                node = next(self._next_node)
-                allocation = placement.allocate(job, group, index, node, self._free_ports)
-                allocation = merged(allocation, with_times(self.given.allocations.get(job["ID"], {})))
-                self.allocations[allocation["ID"]] = allocation
-                # Nomad deregisters the services of an allocation that has ended.
-                if allocation["ClientStatus"] not in ("failed", "complete"):
-                    for registered in placement.register(allocation, group, node["Address"], virtual_ip):
-                        self._add(registered, registered.service["Service"].removesuffix("-sidecar-proxy"))
+            for index in range(group.get("Count", 1) - waiting):
+                self._allocate(job, group, index, next(self._next_node), self.given.allocations.get(job["ID"], {}))
+
+    def _place_extra(self, job: Json) -> None:
+        group = job["TaskGroups"][0]
+        for index, changes in enumerate(self.given.extra_allocations.get(job["ID"], ()), group.get("Count", 1)):
+            self._allocate(job, group, index, self.nodes[changes.get("NodeName") or next(iter(self.nodes))], changes)
+
+    def _allocate(self, job: Json, group: Json, index: int, node: Json, changes: Json) -> None:
+        allocation = merged(placement.allocate(job, group, index, node, self._free_ports), with_times(changes))
+        self.allocations[allocation["ID"]] = allocation
+        # Nomad deregisters the services of an allocation that has ended.
+        if allocation["ClientStatus"] not in ("failed", "complete"):
+            virtual_ip = f"240.0.{len(self.jobs) // 250}.{len(self.jobs) % 250}"
+            for registered in placement.register(allocation, group, node["Address"], virtual_ip):
+                self._add(registered, registered.service["Service"].removesuffix("-sidecar-proxy"))
 
     def _add(self, registered: Registered, name: str) -> None:
         is_sidecar = registered.service.get("Kind") == "connect-proxy"

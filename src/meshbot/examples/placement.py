@@ -57,8 +57,6 @@ def allocate(job: Json, group: Json, index: int, node: Json, free_ports: Iterato
         value = port.get("Value") or next(free_ports)
         to = value if port.get("To") == -1 else port.get("To", 0)
         ports.append({"Label": port["Label"], "Value": value, "To": to, "HostIP": address})
-    started = {"Type": "Started", "Time": job["SubmitTime"], "DisplayMessage": "Task started by client", "Details": {}}
-    state = {"State": "running", "Failed": False, "Restarts": 0, "LastRestart": None, "Events": [started]}
     mode = network.get("Mode", "host")
     return {
         "ID": stable_id(job["Namespace"], job["ID"], group["Name"], index),
@@ -78,9 +76,20 @@ def allocate(job: Json, group: Json, index: int, node: Json, free_ports: Iterato
         "NetworkStatus": None
         if mode == "host"
         else {"InterfaceName": "eth0", "Address": f"172.26.64.{2 + index % 250}"},
-        "TaskStates": {task["Name"]: dict(state) for task in group["Tasks"]},
+        "TaskStates": {task["Name"]: _usual_state(task, job["SubmitTime"]) for task in group["Tasks"]},
         "Job": job,
     }
+
+
+def _usual_state(task: Json, since: int) -> Json:
+    lifecycle = task.get("Lifecycle") or {}
+    events = [{"Type": "Started", "Time": since, "DisplayMessage": "Task started by client", "Details": {}}]
+    state = "running"
+    if lifecycle.get("Hook") == "poststop":
+        state, events = "pending", [{"Type": "Received", "Time": since}]
+    elif lifecycle and not lifecycle.get("Sidecar"):
+        state, events = "dead", [*events, {"Type": "Terminated", "Time": since, "DisplayMessage": "Exit Code: 0"}]
+    return {"State": state, "Failed": False, "Restarts": 0, "LastRestart": None, "Events": events}
 
 
 def register(allocation: Json, group: Json, address: str, virtual_ip: str) -> Iterator[Registered]:
@@ -158,6 +167,7 @@ def _inject_proxy(group: Json, service: Json, proxy: str) -> None:
         "Kind": f"connect-{proxy}:{service['Name']}",
         "Driver": "docker",
         "Resources": {"MemoryMB": 128},
+        "Lifecycle": {"Hook": "prestart", "Sidecar": True} if proxy == "proxy" else None,
     }
     group["Tasks"] = [
         *(group.get("Tasks") or ()),

@@ -122,11 +122,23 @@ class Allocation(NomadObject):
 
     @fact
     def starting(self) -> bool:
-        """Whether it was placed in the last 5 minutes, nothing has failed, and no task has run for 30 seconds."""
-        new = self.created_at is not None and self.mesh.now - self.created_at < _TIME_TO_PLACE
-        if not (new and self.current and self.alive) or self.unsteady or self.rescheduled_lately:
+        """Whether it is new, nothing has failed, and a main task is being prepared or has not run for 30 seconds."""
+        age = self.mesh.now - self.created_at if self.created_at else LATELY
+        if not (age < LATELY and self.current and self.alive) or self.unsteady or self.rescheduled_lately:
             return False
-        return all((task.running_seconds or 0) < _SECONDS_TO_LISTEN for task in self.tasks)
+        new = age < _TIME_TO_PLACE
+
+        def on_its_way(task: TaskState) -> bool:
+            if not task.awaited:
+                just_started = task.running_seconds is not None and task.running_seconds < _SECONDS_TO_LISTEN
+                return just_started and task.declared is not None and task.declared.main
+            # A driver reports on a long download. A template that lacks a value may wait for ever.
+            doing = task.events.map(lambda event: event.type).first
+            return doing == "Driver" or (new and doing != "Template")
+
+        if new and all((task.running_seconds or 0) < _SECONDS_TO_LISTEN for task in self.tasks):
+            return True
+        return any(map(on_its_way, self.tasks))
 
     @fact
     def unsteady(self) -> bool:
@@ -135,14 +147,20 @@ class Allocation(NomadObject):
 
     @fact
     def unsteady_tasks(self) -> Listing[TaskState]:
-        """Those tasks. Their states and events come from one reply, so they agree."""
-        return Allocation(self.mesh, self._id).tasks.where(lambda task: task.unsteady) if self.unsteady else Listing()
+        """Those tasks, and any that is down. Their states and events come from one reply, so they agree."""
+        tasks = Allocation(self.mesh, self._id).tasks if self.unsteady else Listing()
+        return tasks.where(lambda task: task.unsteady or task.down)
+
+    @fact
+    def setup_failure(self) -> TaskEvent | None:
+        """The event that says why it could not be set up, so that none of its tasks started."""
+        failures = self.unsteady_tasks.map(lambda task: task.failure) if self.status == "failed" else Listing()
+        return failures.where(lambda event: event.of_allocation or event.network_failed).first
 
     @fact
     def network_failure(self) -> TaskEvent | None:
-        """The event that says why its network could not be set up."""
-        failures = self.unsteady_tasks.map(lambda task: task.failure) if self.status == "failed" else Listing()
-        return failures.where(lambda event: event.network_failed).first
+        """That event, if it was its network that could not be set up."""
+        return self.setup_failure if self.setup_failure and self.setup_failure.network_failed else None
 
     @fact
     def network_worked_since(self) -> bool:

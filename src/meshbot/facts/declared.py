@@ -76,8 +76,9 @@ class DeclaredService(View):
 
     @fact
     def unsteady_apps(self) -> Listing[TaskState]:
-        """The same for the tasks that are no proxy."""
-        return self._unsteady_tasks.where(lambda task: task.declared and task.declared.proxy_for is None)
+        """The same for the tasks that are no proxy. A poststop task runs only after the end, and is left out."""
+        apps = self._unsteady_tasks.where(lambda task: task.declared and task.declared.proxy_for is None)
+        return apps.where(lambda task: task.declared and task.declared.lifecycle != "poststop")
 
     @property
     def _unsteady_tasks(self) -> Listing[TaskState]:

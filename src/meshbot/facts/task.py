@@ -64,6 +64,16 @@ class Task(View):
         return service if kind.startswith("connect-") and kind != "connect-native" else None
 
     @fact
+    def lifecycle(self) -> str | None:
+        """Its `lifecycle` hook: prestart, poststart or poststop."""
+        return self.doc.text("Lifecycle", "Hook")
+
+    @fact
+    def main(self) -> bool:
+        """Whether it is neither a proxy nor a task with a `lifecycle` block."""
+        return self.proxy_for is None and self.lifecycle is None
+
+    @fact
     def runs_envoy_entrypoint(self) -> bool:
         """Whether it starts through the stock Envoy image's script, which drops from root to ENVOY_UID."""
         image = self.image or ""

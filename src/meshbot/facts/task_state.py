@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from datetime import datetime, timedelta
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from meshbot.facts.doc import Doc, View
@@ -23,6 +25,9 @@ _FAILURES_TO_START = (
     "Setup Failure", "Driver Failure", "Task hook failed", "Failed Validation", "Failed Artifact Download",
 )  # fmt: skip
 _ORDERS_TO_STOP = ("Killing", "Restart Signaled", "Sibling Task Failed", "Leader Task Dead", "Main Tasks Dead")
+_NO_IMAGE = re.compile(
+    r"(failed|unable) to pull|error pulling image|failed to create image|failed to find docker auth", re.IGNORECASE
+)
 
 
 class TaskState(View):
@@ -59,6 +64,12 @@ class TaskState(View):
         return self.state == "running"
 
     @fact
+    def awaited(self) -> bool:
+        """Whether it is a main task or a proxy that is pending. A poststop task is pending all along, by design."""
+        task = self.declared if self.state == "pending" else None
+        return task is not None and (task.main or task.proxy_for is not None)
+
+    @fact
     def failed(self) -> bool:
         """Whether Nomad has given up on it."""
         return self.doc.flag("Failed")
@@ -89,13 +100,15 @@ class TaskState(View):
     def failures(self) -> Listing[TaskEvent]:
         """The events in which it could not start, exited unasked, or was stopped for a fault. Newest first."""
         failures = []
-        told_to_stop = False
+        orders: set[str] = set()
         for event in reversed(list(self.events)):
-            told_to_stop = event.type != "Started" and (told_to_stop or event.type in _ORDERS_TO_STOP)
-            unhealthy = event.type == "Restart Signaled" and event.message.startswith("healthcheck:")
+            orders = set() if event.type == "Started" else orders | {event.type}.intersection(_ORDERS_TO_STOP)
+            unhealthy = event.check_failed and not self._is_bystander
             fatal = event.type == "Killing" and event.doc.flag("FailsTask")
-            exited = event.type == "Terminated" and not told_to_stop
-            if unhealthy or fatal or exited or event.type in _FAILURES_TO_START:
+            exited = event.type == "Terminated" and not orders
+            # A start that Nomad cuts short, because a sibling failed, ends in an error too.
+            not_started = event.type in _FAILURES_TO_START and "Sibling Task Failed" not in orders
+            if unhealthy or fatal or exited or not_started or event.of_allocation:
                 failures.append(event)
         return Listing(reversed(failures))
 
@@ -107,10 +120,38 @@ class TaskState(View):
     @fact
     def down(self) -> bool:
         """Whether a failure of its own keeps it from running. A task that only followed a sibling down is not."""
-        if self.failed or self.state != "pending":
-            return self.failed
-        turns = self.events.where(lambda event: event.type == "Restart Signaled" or event is self.failure)
-        return self.failure is not None and turns.first is self.failure
+        if self.failed:
+            return not self._followed_others
+        if self.state == "pending":
+            return self.failure is not None and self._last_turn is self.failure
+        # All tasks restart for a failing check, and a bystander may be the first to run out of attempts.
+        if self.state == "dead" and self._last_turn and self._last_turn.check_failed and not self._is_bystander:
+            return any(task.failed and task._followed_others for task in self._allocation.tasks)
+        return False
+
+    @cached_property
+    def _is_bystander(self) -> bool:
+        """Whether a check that restarts it is another's: a group's `check_restart` restarts every task."""
+        task = self.declared
+        if task is None or task.main or task.doc.each("Services"):
+            return False
+        return any(each.main for each in self._allocation.group.tasks)
+
+    @cached_property
+    def _last_turn(self) -> TaskEvent | None:
+        """Its newest failure or order to restart, since it last started."""
+        since_start = takewhile(lambda event: event.type != "Started", self.events)
+        turns = [event for event in since_start if event.type == "Restart Signaled" or event is self.failure]
+        # A check that fails because the task is down does not take the blame from it.
+        own = (event for event in turns if event is self.failure or not event.check_failed)
+        return next(own, turns[0]) if turns else None
+
+    @cached_property
+    def _followed_others(self) -> bool:
+        if self._last_turn and self._last_turn is self.failure:
+            return False
+        by_check = self._last_turn is not None and self._last_turn.check_failed
+        return by_check or any(event.type == "Sibling Task Failed" for event in self.events)
 
     @fact
     def running_seconds(self) -> int | None:
@@ -169,13 +210,28 @@ class TaskEvent(View):
     @fact
     def image_unavailable(self) -> bool:
         """Whether the driver could not get a container image."""
-        words = ("failed to pull", "unable to pull", "error pulling image", "failed to create image")
-        return self.type == "Driver Failure" and any(each in self.message.lower() for each in words)
+        return self.type == "Driver Failure" and bool(_NO_IMAGE.search(self.message))
+
+    @fact
+    def before_start(self) -> bool:
+        """Whether it is a failure to start the task, which therefore logged nothing of it."""
+        return self.type in _FAILURES_TO_START
+
+    @fact
+    def check_failed(self) -> bool:
+        """Whether `check_restart` restarted the task."""
+        return self.type == "Restart Signaled" and self.message.startswith("healthcheck:")
+
+    @fact
+    def of_allocation(self) -> bool:
+        """Whether the allocation itself could not be set up. Nomad copies that event to each of its tasks."""
+        return self.type == "Setup Failure" and bool(re.search("failed to setup alloc|pre-run hook", self.message))
 
     @fact
     def network_failed(self) -> bool:
-        """Whether the allocation's network could not be set up, so that none of its tasks started."""
-        return self.type == "Setup Failure" and 'hook "network" failed' in self.message
+        """Whether the allocation's network could not be set up, other than for want of Docker's pause image."""
+        in_hook = self.type == "Setup Failure" and 'hook "network" failed' in self.message
+        return in_hook and not _NO_IMAGE.search(self.message)
 
     @lookup
     def detail(self, key: str) -> str | None:
