@@ -21,11 +21,12 @@ let:
     limits | selectattr('earliest_ms', 'le', elapsed) | selectattr('latest_ms', 'ge', elapsed) if elapsed is present
     else (limits if named is present else limits | selectattr('ms', 'lt', 15000)) | sort(attribute='ms')
   limit: (fitting | selectattr('explicit') + fitting if elapsed is present else fitting) | first
-  rivals: fitting | map(attribute='service.name') | unique | reject('eq', limit.service.name)
+  rivals: >-
+    fitting | rejectattr('owner.name', 'eq', limit.owner.name) | map(attribute='service.name') | unique | reject('eq', limit.service.name)
   # Any service may have the default, so that length points to none unless one was named.
   singled_out: limit is present and rivals is empty and (named is present or limit.ms != 15000)
   worth_raising: singled_out or limit.explicit
-  inner: limit.service.timeouts | selectattr('at_destination') | first
+  inner: limit.service.timeouts | selectattr('at_destination') | selectattr('ms', 'lt', limit.raised_ms)
 
 applies_when: paste.symptoms | any and paste.line is not matching('(?i)stream[ _](idle[ _])?timeout|max.stream.duration|\\b(SI|UMSDR)\\b')
 confirmed_when: mesh.has_cluster and elapsed is present and singled_out
@@ -47,8 +48,9 @@ subject: limit.service if worth_raising else named
 linked_when: singled_out and (named is present or elapsed is present)
 
 finding: >-
-  {% if limit.at_destination %}The sidecar of "{{ limit.service.name }}" gives its app{% else %}Callers' proxies give "{{ limit.service.name }}"{% endif %}
+  {% if limit.at_destination %}The sidecar of "{{ limit.owner.name }}" gives its app{% else %}Callers' proxies give "{{ limit.service.name }}"{% endif %}
   {{ limit.length }} to answer{% if limit.path is present %} on {{ limit.path }}{% endif %}{% if not limit.explicit %}, which is Envoy's default{% endif %}.
+  {% if limit.unused_length is present %}Its service-resolver sets {{ limit.unused_length }}, but Consul does not use that behind a router or a splitter.{% endif %}
   {% if elapsed is present %}Your request was cut off after {{ elapsed }} ms.{% else %}Your error does not show how long the request took.{% endif %}
   {% if rivals | any %}It may also have been a request to {{ rivals | join | truncate(100) }}.{% endif %}
 evidence:
@@ -61,14 +63,15 @@ fix:
   - manual: If the service is not meant to take that long, find out why it is slow. A longer timeout only hides that.
   - when: worth_raising is known and worth_raising
     say: Otherwise allow it more, such as {{ limit.raised_length }}.
-    config_entry: {kind: "{{ limit.kind }}", name: "{{ limit.service.name }}", set: "{{ limit.raised }}"}
-  - when: worth_raising is known and worth_raising and not limit.at_destination and inner.ms < limit.raised_ms
+    config_entry: {kind: "{{ limit.kind }}", name: "{{ limit.owner.name }}", set: "{{ limit.raised }}"}
+  - when: worth_raising is known and worth_raising and not limit.at_destination
+    for: inner
     consul: ">=1.14"
-    say: Its own sidecar would still stop at {{ inner.length }}.
+    say: The sidecar of "{{ item.owner.name }}" would still stop at {{ item.length }}.
     config_entry:
       kind: service-defaults
-      name: "{{ limit.service.name }}"
-      set: {Protocol: "{{ limit.service.protocol.value }}", LocalRequestTimeoutMs: "{{ limit.raised_ms }}"}
+      name: "{{ item.owner.name }}"
+      set: {Protocol: "{{ item.owner.protocol.value }}", LocalRequestTimeoutMs: "{{ limit.raised_ms }}"}
   - when: worth_raising is not known or not worth_raising
     manual: >-
       Otherwise raise both limits of the slow service: RequestTimeout in the route's Destination in its service-router, for callers, and
@@ -109,6 +112,41 @@ tests:
     service: api
     expect: likely
     says: [The sidecar of "api" gives its app 15s]
+  - name: behind a splitter the resolver's timeout is unused
+    given:
+      entries:
+        service-defaults/api: &patient {Protocol: http, LocalRequestTimeoutMs: 90000}
+        service-resolver/api: &ninety {RequestTimeout: 90s, Subsets: {blue: {}, green: {}}}
+        service-splitter/api: {Splits: [{Weight: 80, ServiceSubset: blue}, {Weight: 20, ServiceSubset: green}]}
+    paste: &fifteen '{"response_code":504,"response_flags":"UT","duration":15002}'
+    service: api
+    expect: confirmed
+    says: ["15s to answer", "sets 90s, but Consul does not use that", service-router, 'RequestTimeout = "90s"']
+  - name: with no splitter the resolver's timeout holds
+    given:
+      entries: {service-defaults/api: *patient, service-resolver/api: *ninety}
+    paste: *fifteen
+    service: api
+    expect: unchecked
+  - name: after a redirect the last resolver's timeout holds
+    given:
+      entries:
+        service-resolver/api: {RequestTimeout: 90s, Redirect: {Service: next}}
+        service-resolver/next: {RequestTimeout: 2s}
+        service-defaults/next: {Protocol: http}
+    paste: *two_seconds
+    service: api
+    expect: confirmed
+    says: ['Name = "next"', 'RequestTimeout = "8s"']
+  - name: the limit is at the sidecar of the service that a split goes to
+    given:
+      entries:
+        service-splitter/api: {Splits: [{Weight: 50}, {Weight: 50, Service: next}]}
+        service-defaults/next: {Protocol: http, LocalRequestTimeoutMs: 2000}
+    paste: *two_seconds
+    service: api
+    expect: confirmed
+    says: ['The sidecar of "next" gives its app 2s', LocalRequestTimeoutMs = 8000]
   - name: no duration and no name, and one shortened timeout in the mesh
     given: *router
     paste: *bare

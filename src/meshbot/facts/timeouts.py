@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.doc import Doc
-from meshbot.facts.routing import is_catch_all
+from meshbot.facts.routing import ROUTING_KINDS, is_catch_all
 from meshbot.facts.values import Fact, Listing, Origin, Unknown, fact
 
 if TYPE_CHECKING:
@@ -39,8 +39,17 @@ def _as_text(ms: int) -> str:
 class Timeout(Fact):
     """One limit on how long a request to a service may take."""
 
-    def __init__(self, service: Service, kind: str, ms: int, written: Doc | None, route: int | None = None) -> None:
+    def __init__(
+        self,
+        service: Service,
+        kind: str,
+        ms: int,
+        written: Doc | None,
+        route: int | None = None,
+        owner: Service | None = None,
+    ) -> None:
         self._service = service
+        self._owner = owner or service
         self._kind = kind
         self._ms = ms
         self._written = written
@@ -54,6 +63,16 @@ class Timeout(Fact):
     def service(self) -> Service:
         """The service that is called."""
         return self._service
+
+    @fact
+    def owner(self) -> Service:
+        """The service whose entry sets it: the one that is called, or one that the call is sent on to."""
+        return self._owner
+
+    @fact
+    def unused_length(self) -> str | None:
+        """Where Envoy's default applies to callers, the resolver's timeout that a router or splitter puts aside."""
+        return _as_text(self._unused_ms) if self._unused_ms > 0 else None
 
     @fact
     def kind(self) -> str:
@@ -91,7 +110,7 @@ class Timeout(Fact):
     @fact
     def raised_ms(self) -> int:
         """A longer limit to try, in milliseconds."""
-        return self._ms * _RAISE_BY
+        return max(self._ms * _RAISE_BY, self._unused_ms)
 
     @fact
     def raised_length(self) -> str:
@@ -113,10 +132,17 @@ class Timeout(Fact):
         """The longest. The timer starts only once the whole request has arrived."""
         return self._ms + max(250, self._ms // 20)
 
+    @property
+    def _unused_ms(self) -> int:
+        routing = self._service.routing
+        if self.explicit or self.at_destination or not (routing.resolver and (routing.router or routing.splitter)):
+            return 0
+        return milliseconds(routing.resolver.doc.child("RequestTimeout").data)
+
     def _raised_fields(self) -> dict[str, Any]:
         if self.at_destination:
             # A service-defaults entry with no Protocol would turn the service into tcp.
-            return {"Protocol": self._service.protocol.value, "LocalRequestTimeoutMs": self.raised_ms}
+            return {"Protocol": self._owner.protocol.value, "LocalRequestTimeoutMs": self.raised_ms}
         if self._kind == "service-resolver":
             return {"RequestTimeout": self.raised_length}
         router = self._service.routing.router
@@ -130,30 +156,50 @@ class Timeout(Fact):
 
 def timeouts_of(service: Service) -> Listing[Timeout]:
     """The caller's limits, route by route, then the destination's. One that is switched off is left out."""
-    service.mesh.inventory.want_entries("service-router", "service-resolver", "service-defaults", "proxy-defaults")
-    limits = Listing.joined(lambda: _at_callers(service), lambda: [_at_destination(service)])
+    service.mesh.inventory.want_entries(*ROUTING_KINDS, "service-defaults", "proxy-defaults")
+    limits = Listing.joined(lambda: _at_callers(service), lambda: _at_destinations(service))
     return limits.where(lambda limit: limit.ms > 0)
 
 
 def _at_callers(service: Service) -> list[Timeout]:
-    router, resolver = service.routing.router, service.routing.resolver
+    router = service.routing.router
     limits = []
     for index, route in enumerate(router.doc.each("Routes") if router else ()):
         ms = milliseconds(route.child("Destination", "RequestTimeout").data)
         limits.append(Timeout(service, "service-router", ms or ENVOY_DEFAULT_MS, route if ms else None, index))
         if is_catch_all(route):
             return limits
-    if resolver and not router and (ms := milliseconds(resolver.doc.child("RequestTimeout").data)):
-        return [Timeout(service, "service-resolver", ms, resolver.doc)]
+    # Consul uses a resolver's timeout only where the chain starts with that resolver.
+    resolver = None if router or service.routing.splitter else _last_resolver(service)
+    if resolver and (ms := milliseconds(resolver.doc.child("RequestTimeout").data)):
+        return [Timeout(service, "service-resolver", ms, resolver.doc, owner=resolver.service)]
     return [*limits, Timeout(service, "service-router", ENVOY_DEFAULT_MS, None)]
 
 
-def _at_destination(service: Service) -> Timeout:
-    defaults = service.routing.defaults
+def _last_resolver(service: Service, seen: tuple[str, ...] = ()) -> Entry | None:
+    """The one at the end of its redirects. Consul finds it by name alone, also for another datacenter or a peer."""
+    resolver = service.routing.resolver
+    if resolver is None:
+        return None
+    redirect = resolver.doc.child("Redirect")
+    if not service.mesh.consul.is_here(redirect.text("Namespace"), redirect.text("Partition")):
+        raise Unknown(f'"{service.name}" is redirected to another Consul namespace or partition')
+    onward = redirect.text("Service") or service.name
+    seen = (*seen, service.name)
+    return resolver if onward in seen else _last_resolver(service.mesh.service(onward), seen)
+
+
+def _at_destinations(service: Service) -> Listing[Timeout]:
+    names = service.routing.listed_targets.map(lambda target: target.name).unique() or Listing([service.name])
+    return names.map(lambda name: _at_destination(service, service.mesh.service(name)))
+
+
+def _at_destination(service: Service, owner: Service) -> Timeout:
+    defaults = owner.routing.defaults
     if defaults and (ms := defaults.doc.number("LocalRequestTimeoutMs")):
-        return Timeout(service, "service-defaults", ms, defaults.doc)
+        return Timeout(service, "service-defaults", ms, defaults.doc, owner=owner)
     shared: Entry | None = service.mesh.inventory.entry("proxy-defaults", "global")
     setting = shared.doc.child("Config", "local_request_timeout_ms") if shared else None
     if setting and setting.exists:
-        return Timeout(service, "service-defaults", int(setting.data), setting)
-    return Timeout(service, "service-defaults", ENVOY_DEFAULT_MS, None)
+        return Timeout(service, "service-defaults", int(setting.data), setting, owner=owner)
+    return Timeout(service, "service-defaults", ENVOY_DEFAULT_MS, None, owner=owner)
