@@ -31,7 +31,7 @@ linked_when: paste.route in (broken + suspect) | map(attribute='route.name')
 
 finding: >-
   The {{ route.kind }} "{{ route.name }}" is not served by "{{ binding.gateway_name }}":
-  {% if entry is absent %}{{ 'Consul has' if mesh.has_cluster else 'the files hold' }} no api-gateway entry of that name.{% if binding.nearest_gateway_name is present %} The nearest is "{{ binding.nearest_gateway_name }}".{% endif %}
+  {% if entry is known and entry is absent %}{{ 'Consul has' if mesh.has_cluster else 'the files hold' }} no api-gateway entry of that name.{% if binding.nearest_gateway_name is present %} The nearest is "{{ binding.nearest_gateway_name }}".{% endif %}
   {% elif binding.backend_names is empty %}it sends to no service.
   {% elif binding.has_no_listener %}the gateway has no {{ binding.protocol }} listener{% if binding.section is present %} named "{{ binding.section }}"{% endif %}{% if route.field('Hostnames') | any %} for its hostnames{% endif %}.
   {% elif binding.tcp_backends is known and binding.tcp_backends | any %}it needs http, and the protocol of {{ binding.tcp_backends | join }} is tcp.
@@ -60,13 +60,13 @@ fix:
   - when: binding is known and binding.failure.type == 'Conflicted'
     manual: A tcp listener takes one route. Add a listener for each of the others, and name it in their SectionName.
   - when: gateway_rejected is known and gateway_rejected
-    manual: Mend the gateway's own entry first; Consul binds no route to a gateway that it has not accepted.
+    manual: Fix the gateway's own entry first; Consul binds no route to a gateway that it has not accepted.
   - when: binding is not known or (binding.failure.reason == 'InvalidDiscoveryChain' and binding.tcp_backends is empty)
     manual: >-
       The route must name an existing api-gateway entry and a listener of its own protocol, and its services must have that
-      protocol too. Mend the one that its status names, and write the route again.
+      protocol too. Fix the one that its status names, and write the route again.
 risk: The route starts to take traffic. A change of a service's protocol applies to all its callers.
-verify: consul config read -kind {{ route.kind if route is known else 'http-route' }} -name {{ route.name }} shows Bound as True.
+verify: curl -s "$CONSUL_HTTP_ADDR"/v1/config/bound-api-gateway/{{ binding.gateway_name }} lists the route under a listener.
 by_hand:
   - consul config read -kind api-gateway -name {{ binding.gateway_name }}
   - "consul config read -kind {{ route.kind if route is known else 'http-route' }} -name {{ route.name }}  # Status.Conditions"
@@ -127,6 +127,49 @@ tests:
         tcp-route/two: *tcp
     expect: confirmed
     says: ["takes one route", "All that fail: one, two"]
+  - name: it is bound on one listener, and the miss on another overwrote its status
+    given:
+      entries:
+        api-gateway/front: &two
+          Listeners:
+            - {Name: shop, Port: 8443, Protocol: http, Hostname: shop.example.com}
+            - {Name: admin, Port: 9443, Protocol: http, Hostname: admin.example.com}
+        bound-api-gateway/front: &bound {Listeners: [{Name: shop, Routes: [{Kind: http-route, Name: shop}]}, {Name: admin}]}
+        http-route/shop: &missed
+          Parents: [{Name: front}]
+          Hostnames: [shop.example.com]
+          Rules: *to_web
+          Status: {Conditions: [*accepted, {Type: Bound, Status: "False", Reason: FailedToBind, Resource: {Name: front}}]}
+    expect: ruled_out
+  - name: only another route is bound there
+    given:
+      entries:
+        api-gateway/front: *two
+        bound-api-gateway/front: {Listeners: [{Name: shop, Routes: [{Kind: http-route, Name: shop, Namespace: other}]}]}
+        http-route/shop: *missed
+    expect: confirmed
+  - name: it is among the bindings, but its JWT provider is gone
+    given:
+      entries:
+        api-gateway/front: *two
+        bound-api-gateway/front: *bound
+        http-route/shop: {<<: *missed, Rules: [{Services: [{Name: web}], Filters: {JWT: {Providers: [{Name: okta}]}}}]}
+    expect: confirmed
+  - name: the real bindings cannot be read
+    given:
+      entries: {api-gateway/front: *two, http-route/shop: *missed}
+      replies: {consul /v1/config/bound-api-gateway/front: {status: 403}}
+    expect: unchecked
+  - name: a wildcard in the route does not cover a listener's hostname
+    given:
+      entries: {api-gateway/front: *two, http-route/shop: {<<: *missed, Hostnames: ["*.example.com"]}}
+    expect: confirmed
+    says: [no http listener for its hostnames]
+  - name: the gateway is in another namespace, and the route has no status yet
+    given:
+      entries: {http-route/shop: {Parents: [{Name: front, Namespace: edge}], Rules: *to_web}}
+    expect: unchecked
+    says: [another Consul namespace]
   - name: meshbot may not read routes
     given:
       entries: {api-gateway/front: *front}

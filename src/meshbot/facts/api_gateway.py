@@ -80,12 +80,15 @@ class RouteBinding(View):
     @fact
     def gateway_entry(self) -> Entry | None:
         """That gateway's entry."""
+        if not self._is_beside_route(self.doc):
+            raise Unknown(f'the gateway "{self.gateway_name}" is in another Consul namespace or partition')
         return self._gateways.where(lambda entry: entry.name == self.gateway_name).first
 
     @fact
     def nearest_gateway_name(self) -> str | None:
         """The API gateway whose name is most like the one that it gives."""
-        return nearest(self.gateway_name, (entry.name for entry in self._gateways.known))
+        names = (entry.name for entry in self._gateways.known)
+        return nearest(self.gateway_name, names) if self._is_beside_route(self.doc) else None
 
     @fact
     def backend_names(self) -> Listing[str]:
@@ -95,18 +98,21 @@ class RouteBinding(View):
     @fact
     def tcp_backends(self) -> Listing[str]:
         """Those whose protocol is known to be tcp, when the route is an http-route."""
-        names = self.backend_names if self.protocol == "http" else Listing()
+        backends = self.backends.where(self._is_beside_route) if self.protocol == "http" else Listing()
+        names = backends.map(lambda doc: doc.text("Name")).unique()
         return names.where(lambda name: not (own := self.mesh.service(name).protocol).assumed and own.value == "tcp")
 
     @fact
     def fitting_listeners(self) -> Listing[str]:
-        """The gateway's listeners that have the route's protocol, and a hostname that overlaps with its own."""
+        """The gateway's listeners that have the route's protocol, and a hostname that covers one of its own."""
         listeners = self.gateway_entry.doc.each("Listeners") if self.gateway_entry else Listing()
         return listeners.where(self._fits).map(lambda listener: listener.text("Name"))
 
     @fact
     def has_no_listener(self) -> bool:
         """Whether the gateway's entry is there, but no listener that the route asks for fits it."""
+        if self.reconciled and not self._is_beside_route(self.doc):
+            return False
         fitting = self.fitting_listeners
         return self.gateway_entry is not None and (self.section not in fitting if self.section else not fitting)
 
@@ -124,7 +130,8 @@ class RouteBinding(View):
             return parent is None or (parent, condition.section) == (self.gateway_name, self.section)
 
         own = conditions_of(self.route).where(lambda each: self.route.stored and each.failing and about_this(each))
-        return min(own, key=lambda each: each.type != "Accepted", default=None) or self._conflict()
+        failure = min(own, key=lambda each: each.type != "Accepted", default=None)
+        return failure if failure and not self._is_bound_despite(failure) else self._conflict()
 
     @property
     def backends(self) -> Listing[Doc]:
@@ -134,8 +141,29 @@ class RouteBinding(View):
     def _gateways(self) -> Listing[Entry]:
         return self.mesh.consul.entries("api-gateway")
 
+    def _is_beside_route(self, reference: Doc) -> bool:
+        """Whether it names the route's own namespace and partition, as it does by naming none."""
+        here = {"Namespace": self.mesh.consul.namespace, "Partition": self.mesh.consul.partition}
+        return all(reference.text(key) in (None, self.route.doc.text(key) or own) for key, own in here.items())
+
+    def _is_bound_despite(self, failure: StatusCondition) -> bool:
+        """A parent with no listener's name is tried on each, and a miss on one overwrites the others' success."""
+        if self.section or failure.reason != "FailedToBind" or self.gateway_entry is None:
+            return False
+        some_fit = 0 < len(self.fitting_listeners) < len(self.gateway_entry.doc.each("Listeners"))
+        # A route with an unknown JWT provider fails for the same reason, and may stay among the bindings.
+        providers = self.route.doc.each("Rules").flat(lambda rule: rule.each("Filters", "JWT", "Providers"))
+        if not some_fit or any(
+            not self.mesh.consul.entry("jwt-provider", each.required_text("Name")) for each in providers
+        ):
+            return False
+        bound = self.mesh.consul.entry("bound-api-gateway", self.gateway_name)
+        routes = bound.doc.each("Listeners").flat(lambda listener: listener.each("Routes")) if bound else Listing()
+        own = (self.route.kind, self.route.name)
+        return any((each.text("Kind"), each.text("Name")) == own and self._is_beside_route(each) for each in routes)
+
     def _conflict(self) -> StatusCondition | None:
-        if not (self.gateway_entry and self.route.stored):
+        if not (self.route.stored and self._is_beside_route(self.doc) and self.gateway_entry):
             return None
         own = [name for name in self.fitting_listeners if self.section in (None, name)]
         conflicts = conditions_of(self.gateway_entry).where(lambda each: each.type == "Conflicted" and each.failing)
@@ -145,12 +173,13 @@ class RouteBinding(View):
         if (listener.text("Protocol") or "").lower() != self.protocol:
             return False
         theirs, own = listener.text("Hostname") or "*", self.route.doc.strings("Hostnames")
-        return not own or any(_covers(theirs, name) or _covers(name, theirs) for name in own)
+        return not own or any(_covers(theirs, name) for name in own)
 
 
 def _covers(pattern: str, hostname: str) -> bool:
+    """As Consul's FilteredHostnames has it: only the listener's wildcard counts, and it covers the bare domain too."""
     pattern, hostname = pattern.lower(), hostname.lower()
-    return hostname.endswith(pattern[1:]) if pattern.startswith("*") else pattern == hostname
+    return hostname.endswith(pattern.lstrip("*.")) if pattern.startswith("*") else pattern == hostname
 
 
 class CertificateReference(View):

@@ -61,7 +61,7 @@ class GatewayListener(View):
     @fact
     def repeated_services(self) -> Listing[str]:
         """The services that it lists more than once."""
-        return repeated(self.doc.each("Services").map(qualified_name))
+        return repeated(self.doc.each("Services").map(lambda link: qualified_name(link, self.mesh.consul.namespace)))
 
     @fact
     def clashes(self) -> bool:
@@ -90,9 +90,9 @@ class GatewayListener(View):
         return self.doc.each("TLS", "Certificates").map(lambda doc: CertificateReference(self.mesh, doc))
 
 
-def qualified_name(link: Doc) -> str | None:
+def qualified_name(link: Doc, own_namespace: str = "default") -> str | None:
     namespace, name = link.text("Namespace"), link.text("Name")
-    return f"{namespace}/{name}" if name and namespace not in (None, "default") else name
+    return f"{namespace}/{name}" if name and namespace not in (None, own_namespace) else name
 
 
 def repeated(names: Iterable[str]) -> Listing[str]:
