@@ -15,6 +15,7 @@ from meshbot.diagnosis.envoy import rests_on_envoy
 from meshbot.diagnosis.question import Question
 from meshbot.examples.description import Given
 from meshbot.examples.mesh import ExampleMesh
+from meshbot.examples.proxies import ExampleProxies
 from meshbot.examples.running import ExampleBot, answering_from
 from meshbot.facts.envoy_cluster import service_in
 from meshbot.sources.envoy import kinds
@@ -245,3 +246,21 @@ async def test_a_named_question_takes_few_round_trips(route):
         report = await bot.why(Question(REFUSED, service="api"))
     assert report.faults[0].cause == "app-not-listening"
     assert readers[0].count <= 8
+
+
+@pytest.mark.parametrize(("port", "admin_ports"), [({"static": 8443}, {8443}), ({}, set())], ids=["static", "dynamic"])
+async def test_on_the_hosts_network_the_admin_port_is_the_declared_one(monkeypatch, port, admin_ports):
+    """Nomad gives Envoy the port as declared, so the allocated value of a dynamic one leads to something else."""
+    asked = set()
+    execute = ExampleProxies.execute
+
+    async def recording(self, allocation, task, admin_port, page):
+        asked.add(admin_port)
+        return await execute(self, allocation, task, admin_port, page)
+
+    monkeypatch.setattr(ExampleProxies, "execute", recording)
+    job = {"group": {"network.mode": "host", "network.port[own]": port}, "service": {"port": "own"}}
+    mesh = ExampleMesh(Given(jobs={"egress": job}, replies={"exec egress /stats": written.stats_text(written.API)}))
+    async with ExampleBot(OFFLINE.playbooks, answering_from(mesh), proxies=mesh) as bot:
+        await bot.check("egress")
+    assert asked == admin_ports

@@ -152,13 +152,17 @@ class Routes:
 
 
 def admin_port_of(instance: Instance) -> int | None:
-    """Nomad numbers it by the task's place in its group, or on the host's network takes the service's port."""
+    """Nomad numbers it by the task's place in its group, or on the host's network takes the service's port.
+
+    That is the port as declared: a dynamic one is 0 there, and so Envoy picks one that nothing reports.
+    """
     if instance.allocation is None or instance.proxy_task is None:
         return None
     if instance.network and instance.network.isolated:
         tasks = instance.allocation.group.doc.each("Tasks").map(lambda task: task.text("Name"))
         return FIRST_ADMIN_PORT + list(tasks).index(instance.proxy_task.name)
-    return instance.port.host if instance.port else None
+    port = instance.declared.port if instance.declared else None
+    return port.host if port else None
 
 
 def _listener(instance: Instance) -> tuple[str, str, str] | None:
