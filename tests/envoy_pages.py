@@ -87,3 +87,51 @@ def certs(hours_left, days_said=0):
         "expiration_time": expires.isoformat(),
     }
     return json.dumps({"certificates": [{"cert_chain": [leaf]}]})
+
+
+def _as_clusters_text(health):
+    empty = "{0}::default_priority::max_connections::1024\n{0}::added_via_api::true\n"
+    flags = {True: "healthy", False: "/failed_eds_health"}
+    rows = (empty.format(name) if up is None else clusters_text(name, flags=flags[up]) for name, up in health.items())
+    return "".join(rows) + clusters_text()
+
+
+def _as_clusters_json(health):
+    def hosts(up):
+        status = {"eds_health_status": "HEALTHY" if up else "UNHEALTHY"}
+        address = {"socket_address": {"address": "192.0.2.70", "port_value": 8443}}
+        return [] if up is None else [{"address": address, "health_status": status}]
+
+    return json.dumps({"cluster_statuses": [{"name": name, "host_statuses": hosts(up)} for name, up in health.items()]})
+
+
+def _gauges(health):
+    for name, up in health.items():
+        yield name.replace(":", "_"), "membership_healthy", int(bool(up))
+        yield name.replace(":", "_"), "membership_total", int(up is not None)
+
+
+def _as_stats_text(health):
+    return "".join(f"cluster.{name}.{stat}: {value}\n" for name, stat, value in _gauges(health))
+
+
+def _as_stats_json(health):
+    rows = [{"name": f"cluster.{name}.{stat}", "value": value} for name, stat, value in _gauges(health)]
+    return json.dumps({"stats": rows})
+
+
+def _as_prometheus(health):
+    """Consul's tags fit names of six to eight parts. Of any other, all but the first stays in the metric's name."""
+    lines = []
+    for name, stat, value in _gauges(health):
+        first, *rest = name.split(".")
+        labels = f'envoy_cluster_name="{first}"'
+        if 5 <= len(rest) <= 7:
+            labels += f',consul_destination_full_target="{name.removeprefix("passthrough~").removesuffix(".consul")}"'
+            rest = []
+        lines.append(f"{'_'.join(('envoy_cluster', *rest, stat)).replace('-', '_')}{{{labels}}} {value}\n")
+    return "".join(lines)
+
+
+# Each takes cluster names, with True for a healthy host, False for a failing one, and None for no host.
+HEALTH_FORMS = (_as_clusters_text, _as_clusters_json, _as_stats_text, _as_stats_json, _as_prometheus)

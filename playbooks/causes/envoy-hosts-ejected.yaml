@@ -19,7 +19,7 @@ linked_when: paste.symptoms | any and cluster.turning_away
 
 finding: >-
   Outlier detection has taken out {{ cluster.ejected }}{% if cluster.members is present %} of {{ cluster.members }}{% endif %}
-  of {{ cluster.label }}'s hosts, after errors in a row. Consul's checks can pass meanwhile. Envoy lets a host back in
+  of {% if cluster.target.title == cluster.label %}{{ cluster.label }}'s hosts{% else %}the hosts of {{ cluster.target.title }}{% endif %}, after errors in a row. Consul's checks can pass meanwhile. Envoy lets a host back in
   after a while, and ejects it again if it still fails.
 ruled_out: Envoy has ejected no host.
 evidence:
@@ -28,7 +28,9 @@ evidence:
 
 fix:
   - say: Find out why those instances answer with 5xx or refuse connections.
-    manual: Run meshbot check {{ cluster.label }}, and read its log.
+    manual: >-
+      {% if cluster is not known or cluster.target.in_catalog %}Run meshbot check {{ cluster.label }}{% if cluster.target.place is present %} against {{ cluster.target.place }}{% endif %},
+      and read its log.{% else %}Read the logs of {{ cluster.target.title }}.{% endif %}
 risk: None; this step only reads.
 verify: meshbot check {{ envoy.service_name }}, a minute after the errors have stopped.
 by_hand:

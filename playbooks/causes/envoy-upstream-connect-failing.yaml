@@ -11,6 +11,7 @@ let:
   in_dump: envoy.upstreams | selectattr('connect_failures.from_dump') | selectattr('mostly_failed')
   cluster: (failing + in_dump) | first
   failures: cluster.connect_failures
+  to_sidecar: cluster is not known or cluster.target.in_catalog
 
 screen: mesh.envoy.singles_out(listed.name)
 applies_when: instance.envoy is present and (envoy.upstreams | selectattr('connect_failures') | any or failing | any)
@@ -19,8 +20,8 @@ likely_when: (failing + in_dump) | any
 linked_when: paste.symptoms | any and failing | any
 
 finding: >-
-  Envoy's connections to {{ cluster.label }} fail before a request is sent. Either the network drops them, nothing
-  listens at the address that Consul gave, or the TLS handshake fails.
+  Envoy's connections to {{ cluster.target.title }} fail before a request is sent. Either the network drops them, nothing
+  listens at the address, or the TLS handshake fails.
 ruled_out: Envoy's connections to its upstreams are not failing.
 evidence:
   - from: cluster.last_failed('UF')
@@ -29,9 +30,14 @@ evidence:
     shows: "{{ cluster.name }}: {{ failures.total }} failed connections{% if failures.rising %}, and rising{% endif %}"
 
 fix:
-  - manual: >-
-      Run meshbot check {{ cluster.service_name }}. If that finds nothing, open the destination sidecar's port between
-      the two nodes; Nomad picks it from 20000-32000 by default.
+  - when: to_sidecar
+    manual: >-
+      Run meshbot check {{ cluster.service_name }}{% if cluster.target.place is present %} against {{ cluster.target.place }}{% endif %}.
+      If that finds nothing, open the destination sidecar's port between the two nodes; Nomad picks it from 20000-32000 by default.
+  - when: not to_sidecar
+    manual: >-
+      From the proxy's node, try to connect to {{ cluster.addresses | join if cluster.addresses | any else cluster.target.title }}.
+      If that fails, check that something listens there, and that the network lets the connection through.
 risk: A wider firewall rule exposes every dynamic port, so limit it to the Nomad clients.
 verify: meshbot check {{ envoy.service_name }}, then repeat the request that failed.
 by_hand:
@@ -59,6 +65,20 @@ tests:
     service: web
     expect: likely
     says: ["503 UF to 192.0.2.11:20001"]
+  - name: the log's line is of the upstream in another datacenter
+    given:
+      jobs:
+        web:
+          service:
+            connect.sidecar_service.proxy.upstreams[second]: {local_bind_port: 9002, datacenter: south}
+            connect.sidecar_service.proxy.upstreams[second].destination_name: api
+      logs:
+        web/connect-proxy-web/stdout: |
+          [time:now-8] "GET / HTTP/1.1" 503 UF 0 98 1 - "-" "-" "id" "127.0.0.1:9002" "192.0.2.70:8443"
+          [time:now-7] "GET / HTTP/1.1" 200 - 0 98 1 1 "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+    service: web
+    expect: likely
+    says: [connections to api in datacenter south]
   - name: the destination's own 503 is passed on
     given:
       logs:

@@ -14,7 +14,12 @@ applies_when: >-
   mesh.envoy.beyond_log and instance.envoy is present
   and not envoy.starting and envoy.declared.gateway_kind is absent and held is present
 confirmed_when: held.leaves is empty and envoy.declared.sidecar is present
-likely_when: held.leaves is empty
+likely_when: held.leaves is empty and envoy.is_sidecar
+unchecked_when:
+  - when: held.leaves is empty
+    reason: >-
+      the proxy holds no mesh certificate, which is normal for a mesh gateway, and nothing shows that it is a sidecar.
+      Give its /clusters or /config_dump too
 
 finding: Envoy holds no mesh certificate, so it can neither accept nor make a mesh connection.
 ruled_out: Envoy holds a mesh certificate.

@@ -15,6 +15,8 @@ let:
     + (clusters | selectattr('overflows.from_dump') | selectattr('overflows.total', 'gt', 0))
   cluster: (refusing + suspect) | first
   in_job: cluster.job_limits
+  # An edit finds its block by name, which the upstreams to two datacenters may share.
+  namesakes: envoy.declared.sidecar.upstreams | selectattr('name', 'eq', cluster.upstream.name)
 
 screen: mesh.envoy.singles_out(listed.name)
 applies_when: >-
@@ -30,9 +32,9 @@ unchecked_when:
 linked_when: paste.symptoms | any and refusing | any
 
 finding: >-
-  The proxy {% if refusing | any %}is at{% else %}has reached{% endif %} its limit for {{ cluster.label }}, and fails
+  The proxy {% if refusing | any %}is at{% else %}has reached{% endif %} its limit for {{ cluster.target.title }}, and fails
   further requests without sending them.{% if in_job | any %} The job sets{% for limit in in_job %} {{ limit.name }} = {{ limit.value }};{% endfor %}
-  either that is too low, or {{ cluster.label }} has slowed down.{% else %} Either the limit is too low, or {{ cluster.label }} has slowed down.{% endif %}
+  either that is too low, or {{ cluster.target.title }} has slowed down.{% else %} Either the limit is too low, or {{ cluster.target.title }} has slowed down.{% endif %}
 ruled_out: No circuit breaker of this proxy is refusing requests.
 evidence:
   - from: cluster.refused_request
@@ -45,15 +47,17 @@ evidence:
     shows: "{% for limit in cluster.limits %}{{ limit.name }} {{ limit.value }}  {% endfor %}"
 
 fix:
-  - when: in_job is known and in_job | any
-    say: If {{ cluster.label }} can take more, raise the limits.
+  - when: in_job is known and in_job | any and namesakes | length == 1
+    say: If {{ cluster.target.title }} can take more, raise the limits.
     edit_job:
       in: instance.declared
-      set: connect.sidecar_service.proxy.upstreams[{{ cluster.service_name }}].config.limits
+      set: connect.sidecar_service.proxy.upstreams[{{ cluster.upstream.name }}].config.limits
       to: "{{ cluster.job_limits_times(4) }}"
+  - when: in_job is known and in_job | any and namesakes | length > 1
+    manual: If {{ cluster.target.title }} can take more, raise the limits in the upstreams block with local_bind_port = {{ cluster.upstream.bind_port }}.
   - when: in_job is not known or in_job is empty
     manual: >-
-      If the destination is slow, mend that or add instances. Otherwise raise the limit where it is set: Limits under
+      If the destination is slow, fix that or add instances. Otherwise raise the limit where it is set: Limits under
       UpstreamConfig in the caller's service-defaults, the service's own MaxInboundConnections, or an ingress gateway's entry.
 risk: The limit protects the destination, which will get more requests at once.
 verify: meshbot check {{ envoy.service_name }}, under the same load.
@@ -75,6 +79,20 @@ tests:
     service: web
     expect: confirmed
     says: ["limit for api", "max_pending_requests = 8"]
+  - name: two upstreams share the name
+    given:
+      jobs:
+        web:
+          service:
+            connect.sidecar_service.proxy.upstreams[api].config.limits: {max_connections: 50}
+            connect.sidecar_service.proxy.upstreams[second]:
+              {local_bind_port: 9002, datacenter: south, config: {limits: {max_connections: 2}}}
+            connect.sidecar_service.proxy.upstreams[second].destination_name: api
+      logs:
+        web/connect-proxy-web/stdout: '[time:now-20] "GET / HTTP/1.1" 503 UO 0 81 0 - "-" "-" "id" "127.0.0.1:9002" "-"'
+    service: web
+    expect: confirmed
+    says: [limit for api in datacenter south, "max_connections = 2;", local_bind_port = 9002]
   - name: the counter is rising
     given:
       replies:

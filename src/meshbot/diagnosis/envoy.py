@@ -87,11 +87,12 @@ async def examine_dumps(examination: Examination, playbooks: Playbooks, understo
     examination.verdicts[:] = [
         each for each in examination.verdicts if not (each.case.unseen and each.lead.cause.id in answered)
     ]
-    if not examination.found_fault:
+    cleared = {each.lead.cause.id for verdicts in judged for each in verdicts if each.status is Status.RULED_OUT}
+    if cleared and not examination.found_fault:
+        examination.notes.append(f"The Envoy dump shows no present fault ({counted(len(cleared), 'cause')} checked).")
+    elif not (answered or examination.found_fault):
         examination.notes.append(
-            f"The Envoy dump shows no present fault ({counted(len(answered), 'cause')} checked)."
-            if answered
-            else "The Envoy dump holds nothing that a cause reads. Give the whole page, not a part of it."
+            "The Envoy dump holds nothing that a cause reads. Give the whole page, not a part of it."
         )
 
 

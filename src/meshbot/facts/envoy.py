@@ -9,16 +9,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.declared import DeclaredService
-from meshbot.facts.envoy_cluster import LOCAL_APP, Counter, EnvoyCluster, row_in, service_in
+from meshbot.facts.envoy_cluster import LOCAL_APP, EnvoyCluster
+from meshbot.facts.envoy_counters import Counter, row_in
 from meshbot.facts.envoy_log import LoggedRequest, LogLine, recent_lines, recent_requests
 from meshbot.facts.envoy_pages import Certificates, Configuration, Socket, Sockets
+from meshbot.facts.envoy_requests import Traffic
 from meshbot.facts.envoy_routes import Page, Routes, admin_port_of
 from meshbot.facts.registration import Upstream
 from meshbot.facts.task_state import Log
 from meshbot.facts.values import Fact, Listing, Origin, Unknown, fact, lookup, or_else
 from meshbot.sources.envoy.dumps import Dump
 from meshbot.sources.envoy.kinds import SOCKETS
-from meshbot.sources.envoy.stats import cluster_key
+from meshbot.sources.envoy.names import ClusterName, parse
 
 if TYPE_CHECKING:
     from meshbot.facts.instance import Instance
@@ -29,8 +31,7 @@ STARTING = timedelta(seconds=10)
 # Envoy retries a lost stream at least every 30 s, so an older complaint means that it is back.
 STREAM_SILENCE = timedelta(seconds=90)
 
-_NOT_UPSTREAMS = re.compile(r"local_app|local_agent|self_admin|prometheus_backend|exposed_cluster_\d+|consul_.*")
-_LOOPBACK = ("127.", "[::1]:", "/")
+_NOT_UPSTREAMS = re.compile(r"local_app|local_agent|self_admin|prometheus_backend|exposed_cluster_\d+|consul_[^.]*")
 _STREAM_CLOSED = re.compile(r"gRPC config stream (?:to \S+ )?closed(?: since \w+ ago)?: [1-9]")
 _REJECTED = re.compile(r"config (?:for \S+ )?(?:update )?rejected")
 _UPDATED = re.compile(r"(?:cds|lds): (?:add|remove|response)")
@@ -58,7 +59,7 @@ class Envoy(Fact):
 
     @fact
     def admin_port(self) -> int | None:
-        """The port of its admin API, on 127.0.0.2 in its allocation's network."""
+        """The port of its admin API, on 127.0.0.2 in its allocation's network. Absent if Envoy chose it."""
         return admin_port_of(self._instance) if self._instance else None
 
     @fact
@@ -79,6 +80,15 @@ class Envoy(Fact):
         return self._instance.declared if self._instance else None
 
     @fact
+    def is_sidecar(self) -> bool:
+        """Whether it is seen to be a sidecar: by its job, its registration, or a cluster that leads to an app."""
+        if self._instance:
+            return bool(self.declared.sidecar if self.declared else self._instance.sidecar)
+        config = self.routes.page("config")
+        counted = any(row_in(self.routes.page(name), LOCAL_APP) for name in ("stats", "clusters"))
+        return counted or bool(config and LOCAL_APP in config.data.get("clusters", ()))
+
+    @fact
     def local_app(self) -> EnvoyCluster:
         """The cluster that leads to its app. A gateway's is empty."""
         return EnvoyCluster(self, LOCAL_APP)
@@ -87,16 +97,18 @@ class Envoy(Fact):
     def upstreams_counted(self) -> Listing[EnvoyCluster]:
         """Its other clusters, as /stats and /clusters show them."""
         pages = Listing(["stats", "clusters"]).map(self.routes.page)
-        names = pages.flat(lambda page: [row["name"] for row in page.data["clusters"]]).unique()
+        names = pages.flat(lambda page: [row["name"] for row in page.data["clusters"]])
+        # A search of a page for hosts shows failover targets without the cluster that they belong to.
+        names = names.flat(
+            lambda name: [name, *([own.failover] if (own := parse(name)).failover_index else ())]
+        ).unique()
         return names.where(lambda name: not _NOT_UPSTREAMS.fullmatch(name)).map(lambda name: EnvoyCluster(self, name))
 
     @fact
     def upstreams(self) -> Listing[EnvoyCluster]:
         """Those, and any further places that the access log shows requests to."""
         counted = self.upstreams_counted
-        taken = {name for each in counted.known for name in (each.name, each.label)}
-        logged = (name for name in self._by_destination if name and not _NOT_UPSTREAMS.fullmatch(name))
-        further = [self._logged_cluster(name) for name in logged if name not in taken]
+        further = [each for each in self._traffic.apart_from(counted.known) if not _NOT_UPSTREAMS.fullmatch(each.name)]
         return Listing([*counted.known, *further], counted.gap if self.has_counters else self.requests.gap)
 
     @fact
@@ -196,56 +208,35 @@ class Envoy(Fact):
         return Page(reading.data, first.route, first.origin)
 
     def requests_to(self, cluster: EnvoyCluster) -> Listing[LoggedRequest]:
-        own = self._by_destination.get(cluster.name) or self._by_destination.get(cluster.label, [])
-        return Listing(own, self.requests.gap)
+        return Listing(self._traffic.to(cluster), self.requests.gap)
+
+    def subsets_of(self, cluster: EnvoyCluster) -> list[EnvoyCluster]:
+        """The clusters of the same service in the same place, itself included."""
+        return self._by_service.get(cluster.parsed.without_subset, []) if cluster.service_name else []
 
     @cached_property
-    def _by_destination(self) -> dict[str | None, list[LoggedRequest]]:
+    def failover_targets(self) -> list[EnvoyCluster]:
+        return [each for each in self.upstreams_counted.known if each.parsed.failover]
+
+    @cached_property
+    def home(self) -> dict[str, str | None]:
+        """Its own datacenter, namespace and partition. If nothing names its datacenter, a sole one is taken for it."""
+        consul, said = self._mesh.consul, self.routes.dump.place if self.routes.dump else {}
+        named = {each.parsed.datacenter for each in self.upstreams_counted.known if each.parsed.name} - {None}
+        sole = named.pop() if len(named) == 1 else None
+        datacenter = said.get("datacenter") or or_else(lambda: consul.datacenter, sole)
+        return {"datacenter": datacenter, "namespace": consul.namespace, "partition": consul.partition, **said}
+
+    @cached_property
+    def _by_service(self) -> dict[ClusterName, list[EnvoyCluster]]:
         grouped = defaultdict(list)
-        for request in self.requests.known:
-            grouped[self._destination(request)].append(request)
+        for each in self.upstreams_counted.known:
+            grouped[each.parsed.without_subset].append(each)
         return grouped
 
-    def _destination(self, request: LoggedRequest) -> str | None:
-        """A cluster's name, or a service's, or failing that the host that was asked for."""
-        host, authority = request.places.host or "", request.places.authority or ""
-        if request.places.cluster:
-            return cluster_key(request.places.cluster)
-        if host.startswith(_LOOPBACK) or (host and host == self._app_address):
-            return LOCAL_APP
-        if host in self._clusters_by_host:
-            return self._clusters_by_host[host]
-        explicit = self._explicit_upstreams
-        local = authority.startswith((*_LOOPBACK, "localhost"))
-        bound = (each.name for each in explicit if local and authority.endswith(f":{each.bind_port}"))
-        sole = explicit[0].name if len(explicit) == 1 and not self._transparent else None
-        by_dns = authority.partition(".")[0] if re.search(r"\.(virtual|ingress)\.", authority) else None
-        return next(bound, None) or by_dns or sole or authority or host or None
-
-    def _logged_cluster(self, name: str) -> EnvoyCluster:
-        is_service = any(each.name == name for each in self._explicit_upstreams)
-        return EnvoyCluster(self, name, name if is_service else service_in(name))
-
     @cached_property
-    def _explicit_upstreams(self) -> tuple[Upstream, ...]:
-        instance = self._instance
-        return Listing.attempt(lambda: instance.upstreams).known if instance else ()
-
-    @cached_property
-    def _transparent(self) -> bool:
-        return bool(self.declared and self.declared.sidecar and self.declared.sidecar.transparent)
-
-    @cached_property
-    def _app_address(self) -> str | None:
-        instance = self._instance
-        sidecar = or_else(lambda: instance.sidecar, None) if instance else None
-        return f"{sidecar.local_address}:{sidecar.local_port}" if sidecar else None
-
-    @cached_property
-    def _clusters_by_host(self) -> dict[str, str]:
-        page = or_else(lambda: self.routes.page("clusters"), None)
-        rows = page.data["clusters"] if page else ()
-        return {host["address"]: row["name"] for row in rows for host in row["hosts"]}
+    def _traffic(self) -> Traffic:
+        return Traffic(self, self._instance)
 
     def _since_last_update(self, wanted: re.Pattern[str]) -> list[LogLine]:
         found = []

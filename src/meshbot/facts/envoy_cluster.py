@@ -2,100 +2,45 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.doc import Doc
+from meshbot.facts.envoy_counters import Counter, Limit, row_in
 from meshbot.facts.envoy_log import LoggedRequest
 from meshbot.facts.envoy_routes import Page
+from meshbot.facts.envoy_target import ClusterTarget
 from meshbot.facts.registration import Upstream
 from meshbot.facts.values import Fact, Listing, Origin, fact, lookup, or_else
+from meshbot.sources.envoy.names import ClusterName, parse
 
 if TYPE_CHECKING:
     from meshbot.facts.envoy import Envoy
 
 LOCAL_APP = "local_app"
 
-# [prefix~][subset.]service.namespace[.partition].datacenter-or-peer.kind.trust-domain
-_SERVICE_IN_NAME = re.compile(
-    r"(?:.*~)?(?:[^.]+\.)??([^.]+)\.[^.]+\.(?:[^.]+\.(?:internal|external|query)|[^.]+\.[^.]+\.internal-v1)\.[^.]+"
-)
 _LIMIT_NAMES = ("max_connections", "max_pending_requests", "max_concurrent_requests")
 
 
 def service_in(cluster_name: str) -> str | None:
-    found = _SERVICE_IN_NAME.fullmatch(cluster_name)
-    return found[1] if found else None
+    return parse(cluster_name).name
 
 
-def row_in(page: Page | None, name: str) -> dict[str, Any]:
-    return page.clusters.get(name, {}) if page else {}
-
-
-class Counter(Fact):
-    """A counter, which holds all that happened since the proxy started. Only `rising` speaks of the present."""
-
-    def __init__(self, envoy: Envoy, page: Page, total: int, cluster: str | None, name: str) -> None:
-        self._envoy = envoy
-        self._page = page
-        self._total = total
-        self._cluster = cluster
-        self._name = name
-        self.origin = page.origin
-
-    @fact
-    def total(self) -> int:
-        """Its value."""
-        return self._total
-
-    @fact
-    def from_dump(self) -> bool:
-        """Whether it comes from a dump, which cannot be read twice."""
-        return self._page.route == "dump"
-
-    @fact
-    def rise(self) -> int:
-        """How much it rose between two readings. The second is taken only if the first is above zero."""
-        if not self._total or self._page.later is None:
-            return 0
-        later = self._envoy.later_stats(self._page)
-        row = later.data if self._cluster is None else row_in(later, self._cluster)
-        return max(0, int(row.get(self._name, 0)) - self._total)
-
-    @fact
-    def rising(self) -> bool:
-        """Whether it rose between two readings."""
-        return self.rise > 0
-
-
-class Limit(Fact):
-    """One of a circuit breaker's limits."""
-
-    def __init__(self, name: str, value: int, origin: Origin) -> None:
-        self._name = name
-        self._value = value
-        self.origin = origin
-
-    @fact
-    def name(self) -> str:
-        """Its name."""
-        return self._name
-
-    @fact
-    def value(self) -> int:
-        """Its value."""
-        return self._value
+def _total(counts: list[int | None]) -> int | None:
+    """One that a page leaves out could only add to the others, so it matters where they are all zero."""
+    return sum(filter(None, counts)) or (None if None in counts else 0)
 
 
 class EnvoyCluster(Fact):
     """Where a proxy sends traffic: `local_app` or an upstream. What no open route shows is absent."""
 
-    def __init__(self, envoy: Envoy, name: str, service: str | None = None) -> None:
+    def __init__(self, envoy: Envoy, name: str, parsed: ClusterName | None = None) -> None:
         self._envoy = envoy
         self._name = name
-        self._service = service or service_in(name)
+        self.parsed = parsed or parse(name)
+        self._service = self.parsed.name
 
     @fact
     def name(self) -> str:
@@ -104,7 +49,7 @@ class EnvoyCluster(Fact):
 
     @fact
     def service_name(self) -> str | None:
-        """The service that it leads to."""
+        """The service, destination or prepared query that it leads to."""
         return self._service
 
     @fact
@@ -113,11 +58,16 @@ class EnvoyCluster(Fact):
         return self._service or self._name
 
     @fact
+    def target(self) -> ClusterTarget:
+        """Where it leads."""
+        return ClusterTarget(self.parsed, self.label, self._envoy.home)
+
+    @fact
     def upstream(self) -> Upstream | None:
         """The job's `upstreams` block for it."""
         declared = self._envoy.declared
         blocks = declared.sidecar.upstreams if declared and declared.sidecar else Listing()
-        return blocks.where(lambda each: each.name == self._service).first
+        return blocks.where(self.serves).first
 
     @fact
     def addresses(self) -> Listing[str]:
@@ -169,12 +119,16 @@ class EnvoyCluster(Fact):
 
     @fact
     def members(self) -> int | None:
-        """How many hosts it has."""
+        """How many hosts it has, or its failover targets have."""
+        if self._failover_targets:
+            return _total([each.members for each in self._failover_targets])
         return len(self._hosts) if self._whole else self._number("members")
 
     @fact
     def healthy(self) -> int | None:
         """How many of them Envoy would use."""
+        if self._failover_targets:
+            return _total([each.healthy for each in self._failover_targets])
         if self._whole:
             return sum(host["usable"] for host in self._hosts)
         healthy = self._number("healthy")
@@ -188,10 +142,12 @@ class EnvoyCluster(Fact):
     @fact
     def unserved(self) -> bool:
         """Whether it has no healthy host, nor has another subset of its service or a failover target."""
-        if self.healthy != 0 or self._name.startswith(("passthrough~", "failover-target~")):
-            return False
-        others = self._envoy.upstreams_counted.known
-        return not any(each.healthy for each in others if each.label == self.label or self._may_fail_over_to(each))
+        return self.exhausted and not any(each.healthy for each in self._envoy.subsets_of(self))
+
+    @fact
+    def exhausted(self) -> bool:
+        """Whether neither it nor a failover target has a healthy host. Never so for a pass-through cluster."""
+        return not (self.parsed.passthrough or self.parsed.failover) and self.healthy == 0
 
     @fact
     def limits(self) -> Listing[Limit]:
@@ -236,7 +192,8 @@ class EnvoyCluster(Fact):
     @property
     def origin(self) -> Origin | None:
         pages = (or_else(lambda: self._envoy.routes.page(name), None) for name in ("clusters", "stats"))  # noqa: B023
-        return next((page.origin for page in pages if page and row_in(page, self._name)), None)
+        names = [each.name for each in (self, *self._failover_targets)]
+        return next((page.origin for page in pages if page and any(row_in(page, name) for name in names)), None)
 
     def _happening(self, logged: Callable[[], LoggedRequest | None], counted: Callable[[], Counter | None]) -> bool:
         """A line in the log spares the wait for a second reading, and a counter makes up for an unreadable log."""
@@ -245,9 +202,27 @@ class EnvoyCluster(Fact):
         counter = counted()
         return counter.rising if counter else logged() is not None
 
-    def _may_fail_over_to(self, other: EnvoyCluster) -> bool:
-        """A cluster with failover has no hosts of its own, and older Consuls name a target only after itself."""
-        return self.members == 0 and other.name.startswith("failover-target~") and other.name.count("~") == 1
+    def serves(self, upstream: Upstream) -> bool:
+        """A resolver may redirect an upstream, so one that has no cluster of its own takes that of its name."""
+        if not self.target.has_name_of(upstream):
+            return False
+        if self.target.is_exactly(upstream):
+            return True
+        counted = self._envoy.upstreams_counted.known
+        return self in counted and not any(each.target.is_exactly(upstream) for each in counted)
+
+    @cached_property
+    def _failover_targets(self) -> list[EnvoyCluster]:
+        """A cluster with failover has no hosts of its own."""
+        targets = self._envoy.failover_targets if self._service and not self.parsed.failover else []
+        own = [each for each in targets if each.parsed.failover == self._name]
+        if not own or own[0].parsed.failover_index is not None:
+            # There are at least two, so a page with one is cut short.
+            return own if len(own) > 1 or any(each.healthy for each in own) else []
+        # Older Consuls name a target only after itself. The first has this cluster's name; the others may be anyone's.
+        namesakes = [each for each in targets if each.label == self.label]
+        claimed = {each.label for each in self._envoy.upstreams_counted.known if not each.parsed.failover}
+        return namesakes + [each for each in targets if each.label not in claimed] if namesakes != own else targets
 
     @property
     def _listed(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from meshbot.sources.envoy.clusters import address_of
-from meshbot.sources.envoy.stats import cluster_key
+from meshbot.sources.envoy.names import cluster_key, own_place
 
 _ALLOCATION = re.compile(r"_nomad-task-([0-9a-f-]{36})")
 _SERVICE = re.compile(r"spiffe://.*/svc/([^/]+)")
@@ -37,8 +37,10 @@ def config_from_json(document: dict[str, Any]) -> tuple[dict[str, Any], dict[str
             for row in routes
             if (route := row.get("route_config"))
         ]
-    node = sections.get("BootstrapConfigDump", {}).get("bootstrap", {}).get("node", {})
-    return config, proxy_from_node(node)
+    bootstrap = sections.get("BootstrapConfigDump", {}).get("bootstrap", {})
+    tags = _rows(bootstrap.get("stats_config", {}), "stats_tags")
+    place = own_place({tag.get("tag_name", "").replace(".", "_"): str(tag.get("fixed_value", "")) for tag in tags})
+    return config, proxy_from_node(bootstrap.get("node", {})) | place
 
 
 def _rows(section: dict[str, Any], *names: str) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from meshbot.errors import FileError
+from meshbot.sources.envoy.names import PLACES
 from meshbot.sources.envoy.pages import Pages, find_pages
 from meshbot.textfile import MEGABYTE, read_text
 
@@ -21,6 +22,8 @@ class Dump:
     allocation: str | None = None
     # By name: where the page came from, and the page.
     pages: dict[str, tuple[str, dict[str, Any]]] = field(default_factory=dict)
+    # Its own datacenter, namespace and partition, as far as a page says.
+    place: dict[str, str] = field(default_factory=dict)
 
     def can_take(self, pages: Pages) -> bool:
         pairs = ((self.service, pages.proxy.get("service")), (self.allocation, pages.proxy.get("allocation")))
@@ -59,5 +62,6 @@ def _by_proxy(given: Iterable[tuple[str, Pages]]) -> tuple[Dump, ...]:
         dump = dumps[-1]
         dump.service = dump.service or pages.proxy.get("service")
         dump.allocation = dump.allocation or pages.proxy.get("allocation")
+        dump.place |= {key: value for key, value in pages.proxy.items() if key in PLACES}
         dump.pages |= {name: (where, page) for name, page in pages.by_name.items()}
     return tuple(dumps)

@@ -25,7 +25,7 @@ _ODD_SHAPE = (TypeError, AttributeError, KeyError, ValueError, RecursionError, O
 
 @dataclass
 class Pages:
-    """`by_name` holds stats, clusters, config or certs; `proxy` the service and allocation that they name."""
+    """`by_name` holds stats, clusters, config or certs; `proxy` the service, allocation and place that they name."""
 
     by_name: dict[str, dict[str, Any]] = field(default_factory=dict)
     proxy: dict[str, str] = field(default_factory=dict)

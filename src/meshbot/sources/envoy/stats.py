@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from meshbot.sources.envoy.names import cluster_key, from_metric, own_place
+
 # Envoy's name, and ours. Where several share one of ours, they are added up.
 _OF_A_CLUSTER = {
     "upstream_cx_connect_fail": "connect_failures",
@@ -36,17 +38,8 @@ PROMETHEUS_LINE = re.compile(r"(?:# (?:TYPE|HELP) envoy_|envoy_(\w+)(?:\{(.*)\})
 
 _CLUSTER_STAT = re.compile(rf"cluster\.(.+)\.({'|'.join(map(re.escape, _OF_A_CLUSTER))})")
 _LABEL = re.compile(r'(\w{1,80})="([^"]{0,400})"')
-_PROMETHEUS_NAMES = {
-    **{f"cluster_{name.replace('.', '_')}": name for name in _OF_A_CLUSTER},
-    **{name.replace(".", "_"): name for name in _OF_THE_SERVER},
-}
-# Consul's tags take the rest of a cluster's name out of envoy_cluster_name.
-_CLUSTER_LABELS = ("consul_destination_full_target", "consul_full_target", "envoy_cluster_name")
-
-
-def cluster_key(name: str) -> str:
-    """One spelling for every page: Prometheus labels lack the last part of Consul's names."""
-    return name.removesuffix(".consul")
+_FLAT_NAMES = {name.replace(".", "_"): name for name in (*_OF_A_CLUSTER, *_OF_THE_SERVER)}
+_METRIC = re.compile(rf"(?:cluster_(?:(\w+)_)?)?({'|'.join(_FLAT_NAMES)})")
 
 
 def from_pairs(pairs: Iterable[tuple[str, int]]) -> dict[str, Any]:
@@ -76,12 +69,13 @@ def from_lines(lines: Iterable[re.Match[str]]) -> tuple[dict[str, Any], dict[str
         if line.re is TEXT_LINE:
             if line[2].isdecimal():
                 pairs.append((line[1], int(line[2])))
-        elif line[1] and line[3].isdecimal() and (line[1] in _PROMETHEUS_NAMES or line[1].endswith(_REJECTED)):
+        elif line[1] and line[3].isdecimal() and line[1].endswith((*_FLAT_NAMES, _REJECTED)):
             labels = dict(_LABEL.findall(line[2] or ""))
             said = {"service": labels.get("local_cluster"), "allocation": labels.get("nomad_alloc_id")}
-            proxy |= {key: value for key, value in said.items() if value}
-            name = _PROMETHEUS_NAMES.get(line[1]) or f"{line[2]}.{line[1]}"
-            if name in _OF_A_CLUSTER:
-                name = f"cluster.{next(filter(None, map(labels.get, _CLUSTER_LABELS)), 'unnamed')}.{name}"
+            proxy |= {key: value for key, value in said.items() if value} | own_place(labels)
+            metric = _METRIC.fullmatch(line[1])
+            name = _FLAT_NAMES[metric[2]] if metric else f"{line[2]}.{line[1]}"
+            if metric and name in _OF_A_CLUSTER:
+                name = f"cluster.{from_metric(labels, metric[1])}.{name}"
             pairs.append((name, int(line[3][:20])))
     return from_pairs(pairs), proxy
