@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from meshbot.facts.acl_rules import Rule, allows, identity_rules, parse_rules
+from meshbot.facts.acl_rules import Rule, Tenancy, allows, identity_rules, parse_rules
 from meshbot.facts.values import Unknown
 
 WEB = Rule("service", "web", False, "write")
@@ -31,7 +31,6 @@ def test_one_rule_in_each_way_to_write_it(text):
         'service "web" { policy = "own" }',
         "}} = x",
         '{"service": ',
-        'namespace "shop" { service "web" { policy = "write" } }',
     ],
 )
 def test_rules_that_cannot_be_weighed_are_unknown(text):
@@ -63,3 +62,44 @@ def test_a_service_identity_writes_only_its_own_names():
     writable = [name for name in ("web", "web-sidecar-proxy", "web-2") if allows(rules, "write", "service", name)]
     assert writable == ["web", "web-sidecar-proxy"]
     assert allows(rules, "read", "node", "any")
+
+
+WRITE = 'service "web" { policy = "write" }'
+SHOP = Tenancy("east", "shop")
+
+
+@pytest.mark.parametrize(
+    ("text", "here", "expected"),
+    [
+        (WRITE, SHOP, True),
+        (f'namespace "shop" {{ {WRITE} }}', SHOP, True),
+        (f'namespace "shop" {{ {WRITE} }}', Tenancy(), None),
+        (f'namespace "default" {{ {WRITE} }}', SHOP, None),
+        (f'namespace_prefix "sh" {{ {WRITE} }}', SHOP, True),
+        (f'namespace_prefix "sh" {{ {WRITE} }}', Tenancy(), None),
+        (f'partition "east" {{ namespace "shop" {{ {WRITE} }} }}', SHOP, True),
+        (f'partition "default" {{ namespace "shop" {{ {WRITE} }} }}', SHOP, None),
+        (f'partition_prefix "" {{ namespace_prefix "" {{ {WRITE} }} }}', SHOP, True),
+        (json.dumps({"namespace": {"shop": {"service": {"web": {"policy": "write"}}}}}), SHOP, True),
+        (
+            f'namespace_prefix "" {{ service_prefix "" {{ policy = "read" }} }} namespace "shop" {{ {WRITE} }}',
+            SHOP,
+            True,
+        ),
+        (f'{WRITE} namespace "bank" {{ service "web" {{ policy = "deny" }} }}', SHOP, True),
+    ],
+)
+def test_a_block_counts_only_for_its_namespace_and_partition(text, here, expected):
+    assert allows(parse_rules(text, here), "write", "service", "web") is expected
+
+
+def test_a_policy_of_the_default_namespace_grants_nodes_in_others_but_not_services():
+    rules = parse_rules(WRITE + ' node "a" { policy = "write" }', SHOP, Tenancy("east", "default"))
+    assert rules == [Rule("node", "a", False, "write")]
+
+
+def test_blocks_that_disagree_are_unknown():
+    rules = parse_rules(f'namespace_prefix "" {{ {WRITE} }} service_prefix "" {{ policy = "read" }}')
+    assert allows(rules, "read", "service", "web")
+    with pytest.raises(Unknown):
+        allows(rules, "write", "service", "web")

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from meshbot.facts.acl_rules import NAMED_RESOURCES, UNNAMED_RESOURCES, Rule, allows, identity_rules, parse_rules
+from meshbot.facts.acl_grants import identities_of, rules_of
+from meshbot.facts.acl_rules import NAMED_RESOURCES, UNNAMED_RESOURCES, Rule, allows
 from meshbot.facts.doc import Doc, View
 from meshbot.facts.logins import Login
 from meshbot.facts.store import origin_of
 from meshbot.facts.values import Fact, Listing, Origin, Unknown, fact, lookup
 from meshbot.sources import consul
-from meshbot.sources.control_plane import AUTH_METHODS
-from meshbot.sources.resources import Key
+from meshbot.sources.control_plane import AUTH_METHODS, BINDING_RULES, POLICIES, ROLES
+from meshbot.sources.resources import Kind
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
 _MANAGEMENT_POLICY = "00000000-0000-0000-0000-000000000001"
 _ANONYMOUS = "00000000-0000-0000-0000-000000000002"
 _LOGIN_PREFIX = "token created via login: "
-_TEMPLATES = {"builtin/service": "service", "builtin/node": "node"}
 
 
 class Acl(Fact):
@@ -95,6 +96,25 @@ class Acl(Fact):
         return jwt.map(lambda method: method.required_text("Name"))
 
     @lookup
+    def has_auth_method(self, name: str) -> bool:
+        """Whether there is an auth method of that name. Consul ignores case."""
+        return name.lower() in self._names(AUTH_METHODS)
+
+    @lookup
+    def has_role(self, name: str) -> bool:
+        """Whether there is a role of that name. Consul ignores case."""
+        return name.lower() in self._names(ROLES)
+
+    @lookup
+    def unused_name(self, wanted: str) -> str:
+        """A valid name like that one for a new policy or role, which no policy, role or binding rule uses."""
+        lists = Listing([(POLICIES, "Name"), (ROLES, "Name"), (BINDING_RULES, "BindName")])
+        taken = set(lists.flat(lambda each: self._names(*each)))
+        stem = re.sub(r"[^A-Za-z0-9_-]+", "-", wanted)[:120]
+        names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        return next(name for name in names if name.lower() not in taken)
+
+    @lookup
     def token(self, accessor: str) -> Token | None:
         """The token with that accessor id, or `anonymous`."""
         # From the list: asked for one token, Consul says "ACL not found" of a missing one and of meshbot's alike.
@@ -116,6 +136,9 @@ class Acl(Fact):
         resource, _, access = permission.lower().partition(":")
         return Right(resource, access, name)
 
+    def _names(self, kind: Kind, key: str = "Name") -> Listing[str]:
+        return self.mesh.store.doc(kind()).each().map(lambda row: row.required_text(key).lower())
+
     @cached_property
     def _auth_methods(self) -> Listing[Doc]:
         rows = self.mesh.store.doc(AUTH_METHODS()).each()
@@ -129,7 +152,7 @@ class Acl(Fact):
     def _by_service(self) -> dict[str, list[Token]]:
         by_service: dict[str, list[Token]] = {}
         for token in self.tokens.where(lambda token: token.auth_method).known:
-            names = {identity.text("ServiceName") for identity in token.doc.each("ServiceIdentities")}
+            names = {each.name for each in identities_of(token.doc) if each.template in ("service", "api-gateway")}
             for name in filter(None, {*names, token.login_service}):
                 by_service.setdefault(name.lower(), []).append(token)
         return by_service
@@ -204,14 +227,14 @@ class Token(View):
     @fact
     def grants(self) -> Listing[str]:
         """Its policies, roles and identities, by name."""
-        links = (
-            ("policy", "Policies", "Name"),
-            ("role", "Roles", "Name"),
-            ("service identity", "ServiceIdentities", "ServiceName"),
-            ("node identity", "NodeIdentities", "NodeName"),
-            ("templated policy", "TemplatedPolicies", "TemplateName"),
-        )
-        return Listing(f"{label} {doc.text(name)}" for label, key, name in links for doc in self.doc.each(key))
+        links = (("policy", "Policies"), ("role", "Roles"))
+        named = (f"{label} {doc.text('Name')}" for label, key in links for doc in self.doc.each(key))
+        return Listing([*named, *map(str, identities_of(self.doc))])
+
+    @fact
+    def has_templated_policies(self) -> bool:
+        """Whether it holds any itself, not through a role."""
+        return bool(self.doc.each("TemplatedPolicies"))
 
     @fact
     def is_management(self) -> bool:
@@ -256,31 +279,4 @@ class Token(View):
 
     @cached_property
     def rules(self) -> list[Rule]:
-        roles = self.doc.each("Roles").map(lambda link: self._linked(consul.ROLE(link.required_text("ID"))))
-        holders = Listing.joined(lambda: [self.doc], lambda: roles)
-        return [*holders.flat(self._policy_rules), *holders.flat(self._identity_rules)]
-
-    def _policy_rules(self, holder: Doc) -> Listing[Rule]:
-        policies = holder.each("Policies").map(lambda link: self._linked(consul.POLICY(link.required_text("ID"))))
-        return policies.where(self._applies_here).flat(lambda policy: parse_rules(policy.text("Rules") or ""))
-
-    def _identity_rules(self, holder: Doc) -> list[Rule]:
-        identities = [
-            *(("service", doc, doc.required_text("ServiceName")) for doc in holder.each("ServiceIdentities")),
-            *(("node", doc, doc.required_text("NodeName")) for doc in holder.each("NodeIdentities")),
-        ]
-        for doc in holder.each("TemplatedPolicies"):
-            template = doc.required_text("TemplateName")
-            if template not in _TEMPLATES:
-                raise Unknown(f"the token has the templated policy {template}, whose rules meshbot does not know")
-            identities.append((_TEMPLATES[template], doc, doc.required_text("TemplateVariables", "Name")))
-        return [
-            rule for kind, doc, name in identities if self._applies_here(doc) for rule in identity_rules(kind, name)
-        ]
-
-    def _linked(self, key: Key) -> Doc:
-        return self.mesh.store.doc(key).required()
-
-    def _applies_here(self, grant: Doc) -> bool:
-        datacenters = grant.strings("Datacenters")
-        return not datacenters or self.mesh.consul.datacenter in datacenters
+        return rules_of(self.mesh, self.doc)
