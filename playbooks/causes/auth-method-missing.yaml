@@ -10,11 +10,15 @@ let:
   method: >-
     paste.auth_method if paste.auth_method is present
     else settings.task_auth_method if paste.login_task is present else settings.service_auth_method
-  missing: method not in consul.acl.auth_methods
+  missing: not consul.acl.has_auth_method(method)
   # An older Consul says no more than this of a missing method.
   not_found: paste.line is matching '(?i)ACL not found'
   others: consul.acl.jwt_auth_methods
   for_kubernetes: paste.auth_method is matching 'k8s|kubernetes'
+  # Nomad's set-up keeps its method in the default namespace, wherever the workloads register.
+  read_elsewhere: consul.namespace != 'default'
+  # Creating a method overwrites one of the same name, and deleting it deletes all its tokens.
+  create: not for_kubernetes and not read_elsewhere and missing is known and missing
   jwks_url: settings.url ~ '/.well-known/jwks.json'
   jwt_config_json: >-
     '{"JWKSURL": ' ~ jwks_url | json ~ ', "JWTSupportedAlgs": ["RS256"], "BoundAudiences": ['
@@ -24,8 +28,13 @@ let:
 applies_when: mesh.has_cluster and (asked or settings.identity_audience is present) and consul.acl.enabled
 # Each client names the method for itself, so a server's setting only suggests it.
 confirmed_when: missing and (paste.auth_method is present or settings.node_id is present)
-likely_when: others is empty and paste.auth_method is absent
+likely_when: missing and others is empty and paste.auth_method is absent
+excused_when:
+  - when: read_elsewhere
+    reason: meshbot reads Consul's namespace "{{ consul.namespace }}", and Nomad's auth method is usually in "default"
 unchecked_when:
+  - when: others is empty and not missing and paste.auth_method is absent
+    reason: Consul has "{{ method }}", but it is not of the type jwt, which Nomad logs in with
   - when: missing
     reason: Consul has no "{{ method }}", but the clients may name one of {{ others | join }}, which a server does not show
   - when: not_found and paste.auth_method is absent and settings.node_id is absent
@@ -46,10 +55,14 @@ evidence:
 fix:
   - when: for_kubernetes
     manual: That name is one of Consul on Kubernetes, whose ACL set-up job creates it. Run that job again against this datacenter.
-  - when: not for_kubernetes
+  - when: not for_kubernetes and not create
+    manual: >-
+      If `consul acl auth-method list` does not show it, create a JWT auth method of that name which trusts Nomad's signing keys,
+      and a rule that binds each service to its own name. Look first, since creating a method overwrites one of the same name.
+  - when: create
     say: "Create it. Consul's servers must reach and trust the JWKSURL, so prefer a name that covers every Nomad server:"
     command: consul acl auth-method create -name {{ method }} -type jwt -config {{ jwt_config_json }}
-  - when: not for_kubernetes
+  - when: create
     command: >-
       consul acl binding-rule create -method {{ method }} -bind-type service -bind-name '${value.nomad_service}'
       -selector '"nomad_service" in value'
@@ -63,7 +76,7 @@ fix:
     alternative: true
     manual: if "{{ others | first }}" was meant, set service_auth_method and task_auth_method to it in each Nomad client's consul block.
 risk: Any job that this Nomad runs can then register, and act as, the services that it declares.
-undo: consul acl auth-method delete -name {{ method }}
+undo: "{% if create %}consul acl auth-method delete -name {{ method }}{% endif %}"
 verify: consul acl auth-method list
 by_hand:
   - "consul acl auth-method list  # compare with service_auth_method on the Nomad clients"
@@ -84,6 +97,16 @@ tests:
   - name: it has been created since
     paste: *missing
     expect: ruled_out
+  - name: Consul ignores the case of a method's name
+    given:
+      replies: {consul /v1/acl/auth-methods: [{Name: Nomad-Workloads, Type: jwt}]}
+    paste: *missing
+    expect: ruled_out
+  - name: a method of another type has the name
+    given:
+      replies: {consul /v1/acl/auth-methods: [{Name: nomad-workloads, Type: kubernetes}]}
+    expect: unchecked
+    says: ["not of the type jwt"]
   - name: Nomad gives no identities
     given:
       replies: {consul /v1/acl/auth-methods: []}

@@ -16,9 +16,18 @@ let:
   surely_that_method: methods | length == 1 or settings.node_id is present
   login: consul.acl.login(method, 'task' if for_task else 'service', name | default(''))
   unbound: login.bindings | selectattr('grants') is empty
-  dangling: login.bindings | first
+  dangling: login.bindings | rejectattr('grants') | first
   denied: paste.line is matching '(?i)permission denied'
-  role: "'nomad-' ~ login.allocation.namespace ~ '-tasks'"
+  namespace: login.allocation.namespace
+  role: "'nomad-' ~ namespace ~ '-tasks'"
+  has_role: consul.acl.has_role(role)
+  # Where rules for services exist they may leave namespaces out on purpose, so a new one is for this workload alone.
+  no_service_is_bound: login.rules is empty or (name is absent and unbound)
+  for_every_service: not for_task and no_service_is_bound is known and no_service_is_bound
+  in_namespace: "' and value.nomad_namespace == ' ~ namespace | json"
+  selector: >-
+    ('"nomad_service" not in value' if for_task else 'value.nomad_service == ' ~ name | json) ~ in_namespace
+  can_select: selector is known and selector is present
   matched: dangling is known and dangling is present
 
 applies_when: >-
@@ -45,21 +54,34 @@ evidence:
     shows: binds to the {{ dangling.type }} "{{ dangling.name }}"
 
 fix:
-  - when: not matched and not for_task
+  - when: not matched and for_every_service
     say: "Give each service the identity of its own name:"
     command: >-
       consul acl binding-rule create -method {{ method }} -bind-type service -bind-name '${value.nomad_service}'
-      -selector {{ '"nomad_service" in value' if login.rules is not known or login.rules is empty or name is absent else 'value.nomad_service == ' ~ name | json }}
+      -selector '"nomad_service" in value'
+  - when: not matched and not for_task and not for_every_service and can_select
+    say: "Give this service, in its Nomad namespace only, the identity of its own name:"
+    command: >-
+      consul acl binding-rule create -method {{ method }} -bind-type service -bind-name '${value.nomad_service}'
+      -selector {{ selector }}
+  - when: not matched and not for_task and not for_every_service and not can_select
+    manual: "Give the service, in its Nomad namespace only, the identity of its own name:"
+    code: >-
+      consul acl binding-rule create -method {{ method | quote }} -bind-type service -bind-name '${value.nomad_service}'
+      -selector 'value.nomad_service == "<service>" and value.nomad_namespace == "<namespace>"'
   - when: matched
     manual: "Create that {{ dangling.type }}, with what the workload must read:"
     code: >-
       {% if dangling.type == 'role' %}consul acl role create -name {{ dangling.name | quote }} -policy-name <policy>{% else
       %}consul acl policy create -name {{ dangling.name | quote }} -rules @<rules.hcl>{% endif %}
+  - when: not matched and for_task and (has_role is not known or not has_role)
+    manual: "Create a role with what the task must read:"
+    code: consul acl role create -name {{ role | quote }} -policy-name <policy>
   - when: not matched and for_task
-    manual: "Create a role with what the task must read, and bind tasks to the role of their namespace:"
-    code: |-
-      consul acl role create -name {{ role | quote }} -policy-name <policy>
-      consul acl binding-rule create -method {{ method | quote }} -bind-type role -bind-name 'nomad-${value.nomad_namespace}-tasks' -selector '"nomad_service" not in value'
+    manual: "Bind the tasks of this Nomad namespace to its role:"
+    code: >-
+      consul acl binding-rule create -method {{ method | quote }} -bind-type role -bind-name {{ role | quote }}
+      -selector {% if can_select %}{{ selector | quote }}{% else %}'"nomad_service" not in value and value.nomad_namespace == "<namespace>"'{% endif %}
   - manual: Start the failed job again.
 risk: Every workload that the rule matches gets those rights at its next login.
 verify: consul acl binding-rule list -method {{ method }}
@@ -85,7 +107,21 @@ tests:
           - {ID: a, AuthMethod: nomad-workloads, BindType: service, BindName: x, Selector: '"nomad_service" in value and value.nomad_namespace == prod'}
     paste: *service
     expect: confirmed
-    says: ['value.nomad_service == "api"']
+    says: ['value.nomad_service == "api" and value.nomad_namespace == "default"']
+  - name: no allocation shows the service's namespace
+    given:
+      replies:
+        consul /v1/acl/binding-rules: [{ID: a, AuthMethod: nomad-workloads, BindType: service, BindName: web, Selector: value.nomad_service == web}]
+    paste: "failed to derive Consul token for service cart: Unexpected response code: 403 (rpc error making call: Permission denied)"
+    expect: confirmed
+    says: ['value.nomad_namespace == "<namespace>"']
+  - name: a rule binds a templated policy
+    given:
+      replies:
+        consul /v1/acl/binding-rules:
+          - {ID: a, AuthMethod: nomad-workloads, BindType: templated-policy, BindName: builtin/service, BindVars: {name: "${value.nomad_service}"}}
+    paste: *service
+    expect: ruled_out
   - name: a task's namespace has no role
     given:
       jobs: {cart: {namespace: shop}}

@@ -26,17 +26,26 @@ let:
     else consul.acl.right('service:write', name)
     if 'xds-permission-denied' in paste.symptoms or paste.line is matching '(?i)service (de)?registration blocked'
   of_consul: not of_nomad and consul.acl.enabled
-  policy_name: right.policy_name ~ '-' ~ token.accessor | extract('^.{8}')
+  policy_name: consul.acl.unused_name(right.policy_name ~ '-' ~ token.accessor | extract('^.{8}'))
+  anonymous: accessor in ['anonymous', '00000000-0000-0000-0000-000000000002']
+  # Consul Enterprise says where the right was wanted.
+  namespace: paste.line | extract('lacks permission .* in namespace "([^"]+)"') | default(consul.namespace)
+  partition: paste.line | extract('lacks permission .* in partition "([^"]+)"') | default(consul.partition)
+  elsewhere: namespace != consul.namespace or partition != consul.partition
   by_login: token.auth_method is present
   # acl:write can make any token, so it is never a command to copy.
-  grantable: not of_nomad and not token.anonymous and right.rule is present and right.text != 'acl:write'
+  grantable: not of_nomad and not anonymous and not elsewhere and right.rule is present and right.text != 'acl:write'
+  new_policy: grantable is not known or grantable
+  on_the_token: new_policy and (by_login is not known or not by_login)
 
 applies_when: mesh.has_cluster and paste.symptoms | any and not not_known_at_all
-confirmed_when: of_consul and token is present and right is present and not token.has(right)
+confirmed_when: of_consul and not elsewhere and token is present and right is present and not token.has(right)
 likely_when: of_nomad and capability is present and nomad.local_agent.acls_enabled
 unchecked_when:
   - when: of_nomad and nomad.local_agent.acls_enabled
     reason: Nomad's error names neither the token nor the right, and meshbot holds only its own token
+  - when: of_consul and elsewhere
+    reason: the right was wanted in namespace "{{ namespace }}" of partition "{{ partition }}", which meshbot does not read
   - when: of_consul and accessor is present and token is absent
     reason: this datacenter has no token {{ accessor }}
   - when: of_consul and (token is absent or right is absent)
@@ -46,7 +55,7 @@ linked_when: true
 finding: >-
   {% if of_nomad %}Nomad's ACLs are on, and this action needs the {{ capability }} capability in its namespace. The caller's token lacks it,
   or none was sent: Nomad does not say which.
-  {% elif token.anonymous %}The request carried no token, and the anonymous token lacks {{ right.text }}.
+  {% elif anonymous %}The request carried no token, and the anonymous token lacks {{ right.text }}.
   {% else %}Token {{ token.accessor }}{% if token.description != '' %} ({{ token.description | truncate(70) }}){% endif %} lacks {{ right.text }}.{% endif %}
 ruled_out: >-
   {% if of_nomad %}Nomad's ACLs are off in this cluster.{% elif not of_consul %}Consul's ACLs are off in this cluster.
@@ -66,32 +75,48 @@ fix:
       namespace "<namespace>" {
         capabilities = [{{ capability | json }}]
       }
-  - when: not of_nomad and token.anonymous is known and token.anonymous
+  - when: not of_nomad and anonymous
     manual: >-
       Give the caller a token with {{ right.text | default('that right') }}: consul.token in Nomad's configuration, acl.tokens.agent in Consul's,
       or CONSUL_HTTP_TOKEN.
-  - when: not of_nomad and grantable is known and not grantable and not token.anonymous
+  - when: not of_nomad and not new_policy and not anonymous
     manual: If the token's holder should have it, add {{ right.text | default('the missing right') }} to one of its policies, for no more names than it needs.
-  - when: not of_nomad and (grantable is not known or grantable)
+  - when: new_policy
     say: "If the token's holder should have that right:"
     command: consul acl policy create -name {{ policy_name }} -rules {{ right.rule }}
-  - when: grantable is known and grantable and by_login
+  - when: new_policy and not on_the_token
     manual: >-
       Each login makes a new token, so add that policy to a role that a binding rule of {{ token.auth_method }} gives this workload,
       and replace its allocations.
-  - when: not of_nomad and (grantable is not known or (grantable and not by_login))
-    consul: ">=1.15"
-    command: consul acl token update -accessor-id {{ token.accessor }} -append-policy-name {{ policy_name }}
-  - when: grantable is known and grantable and not by_login
-    consul: "<1.15"
+  # Without a -merge flag an update drops the token's identities, even beside -append-policy-name.
+  - when: on_the_token and consul.version is known
+    consul: ">=1.15.1"
+    say: &old_cli "{% if token.has_templated_policies %}Use the CLI of Consul 1.17 or later, as an older one drops the token's templated policies:{% endif %}"
     command: >-
-      consul acl token update -id {{ token.accessor }} -policy-name {{ policy_name }} -merge-policies -merge-roles -merge-service-identities
+      consul acl token update -accessor-id {{ token.accessor }} -append-policy-name {{ policy_name }}
+      -merge-service-identities -merge-node-identities
+  # Later versions still take these flags, so they also serve where the version is not known.
+  - when: on_the_token and (consul.version is not known or consul.version < '1.15.1')
+    consul: ">=1.8.1"
+    say: *old_cli
+    command: >-
+      consul acl token update -id {{ token.accessor }} -policy-name {{ policy_name }}
+      -merge-policies -merge-roles -merge-service-identities -merge-node-identities
+  - when: on_the_token and consul.version is known
+    consul: "<1.8.1"
+    command: >-
+      consul acl token update -id {{ token.accessor }} -policy-name {{ policy_name }}
+      -merge-policies -merge-roles -merge-service-identities
 risk: Everything that holds this token gains the right. A deny rule on the same name still wins.
+undo: "{% if new_policy %}consul acl policy delete -name {{ policy_name }}{% endif %}"
 verify: Repeat the request that was refused. Agents cache rights for 30 s by default.
 by_hand:
-  - "{% if of_nomad %}nomad acl token self{% else %}consul acl token read -self{% endif %}  # with the token that was refused"
+  # Consul 1.15.0 asks for an id even with -self, and then ignores it.
+  - >-
+    {% if of_nomad %}nomad acl token self{% else %}consul acl token read -self{% if consul.version is known and consul.version == '1.15.0'
+    %} -id unused{% endif %}{% endif %}  # with the token that was refused
 dead_ends:
-  - "{% if token.anonymous %}A right given to the anonymous token goes to everyone who can reach Consul.{% endif %}"
+  - "{% if anonymous %}A right given to the anonymous token goes to everyone who can reach Consul.{% endif %}"
 references:
   - https://github.com/hashicorp/consul/blob/main/acl/errors.go
 

@@ -45,7 +45,10 @@ fix:
 risk: A Nomad agent needs a restart to use a new Consul token. Its tasks keep running.
 verify: Repeat the request that was refused.
 by_hand:
-  - "{% if of_nomad %}nomad acl token self{% else %}consul acl token read -self{% endif %}  # with the token that was refused"
+  # Consul 1.15.0 asks for an id even with -self, and then ignores it.
+  - >-
+    {% if of_nomad %}nomad acl token self{% else %}consul acl token read -self{% if consul.version is known and consul.version == '1.15.0'
+    %} -id unused{% endif %}{% endif %}  # with the token that was refused
 dead_ends:
   - More rights change nothing, since there is no token to give them to.
 references:

@@ -52,6 +52,14 @@ tests:
   - name: its token exists
     target: egress
     expect: ruled_out
+  - name: its token has a templated policy in place of a service identity
+    given:
+      jobs: *identity
+      replies:
+        consul /v1/acl/tokens:
+          - {AccessorID: a, AuthMethod: nomad-workloads, TemplatedPolicies: [{TemplateName: builtin/service, TemplateVariables: {name: api}}]}
+    target: api
+    expect: ruled_out
   - name: a service with no identity never logs in
     target: api
     expect: nothing

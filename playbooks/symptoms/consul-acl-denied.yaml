@@ -37,7 +37,7 @@ phrases:
   - "Permission denied: token with AccessorID lacks permission"
   - Coordinate update blocked by ACLs
 by_hand:
-  - "With the failing token in CONSUL_HTTP_TOKEN, read its rights: consul acl token read -self -expanded"
+  - "With the failing token in CONSUL_HTTP_TOKEN, list its policies and roles: consul acl token read -self"
 references:
   - https://github.com/hashicorp/nomad/issues/23494
 tests:

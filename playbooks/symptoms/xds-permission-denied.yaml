@@ -19,7 +19,7 @@ phrases:
   - "gRPC config stream closed: 7, permission denied"
   - "unauthenticated: ACL not found"
 by_hand:
-  - "Read the token's rights: consul acl token read -accessor-id <accessor> -expanded"
+  - "List the token's policies and roles: consul acl token read -id <accessor>"
 references:
   - https://github.com/hashicorp/nomad/issues/19666
 tests:

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from tests.lab import access, actions, jobs, reports
+from tests.lab import access, actions, jobs, reports, tokens
 from tests.lab.api import Api
 from tests.lab.scenario import expect
 from tests.lab.waiting import wait_for
@@ -105,7 +105,7 @@ def guarded(scenario):
 
 def blocked_registration(agent, rules):
     """Give the agent a token with these rules. Returns it, and the line that the agent then logs."""
-    token = access.consul_token(agent.api, "agents", rules)
+    token = tokens.well_furnished(agent.api, "agents", rules, local=True)
     agent.api.put("/v1/agent/token/default", {"Token": token["SecretID"]})
 
     def logged():
@@ -118,6 +118,7 @@ def blocked_registration(agent, rules):
 @pytest.mark.proves("token-lacks-permission")
 def test_an_agents_token_may_not_register_its_service(lab, guarded):
     token, error = blocked_registration(guarded, 'node_prefix "" { policy = "write" }')
+    namesake = guarded.api.put("/v1/acl/policy", {"Name": f"service-write-cart-{token['AccessorID'][:8]}"})
 
     finding = reports.fault(lab.why(error, env=guarded.reader), "token-lacks-permission")
     assert (finding["status"], finding["link"]) == ("confirmed", "evidence")
@@ -128,11 +129,16 @@ def test_an_agents_token_may_not_register_its_service(lab, guarded):
     for action in finding["actions"]:
         done = lab.run(*shlex.split(action["command"]), env=guarded.admin)
         assert done.returncode == 0, done.stderr
+    tokens.assert_gained_one_policy(guarded.api, token)
 
     # Setting a token makes the agent try again at once, not within a minute.
     guarded.api.put("/v1/agent/token/agent", {"Token": token["SecretID"]})
     wait_for(lambda: guarded.api.get("/v1/catalog/service/cart"), "the service to be registered")
     reports.assert_cleared(lambda: lab.why(error, env=guarded.reader), "token-lacks-permission")
+
+    assert lab.run(*shlex.split(finding["undo"]), env=guarded.admin).returncode == 0
+    assert tokens.read(guarded.api, token) == token
+    assert guarded.api.get(f"/v1/acl/policy/{namesake['ID']}") == namesake
 
 
 def test_a_deleted_token_is_told_from_a_weak_one(lab, guarded):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lab import access, actions, jobs, reports
+from tests.lab import access, actions, jobs, reports, tokens
 from tests.lab.api import Api, ApiError
 from tests.lab.scenario import expect, proxy_task
 from tests.lab.waiting import wait_for
@@ -169,6 +169,14 @@ def test_token_cannot_write_gives_resets_with_the_cluster_present(lab, scenario,
     actions.apply(scenario, finding["actions"])
 
     egress.assert_healed(error, "gateway-token-cannot-write")
+    assert scenario.login_token(egress.gateway)["Roles"]
+    namesake = jobs.plain_app(egress.gateway) | {"Namespace": scenario.namespace("other")}
+    earlier = scenario.login_token(egress.gateway)["AccessorID"]
+    scenario.submit(namesake)
+    its_token = wait_for(
+        lambda: scenario.login_token(egress.gateway), "its login", until=lambda token: token["AccessorID"] != earlier
+    )
+    assert "Roles" not in its_token, "a service of the same name in another namespace got the gateway's rights"
 
 
 @pytest.mark.proves("gateway-instance-down")
@@ -201,7 +209,8 @@ class HandMade:
         self.scenario, self.lab = scenario, scenario.lab
         self.name, self.service = scenario.name("legacy"), scenario.name("ledger")
         rules = f'service "{self.name}" {{ policy = "write" }}\nnode_prefix "" {{ policy = "read" }}'
-        self.consul = Api(self.lab.env()["CONSUL_HTTP_ADDR"], scenario.consul_token(rules))
+        self.token = tokens.well_furnished(self.lab.consul, scenario.name("by-hand"), rules)
+        self.consul = Api(self.lab.env()["CONSUL_HTTP_ADDR"], self.token["SecretID"])
         self._register(self.consul, {"Name": self.name, "Kind": "terminating-gateway", "Port": 8443})
         self._register(self.lab.consul, {"Name": self.service, "Port": 5432})
 
@@ -245,6 +254,7 @@ def test_a_gateway_outside_nomad_with_a_misnamed_entry_and_a_narrow_token(lab, s
 
     assert wait_for(gateway.linked, "the token to see its link") == [gateway.service]
     assert gateway.certificate()
+    tokens.assert_gained_one_policy(lab.consul, gateway.token)
     assert reports.faults(diagnose(), target=gateway.name) == []
 
 
