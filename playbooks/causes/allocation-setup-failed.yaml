@@ -3,12 +3,7 @@ title: The node could not set up the allocation
 for_each: service
 hop: app
 priority: 33
-explains:
-  - symptom: cni-setup-failed
-    when: paste.line is matching('(?i)(failed|unable) to pull')
-  - workload-identity-failed
-  - grpc-socket-failed
-  - no-healthy-upstream
+explains: [cni-setup-failed, workload-identity-failed, grpc-socket-failed, no-healthy-upstream]
 
 let:
   groups: service.declarations | map(attribute='group') | selectattr('job.stored')
@@ -23,7 +18,7 @@ let:
   no_image: hook == 'network'
 
 screen: listed.allocations | selectattr('status', 'eq', 'failed') | any
-applies_when: allocations | any
+applies_when: allocations | any and ('cni-setup-failed' not in paste.symptoms or paste.line is matching('(?i)(failed|unable) to pull'))
 confirmed_when: stuck | any
 linked_when: hook is present and ('hook "' ~ hook ~ '"') in paste.line
 

@@ -11,23 +11,23 @@ let:
   node: lacking | first
   offered: waiting.nodes | map(attribute='network_modes') | flatten | unique | sort
   meant: waiting.nearest_network
-  others: waiting.reasons | reject('eq', 'missing network')
+  others: waiting.obstacles | reject('eq', 'missing network')
 
 screen: listed.declared is present
 applies_when: service.declarations | selectattr('group.job.stored') | any
 confirmed_when: lacking | any and (others is empty or network.mode not in offered)
-likely_when: waiting is present
+likely_when: "'missing network' in waiting.furthest"
 linked_when: "'missing network' in paste.line | lower"
 
 finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: it asks for network mode "{{ network.mode }}".
   {% if lacking is known and lacking | any %}Nodes without it: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
   {% if meant is known and meant is present %}The nearest that a node offers is "{{ meant }}".{% endif %}
-  {% if others | any %}The scheduler also reports: {{ others | join | truncate(160) }}.{% endif %}
+  {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}
 ruled_out: No allocation of it waits for a network.
 evidence:
   - from: waiting
-    shows: "blocked: {{ waiting.reasons | join | truncate(160) }}"
+    shows: "blocked: {{ waiting.summary }}"
   - from: node.fingerprint
     shows: "{{ node.name }} offers {{ node.network_modes | sort | join }}"
 
@@ -74,6 +74,13 @@ tests:
     expect: likely
   - name: it was submitted a moment ago, and nothing has failed
     given: {jobs: *cni}
+    expect: ruled_out
+  - name: the node that has the network lacks memory
+    given:
+      jobs: {api: {placed: false}}
+      nodes: {node-1: *host}
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {missing network: 1}, DimensionExhausted: {memory: 1}}}}]
     expect: ruled_out
   - name: the evaluations cannot be read
     given:

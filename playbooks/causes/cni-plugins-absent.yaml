@@ -13,9 +13,9 @@ let:
   groups: service.declarations | map(attribute='group') | selectattr('job.stored')
   # From 1.8 the scheduler checks bridge mode's plugins. Before that, and on cni/*, the allocation fails on the node.
   waiting: groups | map(attribute='placement') | selectattr('group.network.mode', 'eq', 'bridge') | first
-  filtered: waiting.filters | select('matching', 'cni\\.version\\.(bridge|firewall|host-local|loopback|portmap)')
+  filtered: waiting.furthest | select('matching', 'cni\\.version\\.(bridge|firewall|host-local|loopback|portmap)')
   lacking: waiting.nodes | selectattr('missing_bridge_plugins')
-  others: waiting.reasons | reject('in', filtered)
+  others: waiting.obstacles | reject('in', filtered)
   failed: >-
     groups | map(attribute='allocations') | flatten
     | selectattr('network_failure.message', 'containing', 'failed to find plugin') | first
@@ -23,7 +23,7 @@ let:
   node: failed.node if failed is present else lacking | first
 
 screen: listed.declared is present or listed.allocations | selectattr('status', 'eq', 'failed') | any
-applies_when: groups | any
+applies_when: groups | any and paste.line is not matching('create network for alloc. (?i:failed|unable) to pull')
 confirmed_when: failed is present or (filtered | any and lacking | any and others is empty)
 likely_when: filtered | any
 linked_when: "'cni-plugins-missing' in paste.symptoms"
@@ -32,13 +32,13 @@ finding: >-
   {% if failed is present %}Allocation {{ failed.short_id }} failed on {{ node.name }}, which has no CNI plugin "{{ plugin }}".
   {% else %}Group "{{ waiting.group.name }}" cannot be placed: bridge mode needs the CNI reference plugins, 0.4.0 or later.
   {% if lacking is known and lacking | any %}Nodes without them: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
-  {% if others | any %}The scheduler also reports: {{ others | join | truncate(160) }}.{% endif %}{% endif %}
+  {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}{% endif %}
 ruled_out: No allocation of it waits for a CNI plugin, or failed for lack of one.
 evidence:
   - from: failed.network_failure
     shows: "{{ failed.network_failure.message | extract('failed to find plugin.*') | truncate(160) }}"
   - from: waiting
-    shows: "blocked: {{ waiting.reasons | join | truncate(160) }}"
+    shows: "blocked: {{ waiting.summary }}"
   - from: node.fingerprint
     when: failed is absent
     shows: "{{ node.name }} lacks {{ node.missing_bridge_plugins | join }}"
@@ -97,6 +97,13 @@ tests:
     given:
       jobs: {api: {placed: false}}
       replies: {nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {missing drivers: 2}}}}]}
+    expect: ruled_out
+  - name: the node that has them lacks a volume
+    given:
+      jobs: {api: {placed: false}}
+      nodes: {node-1: *bare}
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${attr.plugins.cni.version.portmap} semver >= 0.4.0": 1, missing compatible host volumes: 1}}}}]
     expect: ruled_out
   - name: the evaluations cannot be read
     given:

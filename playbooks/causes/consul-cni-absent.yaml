@@ -10,12 +10,12 @@ explains:
 let:
   waiting: >-
     service.declarations | map(attribute='group.placement') | selectattr('group.has_transparent_proxy') | first
-  filtered: waiting.filters | select('matching', 'consul-cni|nomad\\.version\\} semver >= 1\\.8\\.0')
+  filtered: waiting.furthest | select('matching', 'consul-cni|nomad\\.version\\} semver >= 1\\.8\\.0')
   fit: waiting.nodes | selectattr('consul_cni_version', 'ge', '1.4.2') | selectattr('nomad_version', 'ge', '1.8.0')
   lacking: waiting.nodes | rejectattr('id', 'in', fit | map(attribute='id'))
   node: lacking | first
   too_old: lacking | selectattr('nomad_version', 'lt', '1.8.0')
-  others: waiting.reasons | reject('in', filtered)
+  others: waiting.obstacles | reject('in', filtered)
 
 screen: listed.declared is present and listed.transparent
 applies_when: service.declarations | selectattr('group.job.stored') | any
@@ -26,11 +26,11 @@ linked_when: filtered | any and 'transparent-proxy-prereq' in paste.symptoms
 finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: transparent_proxy needs Nomad 1.8 and the consul-cni plugin, 1.4.2 or later.
   {% if lacking is known and lacking | any %}Nodes without them: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
-  {% if others | any %}The scheduler also reports: {{ others | join | truncate(160) }}.{% endif %}
+  {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}
 ruled_out: No allocation of it waits for consul-cni.
 evidence:
   - from: waiting
-    shows: "blocked: {{ waiting.reasons | join | truncate(160) }}"
+    shows: "blocked: {{ waiting.summary }}"
   - from: node.fingerprint
     shows: "{{ node.name }}: consul-cni {{ node.consul_cni_version | default('not found') }}, Nomad {{ node.nomad_version }}"
 
@@ -87,6 +87,14 @@ tests:
   - name: no job needs the plugin
     given: {nodes: *nodes}
     expect: ruled_out
+  - name: the node that has it lacks a driver
+    given:
+      jobs: *jobs
+      nodes: {node-1: {Attributes: {plugins.cni.version.consul-cni: null}}}
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${attr.plugins.cni.version.consul-cni} semver >= 1.4.2": 1, missing drivers: 1}}}}]
+    expect: likely
+    says: ['1 of 2 nodes is excluded by "missing drivers"']
   - name: the evaluations cannot be read
     given:
       jobs: *jobs

@@ -6,20 +6,23 @@ explains: [constraint-consul, grpc-socket-failed, xds-stream-closed, envoy-boots
 
 let:
   waiting: nomad.clients.held_back | selectattr('constraint', 'matching', 'attr\\.consul\\.grpc')
-  pasted_constraint: "'consul.grpc' in paste.constraint"
+  # If the job got past the constraint on other nodes, it waits for something else.
+  met_elsewhere: waiting is empty and nomad.clients.constraints_met | select('containing', 'attr.consul.grpc') | any
+  pasted_constraint: "'consul.grpc' in paste.constraint and not met_elsewhere"
   about_proxies: paste.symptoms | reject('eq', 'constraint-consul') | any
   # A node outside the mesh may have the port off on purpose, so only nodes that a proxy is on or waits for count.
-  suspects: >-
-    (waiting | map(attribute='clients') | flatten)
-    + (nomad.clients.ready if pasted_constraint
-       else nomad.clients.with_proxy if about_proxies else nomad.clients.with_failing_proxy)
+  hosts: >-
+    nomad.clients.ready if pasted_constraint and waiting is empty
+    else nomad.clients.with_proxy if about_proxies else nomad.clients.with_failing_proxy
+  suspects: (waiting | map(attribute='clients') | flatten) + hosts
   closed: suspects | selectattr('grpc_off')
   client: closed | first
   agent_seen: client.agent is known and client.agent is present
   agent_serves: agent_seen and (client.agent.grpc_port is present or client.agent.grpc_tls_port is present)
 
 applies_when: mesh.has_cluster
-confirmed_when: closed | any
+confirmed_when: ((waiting | selectattr('alone') | map(attribute='clients') | flatten) + hosts) | selectattr('grpc_off') | any
+likely_when: closed | any
 linked_when: pasted_constraint or 'grpc-socket-failed' in paste.symptoms
 
 finding: >-
@@ -36,7 +39,7 @@ evidence:
   - from: client.agent
     shows: ports.grpc = {{ client.agent.grpc_port | default('off') }}, ports.grpc_tls = {{ client.agent.grpc_tls_port | default('off') }}
   - from: waiting | first
-    shows: job "{{ (waiting | first).job.id }}" is held back by {{ (waiting | first).constraint }}
+    shows: 'job "{{ (waiting | first).job.id }}" is blocked: {{ (waiting | first).placement.summary }}'
 
 fix:
   - when: client.consul_version is not known or client.consul_version >= '1.14'
@@ -107,6 +110,32 @@ tests:
           - Status: blocked
             FailedTGAllocs: {cart: {NodesExhausted: 1, ConstraintFiltered: {"${attr.consul.grpc} > 0": 1}}}
     expect: ruled_out
+  - name: the same, and the job waits for a volume
+    given: &no_volume
+      nodes: &one_closed {node-2: {Attributes: {consul.grpc: "-1"}}}
+      jobs: {cart: {placed: false}}
+      replies:
+        nomad /v1/job/cart/evaluations: [{Status: blocked, FailedTGAllocs: {cart: {ConstraintFiltered: {"${attr.consul.grpc} > 0": 1, missing compatible host volumes: 1}}}}]
+    expect: ruled_out
+  - name: that job's status is pasted
+    given: *no_volume
+    paste: '* Constraint "${attr.consul.grpc} > 0": 1 nodes excluded by filter'
+    expect: ruled_out
+  - name: the other node lacks a driver, so either may be the one that is meant
+    given:
+      nodes: *one_closed
+      jobs: {cart: {placed: false}}
+      replies:
+        nomad /v1/job/cart/evaluations: [{Status: blocked, FailedTGAllocs: {cart: {ConstraintFiltered: {"${attr.consul.grpc} > 0": 1, missing drivers: 1}}}}]
+    expect: likely
+    says: ['1 of 2 nodes is excluded by "missing drivers"']
+  - name: the job itself picks the node that has the port off
+    given:
+      nodes: *one_closed
+      jobs: {cart: {placed: false, raw: {Constraints: [{LTarget: "${node.class}", Operand: "=", RTarget: web}]}}}
+      replies:
+        nomad /v1/job/cart/evaluations: [{Status: blocked, FailedTGAllocs: {cart: {ConstraintFiltered: {"${attr.consul.grpc} > 0": 1, "${node.class} = web": 1}}}}]
+    expect: confirmed
   - name: the nodes cannot be read
     given:
       nodes: *closed

@@ -6,12 +6,12 @@ explains: [constraint-consul, consul-agent-unreachable, no-healthy-upstream]
 
 let:
   waiting: service.declarations | map(attribute='group.placement') | first
-  filtered: waiting.filters | select('containing', '${attr.consul.')
+  filtered: waiting.furthest | select('containing', '${attr.consul.')
   on_version: filtered | select('matching', 'consul\\.version\\} (semver|version) >= 1\\.[78]\\.') | any
   lacking: waiting.nodes | selectattr('consul_version', 'absent')
   too_old: waiting.nodes | selectattr('consul_version', 'lt', '1.8.0')
   node: (lacking + too_old) | first
-  others: waiting.reasons | reject('in', filtered)
+  others: waiting.obstacles | reject('in', filtered)
 
 screen: listed.declared is present
 applies_when: service.declarations | selectattr('group.job.stored') | any
@@ -23,11 +23,11 @@ finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: it needs a node with Consul 1.8 or later.
   {% if lacking is known and lacking | any %}Nomad has not been able to read a Consul agent on {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
   {% if too_old is known and too_old | any %}Consul is older on {{ too_old | map(attribute='name') | join | truncate(120) }}.{% endif %}
-  {% if others | any %}The scheduler also reports: {{ others | join | truncate(160) }}.{% endif %}
+  {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}
 ruled_out: No allocation of it waits for a node with Consul.
 evidence:
   - from: waiting
-    shows: "blocked: {{ waiting.reasons | join | truncate(160) }}"
+    shows: "blocked: {{ waiting.summary }}"
   - from: node.fingerprint
     shows: "{{ node.name }}: consul.version {{ node.consul_version | default('is not set') }}"
 
@@ -68,6 +68,13 @@ tests:
   - name: a node has no Consul, and nothing waits
     given:
       nodes: {node-2: *blind}
+    expect: ruled_out
+  - name: the node that has Consul lacks memory
+    given:
+      jobs: {api: {placed: false}}
+      nodes: {node-2: *blind}
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${attr.consul.version} semver >= 1.8.0": 1}, DimensionExhausted: {memory: 1}}}}]
     expect: ruled_out
   - name: the evaluations cannot be read
     given:

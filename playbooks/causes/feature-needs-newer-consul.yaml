@@ -12,11 +12,13 @@ let:
   waiting: nomad.clients.held_back | selectattr('least_version', 'present')
   pasted: paste.constraint | extract('consul\\.version\\} (?:semver |version )?(?:>= )?(\\d+\\.\\d[\\w.-]*)') | version
   held: waiting | selectattr('clients_too_old') | first
+  # If the job got past the constraint on other nodes, it waits for something else.
+  met_elsewhere: waiting is empty and nomad.clients.constraints_met | select('containing', 'attr.consul.version') | any
   least: pasted if pasted is present else held.least_version
   # A node with no version at all has not found Consul, which is another fault.
   old_clients: >-
     (nomad.clients.ready if pasted is present else held.clients) | selectattr('consul_version', 'lt', least)
-  by_constraint: "'config-entry-rejected' not in paste.symptoms and old_clients | any"
+  by_constraint: "'config-entry-rejected' not in paste.symptoms and old_clients | any and not met_elsewhere"
   kind: paste.key | lower
   kind_since: >-
     '1.9' if kind == 'service-intentions' else '1.10' if kind == 'mesh'
@@ -27,7 +29,8 @@ let:
   needed_version: kind_since if kind_since is present else least
 
 applies_when: mesh.has_cluster and ('config-entry-rejected' not in paste.symptoms or kind_since is present)
-confirmed_when: by_kind or by_constraint
+confirmed_when: by_kind or (by_constraint and (held is absent or held.alone))
+likely_when: by_constraint
 unchecked_when:
   - when: kind_since is present
     reason: the agent that meshbot talks to knows that kind, so an older server, agent or consul command refused it
@@ -38,7 +41,7 @@ finding: >-
   {% else %}{% if pasted is absent %}Job "{{ held.job.id }}"{% else %}The job{% endif %} needs Consul {{ least }} or later, but the agent on
   {{ old_clients | map(attribute='node.name') | join }} is {{ old_clients | map(attribute='consul_version') | unique | join }}.{% endif %}
 ruled_out: >-
-  {% if pasted is present %}No ready node has a Consul older than {{ pasted }}.{% else %}No job waits for a newer Consul.{% endif %}
+  {% if met_elsewhere %}Other nodes have a Consul that is new enough.{% elif pasted is present %}No ready node has a Consul older than {{ pasted }}.{% else %}No job waits for a newer Consul.{% endif %}
 evidence:
   - from: consul
     when: by_kind
@@ -47,8 +50,8 @@ evidence:
     when: by_constraint
     shows: "{{ (old_clients | first).node.name }}: consul.version = {{ (old_clients | first).consul_version }}"
   - from: held
-    when: by_constraint and pasted is absent
-    shows: held back by {{ held.constraint }}
+    when: by_constraint
+    shows: "blocked: {{ held.placement.summary }}"
 
 fix:
   - manual: Upgrade Consul to {{ needed_version }} or later, the servers first and one at a time, then the client agents.
@@ -81,6 +84,14 @@ tests:
     given: {nodes: *old}
     paste: &constraint '* Constraint "${attr.consul.version} semver >= 1.11.2": 2 nodes excluded by filter'
     expect: confirmed
+  - name: the node that is new enough lacks memory
+    given:
+      nodes: {node-1: {Attributes: {consul.version: 1.10.4}}}
+      jobs: *cart
+      replies:
+        nomad /v1/job/cart/evaluations: [{Status: blocked, FailedTGAllocs: {cart: {ConstraintFiltered: {"${attr.consul.version} semver >= 1.11.2": 1}, DimensionExhausted: {memory: 1}}}}]
+    paste: *constraint
+    expect: ruled_out
   - name: a kind of entry that came later
     given:
       merge: {consul /v1/agent/self: {Config: {Version: 1.14.4}}}

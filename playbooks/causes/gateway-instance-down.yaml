@@ -37,7 +37,8 @@ linked_when: gateway.links | selectattr('name', 'in', paste.services) | any
 
 finding: >-
   {% if nothing_runs %}Consul has a {{ gateway.kind }} entry named "{{ gateway.name }}", but no gateway is registered under that name.
-  {% elif not sample.placed %}Nomad has not placed the gateway's job, "{{ sample.job.id }}".
+  {% elif not sample.placed %}Nomad has not placed the gateway's job, "{{ sample.job.id }}"{% if sample.group.placement is known and sample.group.placement is present %}:
+  {{ sample.group.placement.summary }}{% endif %}.
   {% elif allocation.setup_failure is present %}Every instance of the gateway is down. Its node could not set up allocation
   {{ allocation.short_id }}: {{ allocation.setup_failure.message | truncate(200) }}.
   {% elif check is present %}Every instance of the gateway is down. The check "{{ check.name }}" is critical on {{ sample.registration.node_name }}.

@@ -2,10 +2,7 @@ schema: 1
 title: The node fails to set up allocations' networks
 for_each: service
 priority: 15
-explains:
-  - symptom: cni-setup-failed
-    when: paste.line is not matching('(?i)(failed|unable) to pull')
-  - no-healthy-upstream
+explains: [cni-setup-failed, no-healthy-upstream]
 
 let:
   groups: service.declarations | map(attribute='group') | selectattr('job.stored')
@@ -25,7 +22,7 @@ let:
   firewall: said is matching('(?i)iptables|forwarding rules|nft')
 
 screen: listed.allocations | selectattr('status', 'eq', 'failed') | any or listed.allocations | selectattr('rescheduled_lately') | any
-applies_when: groups | any
+applies_when: groups | any and paste.line is not matching('create network for alloc. (?i:failed|unable) to pull')
 confirmed_when: stuck | rejectattr('network_worked_since') | any
 likely_when: failed is present
 linked_when: "'cni-setup-failed' in paste.symptoms or service.name in paste.services"

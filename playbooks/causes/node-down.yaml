@@ -22,6 +22,8 @@ evidence:
     shows: Status = {{ node.status }}
   - from: node.stranded | first
     shows: allocation {{ (node.stranded | first).short_id }} is {{ (node.stranded | first).status }}, with no running replacement
+  - from: (node.stranded | first).group.placement
+    shows: "blocked: {{ (node.stranded | first).group.placement.summary }}"
 
 fix:
   - manual: Bring {{ node.name }} back. Check that it is up, that Nomad runs on it, and that it reaches the servers on port 4647.
@@ -54,6 +56,30 @@ tests:
     given:
       nodes: *down
       allocations: {api: &replaced {ClientStatus: lost, DesiredStatus: stop, NextAllocation: "2"}, edge: *replaced}
+    expect: ruled_out
+  - name: the job was scaled down since
+    given:
+      nodes: &old {node-old: {Status: down, Datacenter: dc1}}
+      extra_allocations: {api: [{<<: *gone, NodeName: node-old}]}
+    target: node-old
+    expect: ruled_out
+  - name: one of two was lost, and no node has room for it
+    given:
+      nodes: *old
+      jobs: {api: {group: {count: 2}, waiting: 1}}
+      extra_allocations: {api: [{<<: *gone, NodeName: node-old}]}
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {DimensionExhausted: {memory: 2}}}}]
+    target: node-old
+    expect: confirmed
+    says: [2 of 2 nodes lack memory]
+  - name: its replacement is starting, and Nomad 1.5 does not list that link
+    given:
+      nodes: *old
+      allocations: {api: {ClientStatus: pending}}
+      extra_allocations: {api: [{<<: *replaced, NodeName: node-old, Name: "api.api[0]"}]}
+      not_in_listings: [NextAllocation]
+    target: node-old
     expect: ruled_out
   - name: it has come back
     given: {allocations: *lost}

@@ -1,12 +1,14 @@
 schema: 1
-title: The job's static port is taken on every node that could run it
+title: The job's static port is already taken
 for_each: service
 priority: 15
 explains: [port-collision, no-healthy-upstream]
 
 let:
   waiting: service.declarations | map(attribute='group.placement') | first
-  collision: waiting.exhausted | select('matching', 'port collision [\\w-]+=\\d+') | first
+  # A node that ran out of something else had the port free.
+  collisions: waiting.furthest | select('matching', 'port collision [\\w-]+=\\d+')
+  collision: collisions | first
   number: collision | extract('=(\\d+)') | int
   group: waiting.group
   port: group.network.ports | selectattr('host', 'eq', number) | first
@@ -21,11 +23,15 @@ let:
 
 screen: listed.declared is present
 applies_when: service.declarations | selectattr('group.job.stored') | any
-confirmed_when: collision is present
+confirmed_when: collision is present and waiting.furthest | reject('in', collisions) is empty
+likely_when: collision is present
 linked_when: paste.port | int == number
 
 finding: >-
-  Group "{{ group.name }}" cannot be placed: it wants static port {{ number }}, which
+  {% if waiting.node_name is present %}System group "{{ group.name }}" is missing from one node, {{ waiting.node_name }}{% if waiting.running > 0 %},
+  and runs on {{ waiting.running }} more{% endif %}:
+  {% elif waiting.running > 0 %}Group "{{ group.name }}" runs, but its next allocation cannot be placed:
+  {% else %}Group "{{ group.name }}" cannot be placed:{% endif %} it wants static port {{ number }}, which
   {% if holders is not known %}is already taken.
   {% elif itself %}its own allocation {{ holder.short_id }} holds on {{ holder.node.name }}. A node fits only one, so a higher count or a
   canary needs more nodes.
@@ -34,7 +40,7 @@ finding: >-
 ruled_out: No allocation of it waits for a static port.
 evidence:
   - from: waiting
-    shows: "blocked: {{ waiting.reasons | join | truncate(160) }}"
+    shows: "blocked: {{ waiting.summary }}"
   - from: holder
     shows: allocation {{ holder.short_id }} of "{{ holder.job_id }}" (namespace {{ holder.namespace }}) holds {{ number }}
 
@@ -48,7 +54,7 @@ fix:
     for: unpinned
     edit_job: {in: item, set: connect.sidecar_service.proxy.local_service_port, to: "{{ port.to | default(number) }}"}
   - when: dispensable is known and not dispensable
-    manual: Choose another static port, add a node, or stop what holds {{ number }}.
+    manual: Choose another static port{% if waiting.node_name is absent %}, add a node,{% endif %} or stop what holds {{ number }}.
 risk: Whatever dials host port {{ number }} from outside the mesh no longer reaches this group there.
 verify: meshbot check {{ service.name }}
 by_hand:
@@ -79,6 +85,32 @@ tests:
     service: edge
     expect: confirmed
     says: ["its own allocation", "add a node"]
+  - name: the nodes on which the port is free lack memory
+    given:
+      replies:
+        nomad /v1/job/edge/evaluations: [{Status: blocked, FailedTGAllocs: {edge: {DimensionExhausted: {memory: 4, "network: reserved port collision inbound=8000": 1}}}}]
+    service: edge
+    target: edge
+    expect: ruled_out
+  - name: another job holds a system gateway's port on one node
+    given:
+      jobs:
+        edge: {raw: {Type: system}, group: {count: 2}, waiting: 1}
+        web: {group: {"network.port[http]": {static: 8000}}}
+      nodes: {node-2: {ID: n2}}
+      replies: &one_node
+        nomad /v1/job/edge/evaluations:
+          - {Status: blocked, NodeID: n2, FailedTGAllocs: {edge: {DimensionExhausted: {"network: reserved port collision inbound=8000": 1}}}}
+    expect: confirmed
+    target: edge
+    says: ["missing from one node, node-2, and runs on 1 more", 'job "web" holds on node-2']
+  - name: the system gateway has since been placed there
+    given:
+      jobs: {edge: {raw: {Type: system}}}
+      nodes: {node-1: {ID: n2}}
+      replies: *one_node
+    target: edge
+    expect: ruled_out
   - name: it waits for memory
     given:
       jobs: {api: {placed: false}}

@@ -129,6 +129,23 @@ def test_a_taken_static_port_is_given_up(lab, scenario):
     reports.assert_cleared(lambda: lab.why(error), "static-port-taken", name)
 
 
+@pytest.mark.proves("job-not-placed")
+def test_a_job_waits_until_its_node_has_the_host_volume(lab, scenario):
+    node = scenario.nomad_client()
+    job = on(node, jobs.app(scenario.name("api")))
+    jobs.group_of(job)["Volumes"] = {"data": {"Name": "data", "Type": "host", "Source": "orders"}}
+    assert "missing compatible host volumes" in placement_failure(scenario, job)
+
+    finding = reports.fault(lab.meshbot("check", job["ID"]), "job-not-placed", job["ID"])
+    assert '1 of 1 node is excluded by "missing compatible host volumes"' in finding["summary"]
+    assert "it asks for orders" in finding["summary"]
+
+    restart(node, {"client": {"host_volume": {"orders": {"path": f"{INSIDE}/tasks"}}}})  # the fix's manual step
+
+    scenario.settled(job)
+    reports.assert_cleared(lambda: lab.meshbot("check", job["ID"]), "job-not-placed", job["ID"])
+
+
 @pytest.mark.proves("network-setup-failing-on-node")
 def test_a_node_with_no_address_left_fails_allocations_until_a_lease_is_removed(lab, scenario):
     network_name, subnet = scenario.name("small"), f"198.18.{secrets.randbelow(250)}"

@@ -117,6 +117,48 @@ def test_a_sidecar_that_was_stopped_is_found_and_replaced(lab, scenario):
     reports.assert_cleared(lambda: lab.meshbot("check", name), "sidecar-task-down", name)
 
 
+def test_check_restart_is_the_apps_fault_and_none_once_the_job_is_stopped(lab, scenario):
+    name = scenario.name("api")
+    job = without_restarts(jobs.app(name, listen=jobs.APP_PORT + 1, upstreams={scenario.name("gone"): 9001}))
+    check_of(job)["CheckRestart"] = {"Limit": 1, "Grace": 6 * jobs.SECOND}
+    scenario.submit(job)
+    failed_allocation(scenario, job)
+    (alloc,) = wait_for(
+        lambda: scenario.allocs(job),
+        "both tasks to end",
+        until=lambda found: {state["State"] for state in found[0]["TaskStates"].values()} == {"dead"},
+    )
+    assert "Restart Signaled" in event_of(alloc, proxy_task(alloc), "healthcheck")
+
+    report = lab.meshbot("check", name)
+    assert 'check "alive" unhealthy' in reports.fault(report, "app-task-down", name)["summary"]
+    assert reports.faults(report, "sidecar-task-down", name) == []
+    assert reports.faults(report, "upstream-not-registered", name)
+
+    lab.nomad.delete(f"/v1/job/{name}")
+
+    assert reports.faults(lab.meshbot("scan"), target=name) == []
+
+
+def test_a_pending_poststop_task_does_not_hide_an_app_on_another_port(lab, scenario):
+    name, caller = scenario.name("api"), scenario.name("web")
+    scenario.speaks_http(name)
+    scenario.intention(caller, name)
+    job = jobs.app(name, listen=jobs.APP_PORT + 1, check=False)
+    tasks = jobs.group_of(job)["Tasks"]
+    tasks.append({**tasks[0], "Name": "cleanup", "Config": {"command": "true"}, "Lifecycle": {"Hook": "poststop"}})
+    scenario.submit(job)
+    (alloc,) = wait_for(
+        lambda: [each for each in scenario.allocs(job) if (each["TaskStates"] or {}).get("app", {}).get("StartedAt")],
+        "the app to run",
+        timeout=90,
+    )
+    expect(lambda: scenario.via_sidecar(alloc, caller), 503)
+    assert alloc["TaskStates"]["cleanup"]["State"] == "pending"
+
+    wait_for(lambda: reports.faults(lab.meshbot("check", name), "app-not-listening", name), "the finding", timeout=40)
+
+
 def test_a_failed_bootstrap_leads_to_its_own_log(lab, scenario):
     name = scenario.name("api")
     # `consul connect envoy` cannot parse this, which Nomad and Consul's agent both let pass.

@@ -52,6 +52,10 @@ class Allocation(NomadObject):
         """Its group's name."""
         return self.doc.required_text("TaskGroup")
 
+    @property
+    def group_key(self) -> tuple[str, str, str]:
+        return self.namespace, self.job_id, self.group_name
+
     @fact
     def job(self) -> Job:
         """The version of the job that it runs."""

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.agents import ConsulAgent
 from meshbot.facts.allocation import Allocation
-from meshbot.facts.doc import Doc, View
+from meshbot.facts.doc import View
 from meshbot.facts.job import Job
 from meshbot.facts.node import Node
+from meshbot.facts.placement import Placement
 from meshbot.facts.registration import allocation_id_in
 from meshbot.facts.values import Fact, Listing, Origin, Version, fact, lookup
-from meshbot.sources import nomad
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
@@ -67,15 +67,25 @@ class Client(Fact):
 class HeldBack(View):
     """A group that waits for a node, because a constraint on Consul turned nodes away."""
 
-    def __init__(self, job: Job, metrics: Doc, constraint: str) -> None:
-        super().__init__(job.mesh, metrics)
-        self._job = job
+    def __init__(self, placement: Placement, constraint: str) -> None:
+        super().__init__(placement.mesh, placement.doc)
+        self._placement = placement
         self._constraint = constraint
 
     @fact
     def job(self) -> Job:
         """Its job."""
-        return self._job
+        return self._placement.group.job
+
+    @fact
+    def placement(self) -> Placement:
+        """All that the scheduler reports."""
+        return self._placement
+
+    @fact
+    def alone(self) -> bool:
+        """Whether nothing else turned nodes away, other than the job's own choice of them."""
+        return all(reason == self._constraint for reason in self._placement.obstacles)
 
     @fact
     def constraint(self) -> str:
@@ -91,14 +101,7 @@ class HeldBack(View):
     @fact
     def clients(self) -> Listing[Client]:
         """The first few ready nodes of the job's pool and datacenters."""
-        pool = self._job.doc.text("NodePool") or "default"
-        datacenters = list(self._job.doc.strings("Datacenters")) or ["*"]
-
-        def fits(node: Node) -> bool:
-            in_pool = pool in ("all", node.doc.text("NodePool") or "default")
-            return in_pool and any(fnmatchcase(node.doc.text("Datacenter") or "", each) for each in datacenters)
-
-        return _few(_ready_nodes(self.mesh).where(fits))
+        return _few(self._placement.all_nodes)
 
     @fact
     def clients_too_old(self) -> bool:
@@ -132,7 +135,13 @@ class Clients(Fact):
     @fact
     def held_back(self) -> Listing[HeldBack]:
         """The groups that no node takes because of a constraint on Consul."""
-        return self.mesh.nomad.unplaced_jobs.flat(self._held_back_in)
+        held = self._placements.flat(lambda each: [HeldBack(each, reason) for reason in each.furthest])
+        return held.where(lambda each: each.constraint.startswith("${attr.consul."))
+
+    @fact
+    def constraints_met(self) -> Listing[str]:
+        """The constraints that turned some nodes away from a waiting group, but that other nodes got past."""
+        return self._placements.flat(lambda each: each.filters.where(lambda reason: reason not in each.furthest))
 
     @lookup
     def on(self, node_id: str) -> Client:
@@ -155,21 +164,9 @@ class Clients(Fact):
         hosts = _ready_nodes(self.mesh).where(lambda node: node.id in ids) if ids else Listing()
         return Listing(hosts.known, hosts.gap or allocations.gap)
 
-    def _held_back_in(self, job: Job) -> list[HeldBack]:
-        evaluations = self.mesh.store.doc(nomad.JOB_EVALUATIONS(job.namespace, job.id)).each()
-        if not evaluations.where(lambda each: each.text("Status") == "blocked"):
-            return []
-        failed = evaluations.where(lambda each: each.names("FailedTGAllocs"))
-        newest = max(failed, key=lambda each: each.number("ModifyIndex") or 0, default=None)
-        groups = [newest.child("FailedTGAllocs", name) for name in newest.names("FailedTGAllocs")] if newest else []
-        return [
-            HeldBack(job, metrics, constraint)
-            for metrics in groups
-            # A node that ran out of room passed every constraint, so the rest may be outside the mesh on purpose.
-            if not metrics.number("NodesExhausted")
-            for constraint in metrics.names("ConstraintFiltered")
-            if constraint.startswith("${attr.consul.")
-        ]
+    @cached_property
+    def _placements(self) -> Listing[Placement]:
+        return self.mesh.nomad.unplaced_jobs.flat(lambda job: job.groups).map(lambda group: group.placement)
 
 
 def _ready_nodes(mesh: Mesh) -> Listing[Node]:

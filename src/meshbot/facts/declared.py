@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.doc import Doc, View
 from meshbot.facts.network import Port
 from meshbot.facts.registration import Upstream
 from meshbot.facts.task import Task
-from meshbot.facts.values import Listing, Unknown, fact
+from meshbot.facts.values import Listing, fact
+from meshbot.facts.variables import Variables
 
 if TYPE_CHECKING:
     from meshbot.facts.job import Group
     from meshbot.facts.mesh import Mesh
     from meshbot.facts.task_state import TaskState
 
-_INTERPOLATION = re.compile(r"\$\{([^}]*)\}")
 _GATEWAY_BLOCKS = {"Ingress": "ingress-gateway", "Terminating": "terminating-gateway", "Mesh": "mesh-gateway"}
 
 
@@ -36,7 +36,7 @@ class DeclaredService(View):
     @fact
     def name(self) -> str:
         """Its name in Consul."""
-        return _INTERPOLATION.sub(lambda found: self._variable(found[1]), self.doc.text("Name") or "${BASE}")
+        return self.variables.fill(self.doc.text("Name") or "${BASE}", "a service name")
 
     @fact
     def written_name(self) -> str | None:
@@ -114,7 +114,7 @@ class DeclaredService(View):
     def sidecar(self) -> DeclaredSidecar | None:
         """Its `sidecar_service` block."""
         doc = self.doc.child("Connect", "SidecarService")
-        return DeclaredSidecar(self.mesh, doc) if doc.exists else None
+        return DeclaredSidecar(self, doc) if doc.exists else None
 
     @fact
     def gateway_kind(self) -> str | None:
@@ -139,26 +139,40 @@ class DeclaredService(View):
     def address(self) -> dict[str, str | None]:
         return {**(self._task or self.group).address, "service": self.doc.text("Name") or self.name}
 
-    def _variable(self, name: str) -> str:
-        job = self.group.job
-        task = self._task.name if self._task else None
-        job_name = job.doc.text("Name") or job.id
-        known = {
-            **dict.fromkeys(("JOB", "NOMAD_JOB_NAME"), job_name),
-            **dict.fromkeys(("TASKGROUP", "NOMAD_GROUP_NAME"), self.group.name),
-            **dict.fromkeys(("TASK", "NOMAD_TASK_NAME"), task),
-            "BASE": "-".join(filter(None, (job_name, self.group.name, task))),
-            "NOMAD_JOB_ID": job.id,
-            "NOMAD_NAMESPACE": job.namespace,
-        }
-        is_meta = name.startswith("NOMAD_META_")
-        if value := self.group.meta(name.removeprefix("NOMAD_META_")) if is_meta else known.get(name):
-            return value
-        raise Unknown(f'a service name in job "{job.id}" depends on ${{{name}}}, which only its node knows')
+    @cached_property
+    def variables(self) -> Variables:
+        return Variables(self.group, self._task)
+
+
+class DeclaredUpstream(Upstream):
+    """An `upstreams` block. Nomad fills in its variables when it registers the sidecar."""
+
+    def __init__(self, service: DeclaredService, doc: Doc) -> None:
+        super().__init__(service.mesh, doc)
+        self._variables = service.variables
+
+    @fact
+    def name(self) -> str:
+        """The destination's name."""
+        return self._variables.fill(self.doc.required_text("DestinationName"), "an upstream's name")
+
+    @fact
+    def datacenter(self) -> str | None:
+        """The destination's datacenter, if one is named."""
+        return self._variables.fill(self.doc.text("Datacenter") or "", "an upstream's datacenter") or None
+
+    @fact
+    def bind_address(self) -> str:
+        """The local address that the app dials."""
+        return self._variables.fill(self.doc.text("LocalBindAddress") or "127.0.0.1", "an upstream's address")
 
 
 class DeclaredSidecar(View):
     """A `sidecar_service` block."""
+
+    def __init__(self, service: DeclaredService, doc: Doc) -> None:
+        super().__init__(service.mesh, doc)
+        self._service = service
 
     @fact
     def local_port(self) -> int | None:
@@ -183,7 +197,7 @@ class DeclaredSidecar(View):
     @fact
     def upstreams(self) -> Listing[Upstream]:
         """Its `upstreams` blocks."""
-        return self.doc.each("Proxy", "Upstreams").map(lambda doc: Upstream(self.mesh, doc))
+        return self.doc.each("Proxy", "Upstreams").map(lambda doc: DeclaredUpstream(self._service, doc))
 
     @fact
     def transparent(self) -> bool:

@@ -111,6 +111,12 @@ class Group(View):
         return self.networks.first
 
     @fact
+    def host_volumes(self) -> Listing[str]:
+        """The host volumes that it asks for, by `source`."""
+        volumes = Listing(self.doc.names("Volumes")).map(lambda name: self.doc.child("Volumes", name))
+        return volumes.where(lambda each: each.text("Type") in ("host", None)).map(lambda each: each.text("Source"))
+
+    @fact
     def tasks(self) -> Listing[Task]:
         """Its tasks, with the proxies that Nomad added."""
         return self.doc.each("Tasks").map(lambda doc: Task(self.mesh, doc, self))
@@ -154,10 +160,7 @@ class Group(View):
     @fact
     def newest(self) -> Group | None:
         """The same group in the version that Nomad holds now. Absent once it is removed, or its job stopped."""
-        doc = self.mesh.store.doc(nomad.JOB(self.job.namespace, self.job.id))
-        if not doc.exists or doc.flag("Stop"):
-            return None
-        return Job(self.mesh, doc).groups.where(lambda group: group.name == self.name).first
+        return self.mesh.nomad.wanted_group(self.job.namespace, self.job.id, self.name)
 
     @fact
     def all_allocations(self) -> Listing[Allocation]:

@@ -124,19 +124,23 @@ class Node(NomadObject):
     def stranded(self) -> Listing[Allocation]:
         """Its lost or cut-off allocations whose job still runs too few elsewhere."""
         lost = self.allocations.where(lambda each: each.status in ("lost", "unknown"))
-        if not lost:
-            return lost
-        stubs = {(stub.text("Namespace") or "default", stub.text("ID")): stub for stub in self.mesh.nomad.job_stubs}
-        running = self.mesh.nomad.allocations.where(lambda each: each.status == "running")
-        covered = {(each.namespace, each.doc.text("Name")) for each in running}
+        cluster = self.mesh.nomad
 
         def missed(allocation: Allocation) -> bool:
-            stub = stubs.get((allocation.namespace, allocation.job_id))
+            stub = cluster.stubs_by_name.get(allocation.group_key[:2])
+            if stub is None and cluster.job_stubs.gap:
+                raise Unknown(cluster.job_stubs.gap)
             if stub is None or stub.flag("Stop") or stub.text("Type") != "service":
                 return False
-            waits = stub.number("JobSummary", "Summary", allocation.group_name, "Queued")
-            unreplaced = waits or not allocation.doc.text("NextAllocation")
-            return bool(unreplaced) and (allocation.namespace, allocation.doc.text("Name")) not in covered
+            # Nomad 1.5 lists no NextAllocation, but a replacement bears the same name.
+            others = cluster.current_by_group[allocation.group_key]
+            filled = {each.doc.text("Name") for each in others if _may_replace(each, allocation)}
+            if allocation.doc.text("Name") in filled:
+                return False
+            if stub.number("JobSummary", "Summary", allocation.group_name, "Queued"):
+                return True
+            wanted = None if allocation.doc.text("NextAllocation") else cluster.wanted_group(*allocation.group_key)
+            return wanted is not None and len(filled) < wanted.count
 
         return lost.where(missed)
 
@@ -158,6 +162,12 @@ class Node(NomadObject):
     def meta(self, key: str) -> str | None:
         """One of its meta values, such as `connect.sidecar_image`."""
         return self.detail.text("Meta", key)
+
+
+def _may_replace(other: Allocation, lost: Allocation) -> bool:
+    """A replacement that then failed has a fault of its own."""
+    later = other.created_at is not None and lost.created_at is not None and other.created_at > lost.created_at
+    return other.status in ("pending", "running") or (other.status == "failed" and later)
 
 
 _agent_checks_by_mesh: WeakKeyDictionary[Mesh, tuple[dict[str, Doc], str | None]] = WeakKeyDictionary()

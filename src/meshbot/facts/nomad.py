@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +10,11 @@ from meshbot.facts.agents import NomadAgent
 from meshbot.facts.allocation import Allocation
 from meshbot.facts.clients import Clients
 from meshbot.facts.doc import Doc, View
-from meshbot.facts.job import Job
+from meshbot.facts.job import Group, Job
 from meshbot.facts.node import Node
+from meshbot.facts.placement import is_missed
 from meshbot.facts.quorum import Quorum
-from meshbot.facts.values import Fact, Listing, Origin, Unknown, Version, fact, lookup
+from meshbot.facts.values import Fact, Listing, Origin, Unknown, Version, fact, lookup, or_else
 from meshbot.sources import nomad
 from meshbot.sources.control_plane import NOMAD_PEERS, NOMAD_SETTINGS
 
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
 
 MAX_UNPLACED_JOBS = 25
+MAX_ENDED_JOBS = 100
+
+_BATCH = ("batch", "sysbatch")
 
 
 class Server(View):
@@ -112,6 +117,13 @@ class Nomad(Fact):
             raise Unknown(f'job "{job_id}" is gone')
         return Job(self.mesh, doc)
 
+    def wanted_group(self, namespace: str, job_id: str, name: str) -> Group | None:
+        """A group of the version that Nomad holds now. None once it is removed, or its job stopped."""
+        doc = self.mesh.store.doc(nomad.JOB(namespace, job_id))
+        if not doc.exists or doc.flag("Stop"):
+            return None
+        return Job(self.mesh, doc).groups.where(lambda group: group.name == name).first
+
     def want_listings(self) -> None:
         self.mesh.store.want(nomad.ALLOCATIONS(self.mesh.listed_namespace), nomad.JOBS(self.mesh.listed_namespace))
 
@@ -122,11 +134,38 @@ class Nomad(Fact):
 
     @cached_property
     def allocations(self) -> Listing[Allocation]:
-        return self.all_allocations.where(lambda allocation: allocation.current)
+        """A failed allocation stays marked `run` when its job is stopped or scaled down, so the job has a say."""
+        current = self.all_allocations.where(lambda each: each.current)
+        failed = current.where(lambda each: not each.alive)
+        if not failed.known:
+            return current
+        in_mesh = failed.where(lambda each: each.proxies and each.doc.text("JobType") not in _BATCH)
+        worth_reading = in_mesh.map(lambda each: each.group_key).unique().known[:MAX_ENDED_JOBS]
+
+        def given_up(allocation: Allocation) -> bool:
+            key = allocation.group_key
+            if (stub := self.stubs_by_name.get(key[:2])) and stub.flag("Stop"):
+                return True
+            alive = (each for each in self.current_by_group[key] if each.alive)
+            return key in worth_reading and not is_missed(allocation, self.wanted_group(*key), alive)
+
+        # One whose job cannot be read stays, so that it is still looked at.
+        return current.where(lambda each: each.alive or not or_else(lambda: given_up(each), False))
+
+    @cached_property
+    def current_by_group(self) -> dict[tuple[str, str, str], list[Allocation]]:
+        by_group = defaultdict(list)
+        for key, each in self.all_allocations.map(lambda each: (each.group_key, each) if each.current else None).known:
+            by_group[key].append(each)
+        return by_group
 
     @cached_property
     def job_stubs(self) -> Listing[Doc]:
         return self._in_namespace(self.mesh.store.doc(nomad.JOBS(self.mesh.listed_namespace)))
+
+    @cached_property
+    def stubs_by_name(self) -> dict[tuple[str, str], Doc]:
+        return {_name_of(stub): stub for stub in Listing.attempt(lambda: self.job_stubs).known}
 
     @cached_property
     def unplaced_jobs(self) -> Listing[Job]:
@@ -134,17 +173,21 @@ class Nomad(Fact):
         self.want_listings()
         allocations = Listing.attempt(lambda: self.allocations).where(lambda each: each.status == "running")
         running = set(allocations.map(lambda each: (each.namespace, each.job_id)).known)
+        wanted = self.job_stubs.where(lambda stub: not stub.flag("Stop") and stub.text("Type") not in _BATCH)
+        short = wanted.where(lambda stub: _name_of(stub) not in running or _counts(stub, "Queued"))
+        newest = Listing(sorted(short.known, key=lambda stub: -(stub.number("SubmitTime") or 0)), short.gap)
 
-        def waiting(stub: Doc) -> bool:
-            if stub.flag("Stop") or stub.text("Type") in ("batch", "sysbatch"):
-                return False
-            summary = stub.child("JobSummary", "Summary")
-            return _name_of(stub) not in running or any(summary.number(group, "Queued") for group in summary.names())
+        def active(stub: Doc) -> bool:
+            return not stub.names("JobSummary", "Summary") or _counts(stub, "Queued", "Starting", "Running", "Unknown")
 
-        stubs = self.job_stubs.where(waiting)
-        newest = Listing(sorted(stubs.known, key=lambda stub: -(stub.number("SubmitTime") or 0)), stubs.gap)
-        read = newest.capped(MAX_UNPLACED_JOBS, f"only the {MAX_UNPLACED_JOBS} newest jobs that do not run were read")
-        return read.map(lambda stub: self.job(*_name_of(stub)))
+        # The rest were scaled to zero, unless they ever failed, or are system jobs that no node takes.
+        idle = newest.where(lambda stub: not active(stub))
+        doubtful = idle.where(lambda stub: stub.text("Type") == "system" or _counts(stub, "Failed", "Lost"))
+        reason = "only the {} newest jobs that do not run were read".format
+        return Listing.joined(
+            lambda: newest.where(active).capped(MAX_UNPLACED_JOBS, reason(MAX_UNPLACED_JOBS)),
+            lambda: doubtful.capped(MAX_ENDED_JOBS, reason(MAX_ENDED_JOBS)),
+        ).map(lambda stub: self.job(*_name_of(stub)))
 
     def _in_namespace(self, listing: Doc) -> Listing[Doc]:
         return listing.each().where(lambda doc: self.mesh.covers(doc.text("Namespace") or "default"))
@@ -152,3 +195,9 @@ class Nomad(Fact):
 
 def _name_of(stub: Doc) -> tuple[str, str]:
     return stub.text("Namespace") or "default", stub.required_text("ID")
+
+
+def _counts(stub: Doc, *states: str) -> bool:
+    """Whether the job's summary counts an allocation in one of these states."""
+    summary = stub.child("JobSummary", "Summary")
+    return any(summary.number(group, state) for group in summary.names() for state in states)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.doc import Doc, View
@@ -18,13 +21,23 @@ if TYPE_CHECKING:
 
 MAX_NODES_READ = 20
 
+_SAME_CLASS = "computed class ineligible"
+_RESOURCES = ("memory", "cpu", "cores", "disk")
+_ADDED_BY_NOMAD = ("${attr.consul.", "${attr.vault.", "${attr.plugins.", "${attr.nomad.")
+# What the scheduler tries after constraints and drivers.
+_LATER_FILTERS = (
+    re.compile(r"missing (network|host network|devices|secrets|compatible host volumes)|invalid host network"),
+    re.compile(r"(missing )?CSI |did not meet topology|distinct_|missing property"),
+)
+
 
 class Placement(View):
     """Why the scheduler cannot place a group's allocations, by its latest attempt."""
 
-    def __init__(self, mesh: Mesh, doc: Doc, group: Group) -> None:
+    def __init__(self, mesh: Mesh, doc: Doc, group: Group, node_id: str | None = None) -> None:
         super().__init__(mesh, doc)
         self._group = group
+        self._node_id = node_id
 
     @fact
     def group(self) -> Group:
@@ -32,9 +45,20 @@ class Placement(View):
         return self._group
 
     @fact
+    def node_name(self) -> str | None:
+        """For a system job, the one node that it waits for: its name, else its short id."""
+        listed = Listing.attempt(lambda: self.nodes) if self._node_id else Listing()
+        return next((node.name for node in listed.known), self._node_id and self._node_id[:8])
+
+    @fact
+    def running(self) -> int:
+        """How many allocations of the group run meanwhile."""
+        return len(self._group.allocations.where(lambda each: each.status == "running"))
+
+    @fact
     def filters(self) -> Listing[str]:
         """What turned nodes away: constraints, `missing network`, `missing drivers`."""
-        return Listing(name for name in self.doc.names("ConstraintFiltered") if name != "computed class ineligible")
+        return Listing(name for name in self.doc.names("ConstraintFiltered") if name != _SAME_CLASS)
 
     @fact
     def exhausted(self) -> Listing[str]:
@@ -47,8 +71,66 @@ class Placement(View):
         return Listing([*self.filters, *self.exhausted])
 
     @fact
+    def obstacles(self) -> Listing[str]:
+        """Those reasons, less the constraints by which the job or the group picks its nodes."""
+        constraints = Listing((self._group.job.doc, self._group.doc)).flat(lambda doc: doc.each("Constraints"))
+        worded = (" ".join(each.text(key) or "" for key in ("LTarget", "Operand", "RTarget")) for each in constraints)
+        chosen = {each for each in worded if not each.startswith(_ADDED_BY_NOMAD)}
+        return self.reasons.where(lambda reason: reason not in chosen)
+
+    @fact
+    def furthest(self) -> Listing[str]:
+        """The reasons that stopped the nodes which got furthest. Those nodes got past every other reason."""
+        if self.exhausted:
+            return self.exhausted.where(lambda reason: not reason.startswith("network:")) or self.exhausted
+        if self.quotas or self.doc.number("NodesExhausted"):
+            return Listing()
+        last = max(map(_stage, self.filters), default=0)
+        return self.filters.where(lambda reason: _stage(reason) == last)
+
+    @fact
+    def quotas(self) -> Listing[str]:
+        """The limits of its namespace's quota that it would exceed."""
+        return self.doc.strings("QuotaExhausted")
+
+    @fact
+    def nodes_tried(self) -> int:
+        """How many nodes the scheduler tried."""
+        return max(self.doc.number("NodesEvaluated") or 0, sum(self._counts.values()))
+
+    @fact
+    def summary(self) -> str:
+        """Every reason, with its count: `4 of 5 nodes lack memory; 1 of 5 nodes is excluded by "missing drivers"`."""
+
+        def worded(reason: str, count: int) -> str:
+            nodes = f"{count} of {self.nodes_tried} {'node' if self.nodes_tried == 1 else 'nodes'}"
+            lack, are = ("lacks", "is") if count == 1 else ("lack", "are")
+            if reason in _RESOURCES:
+                return f"{nodes} {lack} {reason}"
+            if reason == _SAME_CLASS:
+                return f"{nodes} {are} like one that was already excluded"
+            return f'{nodes} {are} {"ruled out" if reason in self.exhausted else "excluded"} by "{reason}"'
+
+        parts = [worded(*each) for each in sorted(self._counts.items(), key=lambda each: -each[1])]
+        parts += [f'its quota is used up: "{limit}"' for limit in self.quotas]
+        if more := self.doc.number("CoalescedFailures") if self._group.job.type == "system" else None:
+            parts.append(f"{more} more {'node has' if more == 1 else 'nodes have'} no room for it")
+        return "; ".join(parts) or "no node of its datacenters and pool is ready and eligible"
+
+    @cached_property
+    def _counts(self) -> dict[str, int]:
+        keys = ("ConstraintFiltered", "DimensionExhausted")
+        return {reason: self.doc.number(key, reason) or 0 for key in keys for reason in self.doc.names(key)}
+
+    @fact
     def nodes(self) -> Listing[Node]:
-        """The schedulable nodes of the job's pool and datacenters; at most 20."""
+        """The schedulable nodes of the job's pool and datacenters, or the one that it waits for; at most 20."""
+        return self.all_nodes.capped(MAX_NODES_READ, f"only {MAX_NODES_READ} of the job's nodes were read")
+
+    @cached_property
+    def all_nodes(self) -> Listing[Node]:
+        if self._node_id:
+            return self.mesh.nomad.nodes.where(lambda node: node.id == self._node_id)
         job = self._group.job.doc
         pool = job.text("NodePool") or "default"
         datacenters = job.strings("Datacenters").known or ("*",)
@@ -56,8 +138,7 @@ class Placement(View):
         def in_reach(node: Node) -> bool:
             return pool in ("all", node.pool) and any(fnmatchcase(node.datacenter, each) for each in datacenters)
 
-        nodes = self.mesh.nomad.nodes.where(lambda node: node.schedulable and in_reach(node))
-        return nodes.capped(MAX_NODES_READ, f"only {MAX_NODES_READ} of the job's nodes were read")
+        return self.mesh.nomad.nodes.where(lambda node: node.schedulable and in_reach(node))
 
     @fact
     def nearest_network(self) -> str | None:
@@ -75,38 +156,55 @@ class Placement(View):
 
     @lookup
     def holders_of(self, port: int) -> Listing[Allocation]:
-        """The allocations on those nodes that hold a host port."""
-        node_ids = {node.id for node in self.nodes.known}
-        near = self.mesh.nomad.allocations.where(lambda each: each.alive and each.node.id in node_ids)
+        """The allocations on those nodes that hold a host port. A system group's own are never in its way."""
+        job, name = self._group.job, self._group.name
+        own = (job.namespace, job.id, name) if job.type == "system" else None
+        node_ids = {self._node_id} if self._node_id else {node.id for node in self.all_nodes.known}
+        near = self.mesh.nomad.allocations.where(
+            lambda each: each.alive and each.node.id in node_ids and each.group_key != own
+        )
         return near.where(lambda each: any(held.host == port for held in each.ports))
+
+
+def _stage(reason: str) -> int:
+    """The scheduler tries these in turn, and gives a node up at the first that fails. Their order within a stage
+    depends on Nomad's version and on where the job sets a constraint."""
+    return next((stage for stage, pattern in enumerate(_LATER_FILTERS, 1) if pattern.match(reason)), 0)
 
 
 def placement_of(group: Group) -> Placement | None:
     mesh, job = group.mesh, group.job
     evaluations = mesh.store.doc(nomad.JOB_EVALUATIONS(job.namespace, job.id)).each()
     newest_first = sorted(evaluations, key=lambda each: -(each.number("CreateIndex") or 0))
-    if blocked := next((each for each in newest_first if each.text("Status") == "blocked"), None):
+    blocked = [each for each in newest_first if each.text("Status") == "blocked"]
+    if job.type == "system" and blocked:
+        # The system scheduler blocks for single nodes, and only when they lack room.
+        served = {each.node.id for each in group.allocations if each.alive}
+        blocked = [each for each in blocked if each.text("NodeID") not in served]
+    if blocked:
         # A blocked evaluation may leave the reasons with the one that made it.
-        attempts = [blocked, *(each for each in newest_first if each.text("ID") == blocked.text("PreviousEval"))]
+        attempts = [blocked[0], *(each for each in newest_first if each.text("ID") == blocked[0].text("PreviousEval"))]
     elif job.type == "system" and not group.allocations:
-        attempts = newest_first[:1]  # The system scheduler never blocks.
+        attempts = newest_first[:1]
     else:
         return None
     failed = next((each.child("FailedTGAllocs", group.name) for each in attempts if each.names("FailedTGAllocs")), None)
-    return Placement(mesh, failed, group.newest) if failed and failed.exists and group.newest else None
+    if not (failed and failed.exists and group.newest and group.newest.count):
+        return None
+    return Placement(mesh, failed, group.newest, blocked[0].text("NodeID") if blocked else None)
 
 
 def still_counting(group: Group, allocations: Listing[Allocation]) -> Listing[Allocation]:
     """Leaves out the failed allocations that nothing misses: Nomad keeps them, marked `run`, until it collects them."""
     alive = allocations.where(lambda each: each.current and each.alive)
+    return allocations.where(lambda each: each.current and (each.alive or is_missed(each, group.newest, alive)))
 
-    def missed(failed: Allocation) -> bool:
-        wanted = group.newest
-        if wanted is None or wanted.job.type in ("batch", "sysbatch"):
-            return False
-        successors = [each for each in alive if each.job_version >= failed.job_version]
-        if wanted.job.type == "system":
-            return failed.node.id not in [each.node.id for each in successors]
-        return len(successors) < wanted.count
 
-    return allocations.where(lambda each: each.current and (each.alive or missed(each)))
+def is_missed(failed: Allocation, wanted: Group | None, alive: Iterable[Allocation]) -> bool:
+    """Whether the group, as Nomad holds it now, is short of this allocation."""
+    if wanted is None or wanted.count == 0 or wanted.job.type in ("batch", "sysbatch"):
+        return False
+    successors = [each for each in alive if each.job_version >= failed.job_version]
+    if wanted.job.type == "system":
+        return failed.node.id not in [each.node.id for each in successors]
+    return len(successors) < wanted.count

@@ -16,7 +16,7 @@ _ALLOCATION_KEYS = (
     "ClientDescription", "DesiredStatus", "DeploymentID", "DeploymentStatus", "NetworkStatus", "NextAllocation",
     "FollowupEvalID", "CreateTime", "ModifyTime", "TaskStates", "RescheduleTracker",
 )  # fmt: skip
-_EVALUATION_KEYS = ("ID", "Status", "PreviousEval", "CreateIndex", "FailedTGAllocs")
+_EVALUATION_KEYS = ("ID", "Status", "PreviousEval", "NodeID", "CreateIndex", "FailedTGAllocs")
 _LISTED_STATE_KEYS = ("State", "Failed", "Restarts", "LastRestart")
 _LISTED_CHECK_KEYS = ("Node", "CheckID", "Name", "Status", "ServiceID", "ServiceName", "Type")
 
