@@ -32,7 +32,8 @@ applies_when: service.declarations | selectattr('group.job.stored') | any and no
 confirmed_when: waiting is present
 
 finding: >-
-  {% if waiting.node_name is present %}System group "{{ group.name }}" is missing from one node, {{ waiting.node_name }}{% if waiting.running > 0 %},
+  {% if waiting.node_name is present %}System group "{{ group.name }}" is missing from
+  {% if waiting.nodes_missed == 1 %}one node,{% else %}{{ waiting.nodes_missed }} nodes, such as{% endif %} {{ waiting.node_name }}{% if waiting.running > 0 %},
   and runs on {{ waiting.running }} more{% endif %}:
   {% elif waiting.running > 0 %}Group "{{ group.name }}" runs, but its next allocation cannot be placed:
   {% else %}Group "{{ group.name }}" cannot be placed:{% endif %} {{ waiting.summary }}.
@@ -98,6 +99,16 @@ tests:
         nomad /v1/job/edge/evaluations: [{Status: blocked, NodeID: n2, FailedTGAllocs: {edge: {DimensionExhausted: {cpu: 1}}}}]
     expect: confirmed
     says: ["missing from one node, node-2, and runs on 1 more", "Make room on node-2"]
+  - name: it finds no room on three
+    given:
+      jobs: {edge: {raw: {Type: system}, group: {count: 2}, waiting: 1}}
+      nodes: {node-2: {ID: n2}}
+      replies:
+        nomad /v1/job/edge/evaluations:
+          - {Status: blocked, NodeID: n2, PreviousEval: a, FailedTGAllocs: {edge: {DimensionExhausted: {cpu: 1}}}}
+          - {ID: a, Status: complete, FailedTGAllocs: {edge: {DimensionExhausted: {cpu: 1}, CoalescedFailures: 2}}}
+    expect: confirmed
+    says: ["missing from 3 nodes, such as node-2"]
   - name: no node meets the job's own constraint
     given:
       jobs: {api: {placed: false, raw: {Constraints: [{LTarget: "${node.class}", Operand: "=", RTarget: wbe}]}}}

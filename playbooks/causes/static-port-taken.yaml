@@ -28,7 +28,8 @@ likely_when: collision is present
 linked_when: paste.port | int == number
 
 finding: >-
-  {% if waiting.node_name is present %}System group "{{ group.name }}" is missing from one node, {{ waiting.node_name }}{% if waiting.running > 0 %},
+  {% if waiting.node_name is present %}System group "{{ group.name }}" is missing from
+  {% if waiting.nodes_missed == 1 %}one node,{% else %}{{ waiting.nodes_missed }} nodes, such as{% endif %} {{ waiting.node_name }}{% if waiting.running > 0 %},
   and runs on {{ waiting.running }} more{% endif %}:
   {% elif waiting.running > 0 %}Group "{{ group.name }}" runs, but its next allocation cannot be placed:
   {% else %}Group "{{ group.name }}" cannot be placed:{% endif %} it wants static port {{ number }}, which

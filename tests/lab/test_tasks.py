@@ -148,11 +148,12 @@ def test_a_pending_poststop_task_does_not_hide_an_app_on_another_port(lab, scena
     tasks = jobs.group_of(job)["Tasks"]
     tasks.append({**tasks[0], "Name": "cleanup", "Config": {"command": "true"}, "Lifecycle": {"Hook": "poststop"}})
     scenario.submit(job)
-    (alloc,) = wait_for(
-        lambda: [each for each in scenario.allocs(job) if (each["TaskStates"] or {}).get("app", {}).get("StartedAt")],
-        "the app to run",
-        timeout=90,
-    )
+
+    def with_app_running():
+        allocs = [alloc for alloc in scenario.allocs(job) if alloc["ClientStatus"] == "running"]
+        return [alloc for alloc in allocs if alloc["TaskStates"]["app"]["State"] == "running"]
+
+    (alloc,) = wait_for(with_app_running, "the app to run", timeout=90)
     expect(lambda: scenario.via_sidecar(alloc, caller), 503)
     assert alloc["TaskStates"]["cleanup"]["State"] == "pending"
 

@@ -34,10 +34,11 @@ _LATER_FILTERS = (
 class Placement(View):
     """Why the scheduler cannot place a group's allocations, by its latest attempt."""
 
-    def __init__(self, mesh: Mesh, doc: Doc, group: Group, node_id: str | None = None) -> None:
+    def __init__(self, mesh: Mesh, doc: Doc, group: Group, node_id: str | None = None, nodes_missed: int = 0) -> None:
         super().__init__(mesh, doc)
         self._group = group
         self._node_id = node_id
+        self._nodes_missed = nodes_missed
 
     @fact
     def group(self) -> Group:
@@ -46,9 +47,14 @@ class Placement(View):
 
     @fact
     def node_name(self) -> str | None:
-        """For a system job, the one node that it waits for: its name, else its short id."""
+        """For a system job, the node that this attempt was for: its name, else its short id."""
         listed = Listing.attempt(lambda: self.nodes) if self._node_id else Listing()
         return next((node.name for node in listed.known), self._node_id and self._node_id[:8])
+
+    @fact
+    def nodes_missed(self) -> int:
+        """For a system job, how many nodes have no room for it."""
+        return self._nodes_missed
 
     @fact
     def running(self) -> int:
@@ -113,8 +119,6 @@ class Placement(View):
 
         parts = [worded(*each) for each in sorted(self._counts.items(), key=lambda each: -each[1])]
         parts += [f'its quota is used up: "{limit}"' for limit in self.quotas]
-        if more := self.doc.number("CoalescedFailures") if self._group.job.type == "system" else None:
-            parts.append(f"{more} more {'node has' if more == 1 else 'nodes have'} no room for it")
         return "; ".join(parts) or "no node of its datacenters and pool is ready and eligible"
 
     @cached_property
@@ -180,7 +184,8 @@ def placement_of(group: Group) -> Placement | None:
     if job.type == "system" and blocked:
         # The system scheduler blocks for single nodes, and only when they lack room.
         served = {each.node.id for each in group.allocations if each.alive}
-        blocked = [each for each in blocked if each.text("NodeID") not in served]
+        own = (each for each in blocked if group.name in (each.names("FailedTGAllocs") or [group.name]))
+        blocked = [each for each in own if each.text("NodeID") not in served]
     if blocked:
         # A blocked evaluation may leave the reasons with the one that made it.
         attempts = [blocked[0], *(each for each in newest_first if each.text("ID") == blocked[0].text("PreviousEval"))]
@@ -191,7 +196,12 @@ def placement_of(group: Group) -> Placement | None:
     failed = next((each.child("FailedTGAllocs", group.name) for each in attempts if each.names("FailedTGAllocs")), None)
     if not (failed and failed.exists and group.newest and group.newest.count):
         return None
-    return Placement(mesh, failed, group.newest, blocked[0].text("NodeID") if blocked else None)
+    node_ids = list(dict.fromkeys(filter(None, (each.text("NodeID") for each in blocked))))
+    if not node_ids:
+        return Placement(mesh, failed, group.newest)
+    # An evaluation blocks for the first node without room, and only counts the rest.
+    counted = max(each.number("FailedTGAllocs", group.name, "CoalescedFailures") or 0 for each in attempts)
+    return Placement(mesh, failed, group.newest, node_ids[0], max(len(node_ids), 1 + counted))
 
 
 def still_counting(group: Group, allocations: Listing[Allocation]) -> Listing[Allocation]:
