@@ -153,3 +153,18 @@ def test_a_truncated_file_gets_its_name_and_line(lint):
 
 def test_nothing_to_judge_exits_3(lint):
     assert lint({}).exit_code == 3
+
+
+def test_the_nomad_binary_gets_the_jobs_variables_and_no_other(lint, meshbot, tmp_path):
+    stand_in = tmp_path / "bin" / "nomad"
+    stand_in.parent.mkdir()
+    stand_in.write_text(f"#!/bin/sh\n/usr/bin/env > {tmp_path}/seen\nexit 1\n")
+    stand_in.chmod(0o755)
+    (tmp_path / "flask.nomad").write_text(APP.replace("var.port", "sum([var.port])"))
+    others = dict.fromkeys(("PROD_CONSUL_TOKEN", "AWS_SECRET_ACCESS_KEY", "NOMAD_VAR_other"), "private")
+
+    meshbot("lint", ".", env={"PATH": str(stand_in.parent), "NOMAD_VAR_port": "7000", **others})
+
+    seen = (tmp_path / "seen").read_text()
+    assert "NOMAD_VAR_port=7000" in seen
+    assert "private" not in seen

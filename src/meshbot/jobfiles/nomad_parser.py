@@ -11,6 +11,8 @@ from meshbot.jobfiles.variables import ENV_PREFIX, Inputs
 
 TIMEOUT_SECONDS = 10
 
+_NEEDED_TO_START = ("PATH", "HOME", "TMPDIR", "SYSTEMROOT")
+
 
 def parse_with_nomad(text: str, inputs: Inputs, declared: Collection[str]) -> dict[str, Any] | None:
     """None when there is no binary, or it fails. Its messages quote the file, so they are dropped."""
@@ -21,12 +23,9 @@ def parse_with_nomad(text: str, inputs: Inputs, declared: Collection[str]) -> di
     command = [binary, "job", "run", "-output", "-hcl2-strict=false"]
     command += [f"-var-file={path.absolute()}" for path in inputs.files]
     command += [f"-var={name}={value}" for name, value in inputs.flags.items() if name in declared]
-    # It gets no address and no token.
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if name.startswith(ENV_PREFIX) or not name.startswith(("NOMAD_", "CONSUL_", "VAULT_", "SLACK_"))
-    }
+    # A token can be in a variable of any name, so it gets only the job's own and what a program needs to start.
+    passed = {*_NEEDED_TO_START, *(ENV_PREFIX + name for name in declared)}
+    environment = {name: value for name, value in os.environ.items() if name in passed}
     try:
         done = subprocess.run(
             [*command, "-"],
