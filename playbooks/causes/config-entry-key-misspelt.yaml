@@ -14,7 +14,7 @@ applies_when: paste.symptoms is empty and service.entry_files | any
 likely_when: misspelt | any
 
 finding: >-
-  An entry of "{{ service.name }}" has the key "{{ key.written }}", which no kind of entry has, so Consul will refuse it.
+  An entry of "{{ service.name }}" has the key "{{ key.written }}", which Consul does not know there, so it will refuse the entry.
   The nearest valid key is "{{ key.meant }}".
 ruled_out: No key in the entries of "{{ service.name }}" looks misspelt.
 evidence:
@@ -48,4 +48,29 @@ tests:
         mesh_gateway { mode = "local" }
         meta { protocl = "x" }
         some_future_setting = true
+    expect: ruled_out
+  - name: snake case for a key that has no such form
+    files:
+      edge.hcl: |
+        kind = "ingress-gateway"
+        name = "edge"
+        defaults { max_connections = 10 }
+    expect: likely
+    says: ['Write "MaxConnections" in place of "max_connections"']
+  - name: an API gateway with an ingress gateway's key
+    files:
+      door.hcl: |
+        Kind = "api-gateway"
+        Name = "door"
+        Listeners = [{ Name = "in", Port = 443, Protocol = "http", TLS = { TLSMinVersion = "TLSv1_2" } }]
+    expect: likely
+    says: ['Write "MinVersion" in place of "TLSMinVersion"']
+  - name: the same keys where Consul has them, in any case
+    files:
+      edge.hcl: |
+        KIND = "ingress-gateway"
+        NAME = "edge"
+        tls { tls_min_version = "TLSv1_2" }
+        defaults { maxconnections = 10 }
+        listeners = [{ port = 80, services = [{ name = "web", max_connections = 10 }] }]
     expect: ruled_out

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from meshbot.facts.doc import View
+from meshbot.facts.doc import Doc, View
 from meshbot.facts.entry_schema import MisspeltKey, misspelt_keys
 from meshbot.facts.values import Fact, Listing, Origin, Unknown, fact, lookup
+from meshbot.jobfiles.entry_keys import ENTRIES
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
@@ -43,7 +44,11 @@ class Entry(View):
     @fact
     def protocol(self) -> str | None:
         """The protocol that a service-defaults or proxy-defaults entry sets."""
-        protocol = self.doc.text("Protocol") or self.doc.text("Config", "protocol")
+        protocol = (
+            setting(self.doc.child("Config"), "protocol")
+            if self.kind == "proxy-defaults"
+            else self.doc.text("Protocol")
+        )
         return protocol.lower() if protocol else None
 
     @fact
@@ -59,8 +64,8 @@ class Entry(View):
 
     @fact
     def misspelt_keys(self) -> Listing[MisspeltKey]:
-        """Its keys that no kind of entry has, and that are a slip of the pen away from one of its own kind's."""
-        return Listing(misspelt_keys(self.kind, self.doc))
+        """Its keys that Consul does not know, and that are a slip of the pen away from one that their block has."""
+        return Listing(misspelt_keys(ENTRIES[self.kind], self.doc) if self.kind in ENTRIES else ())
 
     @fact
     def has_request_timeout(self) -> bool:
@@ -82,6 +87,12 @@ class Entry(View):
                 for source in own.get("Sources") or ()
             ]
         return {key: value for key, value in own.items() if value not in (None, "", {}, [])}
+
+
+def setting(config: Doc, name: str) -> str | None:
+    """A value of a proxy's free-form config, whose keys Consul takes in any case."""
+    keys = [key for key in config.names() if key.lower() == name]
+    return config.text(name if name in keys else keys[0]) if keys else None
 
 
 def without_empty(value: Any) -> Any:

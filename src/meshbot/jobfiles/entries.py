@@ -8,33 +8,10 @@ from typing import Any
 
 from meshbot.errors import FileError
 from meshbot.jobfiles.document import Document, Pointer
+from meshbot.jobfiles.entry_keys import ENTRIES, KINDS, SPELLINGS, EntryKey, fold
 from meshbot.jobfiles.syntax import Item, Node
 from meshbot.spelling import did_you_mean
 
-KINDS = re.findall(
-    r"\S+",
-    """api-gateway control-plane-request-limit exported-services file-system-certificate http-route ingress-gateway
-    inline-certificate jwt-provider mesh proxy-defaults sameness-group service-defaults service-intentions
-    service-resolver service-router service-splitter tcp-route terminating-gateway""",
-)
-
-
-def fold(key: str) -> str:
-    """Consul takes a key in CamelCase or snake_case, in any case."""
-    return key.replace("_", "").lower()
-
-
-# Keys that capitalising each word of the snake_case form does not give, or that people write as one word.
-_SPELLINGS = {
-    fold(key): key
-    for key in re.findall(
-        r"\w+",
-        """TLS TLSMinVersion TLSMaxVersion SDS SNI ExternalSNI CAFile CertFile KeyFile HTTP JWT MutualTLSMode
-        AllowEnablingPermissiveMutualTLS URLRewrite URI JSONWebKeySet JWKS JSONFormat MeshGateway TransparentProxy
-        UpstreamConfig DefaultSubset ServiceSubset ConnectTimeout RequestTimeout PathPrefix PathExact PathRegex
-        EnvoyListenerJSON EnvoyClusterJSON MeshDestinationsOnly LocalPathPort ListenerPort""",
-    )
-}
 _LISTS = re.compile(
     "Listeners|Services|Routes|Splits|Sources|Permissions|Header|QueryParam|Paths|Overrides|EnvoyExtensions|Consumers"
     "|Targets|Rules|Matches|Parents|Certificates|Headers|Query|Members|Providers|VerifyClaims|HashPolicies|Locations"
@@ -55,7 +32,7 @@ def resembles_kind(kind: Any) -> bool:
 
 
 def read_entry(path: Path, text: str, node: Node, reread: Callable[[str], Document]) -> Document:
-    reader = _Reader()
+    reader = _Reader(ENTRIES.get(kind_of(node) or ""))
     entry = reader.mapping(node.items, (), keep_keys=False, free_form=False)
     kind_line = reader.lines.get(("Kind",), node.line)
     if entry.get("Kind") not in KINDS:
@@ -79,10 +56,6 @@ def _normalise(entry: dict[str, Any]) -> None:
         entry["Protocol"] = entry["Protocol"].lower()
 
 
-def _camel_case(key: str) -> str:
-    return _SPELLINGS.get(fold(key)) or "".join(word[:1].upper() + word[1:] for word in key.split("_"))
-
-
 def _unlabelled(item: Item) -> Node:
     """`Subsets "v1" { … }` is short for `Subsets { v1 { … } }`."""
     node = item.value
@@ -92,14 +65,15 @@ def _unlabelled(item: Item) -> Node:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, entry: EntryKey | None) -> None:
+        self.entry = entry
         self.syntax: dict[Pointer, Node] = {}
         self.lines: dict[Pointer, int] = {}
 
     def mapping(self, items: list[Item], pointer: Pointer, *, keep_keys: bool, free_form: bool) -> dict[str, Any]:
         grouped: dict[str, list[Node]] = {}
         for item in items:
-            key = item.name if keep_keys else _camel_case(item.name)
+            key = item.name if keep_keys else self._spelling(item.name, pointer)
             self.lines.setdefault((*pointer, key), item.line)
             grouped.setdefault(key, []).append(_unlabelled(item))
         data = {}
@@ -107,6 +81,17 @@ class _Reader:
             field = "" if keep_keys else key
             data[key] = self._value(nodes, (*pointer, key), field, free_form or field in _FREE_FORM)
         return data
+
+    def _spelling(self, written: str, pointer: Pointer) -> str:
+        """As the API has it. A key that Consul refuses for its underscores stays as it is, for a cause to find."""
+        block, steps = self.entry, (step for step in pointer if isinstance(step, str))
+        for step in steps:
+            block = block and block.key(step)
+            if block and block.by_name:
+                next(steps, None)
+        if key := block and block.key(written):
+            return key.name if key.accepts(written) else written
+        return SPELLINGS.get(fold(written)) or "".join(word[:1].upper() + word[1:] for word in written.split("_"))
 
     def _value(self, nodes: list[Node], pointer: Pointer, field: str, free_form: bool) -> Any:
         if len(nodes) == 1:
