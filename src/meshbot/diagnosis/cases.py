@@ -1,9 +1,12 @@
 """Spells out what a cause is checked on: each instance, upstream, gateway link, group or node."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
+from meshbot.facts.alternatives import meshes_for
+from meshbot.facts.doc import View
 from meshbot.facts.gateway import Gateway
 from meshbot.facts.instance import Instance
 from meshbot.facts.job import Group, Job
@@ -19,13 +22,24 @@ from meshbot.report.model import Subject
 
 @dataclass(frozen=True)
 class Case:
-    """One thing to check. Cases with one subject and one `label` make one finding."""
+    """One thing to check. Cases with one subject, `label` and `place` make one finding."""
 
     about: object
     bindings: dict[str, Any] = field(default_factory=dict)
     label: str = ""
     # Why the real cases could not be listed, when this one stands in for them.
     unseen: str | None = None
+    # Of rival files, the one that is taken to be deployed.
+    alternative: Path | None = None
+
+    @property
+    def place(self) -> str:
+        """Where in the files given it is. Empty for what only the cluster has."""
+        block = self.about
+        if isinstance(block, Instance):
+            block = None if block.placed else self.bindings.get("upstream", block.declared)
+        origin = block.origin if isinstance(block, View) else None
+        return f"{self.alternative or ''}{origin.where if origin and origin.source == 'file' else ''}"
 
     @property
     def service(self) -> Service | None:
@@ -34,7 +48,16 @@ class Case:
 
 
 def cases_in(service: Service, for_each: str) -> Listing[Case]:
-    return Listing.attempt(lambda: _CASES_IN_A_SERVICE[for_each](service))
+    def cases_of(own: Service) -> Listing[Case]:
+        return Listing.attempt(lambda: _CASES_IN_A_SERVICE[for_each](own))
+
+    def cases_with(path: Path, mesh: Mesh) -> Listing[Case]:
+        roots = {"mesh": mesh, "nomad": mesh.nomad, "consul": mesh.consul}
+        cases = cases_of(mesh.service(service.name))
+        return cases.map(lambda case: replace(case, bindings=case.bindings | roots, alternative=path))
+
+    meshes = meshes_for(service.mesh, service.name)
+    return Listing(meshes.items()).flat(lambda each: cases_with(*each)) if meshes else cases_of(service)
 
 
 def group_case(group: Group) -> Case:

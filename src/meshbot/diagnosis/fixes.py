@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from meshbot.diagnosis.edited_files import file_of, place_of_edit
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.values import Listing, Unknown, or_else
 from meshbot.jobfiles.actions import EditError, changes_of
@@ -25,7 +26,10 @@ _PARTS_OF_A_JOB = ("job", "group", "task", "service", "check")
 
 def steps_for(cause: Cause, scope: Scope, mesh: Mesh, *, applicable: bool) -> tuple[Step, ...]:
     """Only a fix for a fault that was found is `applicable`, and carries actions."""
-    steps = [step for written in cause.fix for each in _scopes(written, scope) if (step := _step(written, each, mesh))]
+    # Where rival files are judged apart, the scope has the mesh with just one of them.
+    mesh = scope.value("mesh")
+    every = [step for written in cause.fix for each in _scopes(written, scope) if (step := _step(written, each, mesh))]
+    steps = [step for index, step in enumerate(every) if step not in every[:index]]
     return tuple(steps if applicable else (replace(step, action=None) for step in steps))
 
 
@@ -63,7 +67,7 @@ def _step(written: FixStep, scope: Scope, mesh: Mesh) -> Step | None:
 
 def _typed_step(written: FixStep, scope: Scope, filler: Filler, mesh: Mesh) -> Step:
     if written.edit_job:
-        return _job_edit(written.edit_job, scope, filler)
+        return _job_edit(written.edit_job, scope, filler, mesh)
     if written.config_entry:
         return _entry_edit(written.config_entry, filler, mesh)
     if written.command:
@@ -73,7 +77,7 @@ def _typed_step(written: FixStep, scope: Scope, filler: Filler, mesh: Mesh) -> S
     return Step(text, filler.text(written.code) if written.code else None, {"kind": "manual", "text": text})
 
 
-def _job_edit(edit: JobEdit, scope: Scope, filler: Filler) -> Step:
+def _job_edit(edit: JobEdit, scope: Scope, filler: Filler, mesh: Mesh) -> Step:
     address = or_else(lambda: getattr(scope.value(edit.part), "address", None), None) or {}
     action: dict[str, Any] = {"kind": "edit_job", **dict.fromkeys(("namespace", *_PARTS_OF_A_JOB)), **address}
     if edit.remove:
@@ -87,6 +91,10 @@ def _job_edit(edit: JobEdit, scope: Scope, filler: Filler) -> Step:
     if action["job"] and action["namespace"] not in (None, "default"):
         named[0] += f' (namespace "{action["namespace"]}")'
     place = ", ".join(named) or f"the {action['in']} block"
+    if address:
+        edited = scope.value(edit.part)
+        action |= place_of_edit(edited, address, mesh)
+        place += f" ({edited.origin.where})" if file_of(edited) else ""
     if edit.remove:
         return Step(f"In {place}, remove {action['remove']}.", None, action if address else None)
     return Step(f"In {place}, set:", snippet(action), action if address else None)
@@ -121,7 +129,10 @@ def _entry_edit(edit: EntryEdit, filler: Filler, mesh: Mesh) -> Step:
         return Step(text, _write_command(_edited(identity, changes, upserts)))
     entry = _edited({**identity, **(previous or {})}, changes, upserts)
     text = "Write this entry, which keeps the fields that it has now:" if previous else "Write this entry:"
-    return Step(text, _write_command(entry), {"kind": "config_entry", "entry": entry, "previous": previous})
+    action = {"kind": "config_entry", "entry": entry, "previous": previous}
+    if existing and (file := file_of(existing)):
+        action["file"] = file
+    return Step(text, _write_command(entry), action)
 
 
 def _edited(entry: dict[str, Any], changes: dict[str, Any], upserts: dict[str, Any]) -> dict[str, Any]:

@@ -42,8 +42,20 @@ def _best_of(verdicts: list[Verdict]) -> list[Verdict]:
     for verdict in verdicts:
         if verdict.is_fault:
             by_label["" if verdict.lead.cause.subject else verdict.case.label].append(verdict)
-    faults = [replace(same[0], count=len({id(each.case.about) for each in same})) for same in by_label.values()]
-    return faults or verdicts[:1]
+    apart = (same for labelled in by_label.values() for same in _by_place(labelled))
+    return [replace(same[0], count=len({id(each.case.about) for each in same})) for same in apart] or verdicts[:1]
+
+
+def _by_place(verdicts: list[Verdict]) -> list[list[Verdict]]:
+    """Each faulty place in the files needs an edit of its own. One such place and the running job are one fault."""
+    by_place = defaultdict(list)
+    for verdict in verdicts:
+        by_place[verdict.case.place].append(verdict)
+    return (
+        list(by_place.values())
+        if len(by_place.keys() - {""}) > 1 and not verdicts[0].lead.cause.subject
+        else [verdicts]
+    )
 
 
 def _counted(verdicts: list[Verdict], mesh: Mesh) -> Verdict:

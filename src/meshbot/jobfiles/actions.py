@@ -106,6 +106,9 @@ def members(parent: Mapping[str, Any], step: Step) -> list[Pointer]:
             found.append((key,))
     if step.selector is None:
         return found
+    attribute, equals, value = step.selector.partition("=")
+    if equals and attribute in field.block.fields:
+        return [place for place in found if str(at(parent, place).get(field.block.fields[attribute].key)) == value]
     names = [place[1] if field.shape == "keyed" else at(parent, place).get(field.block.selector_key) for place in found]
     if field.type == "identity":
         names = [name or "default" for name in names]
@@ -134,6 +137,8 @@ def scope_of(job: Mapping[str, Any], action: Mapping[str, Any]) -> Pointer:
         found = [
             place for place in _children(job, found, "service", "check", None) if check in _check_names(job, place)
         ]
+    if "pointer" in action:
+        found = [place for place in found if place == tuple(action["pointer"])]
     if not found:
         named = (f'{name} "{action[name]}"' for name in ("group", "task", "service", "check") if action.get(name))
         raise EditError(f"The job has no {', '.join(named)}.")

@@ -2,6 +2,7 @@
 
 An action names a `group`, `task`, `service` or `check`, and has `set` and `to`, or `remove`. Its path is in HCL's
 names, relative to the innermost block that it names: `network.port[http].to`, `connect.sidecar_service`.
+Blocks to remove can also be chosen by an attribute: `check[type=tcp]`.
 """
 
 import copy
