@@ -24,6 +24,13 @@ let:
   exposed_dynamic: >-
     exposed | selectattr('service.sidecar', 'present') | selectattr('type', 'in', ['http', 'grpc'])
     | selectattr('service.port.host', 'absent') | rejectattr('service.port_label', 'matching', '^\\d+$')
+  # These probe the host, so they must keep the label when the service's port becomes a number.
+  on_the_label: >-
+    exposed_dynamic | selectattr('service.port.to', 'present') | map(attribute='service.checks') | flatten
+    | rejectattr('exposed') | rejectattr('has_own_port') | rejectattr('type', 'eq', 'script')
+  # Envoy would listen for such a check on the app's own port.
+  on_the_apps_port: exposed_dynamic | selectattr('has_own_port') | selectattr('port_label', 'in', exposed_dynamic | map(attribute='service.port_label')) | any
+  two_providers: blocks | selectattr('provider', 'eq', 'nomad') | rejectattr('has_connect') | any
   natives: connected | selectattr('native') | rejectattr('in_task')
   taskless: >-
     (natives | selectattr('task_name', 'present') | rejectattr('task_name', 'in', group.tasks | map(attribute='name'))
@@ -77,8 +84,12 @@ fix:
   - when: in_task is not known or in_task
     manual: Move the service block out of the task, into its group.
   - for: wrong_provider
-    when: provider is known
+    when: provider is known and not two_providers
     edit_job: {in: item, set: provider, to: consul}
+  - when: two_providers is known and two_providers and provider
+    manual: >-
+      A group's services must have one provider. Set provider = "consul" on all of them, and change whatever looks them up in
+      Nomad; or move the service with the connect block to a group of its own.
   - when: refused is known and refused and provider
     manual: Set provider = "consul" on the service, or remove its connect block.
   - when: roles is known and roles
@@ -89,15 +100,20 @@ fix:
   - for: tcp_checks
     when: tcp_check is known
     say: Consul's own check covers the sidecar's port; to check the app, use an http or grpc check with expose = true.
-    edit_job: {in: item.service, remove: "check[{{ item.name }}]"}
+    edit_job: {in: item.service, remove: "check[type=tcp]"}
   - when: tcp_check is not known or (refused and tcp_check)
     manual: Remove the tcp check, or make it an http or grpc check with expose = true.
   - when: expose_alone is known and expose_alone
     manual: Remove expose from the check, or give its service a sidecar in the group.
   - for: exposed_dynamic | selectattr('service.port.to', 'present')
-    when: expose_port is known
+    when: expose_port is known and not on_the_apps_port
     edit_job: {in: item.service, set: port, to: "{{ item.service.port.to | string }}"}
-  - when: expose_port is not known or (expose_port and (refused or exposed_dynamic | selectattr('service.port.to', 'absent') | any))
+  - for: on_the_label
+    when: item is known and not on_the_apps_port
+    edit_job: {in: item, set: port, to: "{{ item.port_label }}"}
+  - when: on_the_apps_port is known and on_the_apps_port
+    manual: Remove the exposed check's own port, so that Nomad gives it one that the app is not on.
+  - when: expose_port is not known or (expose_port and (refused or on_the_apps_port or exposed_dynamic | selectattr('service.port.to', 'absent') | any))
     manual: For a check with expose = true, set the service's port to the number that the app listens on, such as port = "8080".
   - when: native_task is known and native_task
     manual: Set the service's `task` to the name of the task that speaks Connect.
@@ -106,7 +122,8 @@ fix:
   - when: dns_clash is known and dns_clash
     manual: Remove network.dns; or set no_dns = true in transparent_proxy, and have those servers forward .consul.
 risk: None until the job is submitted; Nomad refuses it as it is.
-verify: nomad job validate accepts the job.
+# When the servers refuse an exposed check's port, `nomad job validate` falls back to its own checks, and passes.
+verify: nomad job plan accepts the job.
 by_hand:
   - nomad job validate <file>
 references:

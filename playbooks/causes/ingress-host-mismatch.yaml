@@ -51,16 +51,21 @@ evidence:
 fix:
   - when: url_link is known and url_link is present
     manual: Write that host as "{{ url_link.url_hosts | first | extract('^(?:\\w+://)?([^/]*)') }}". To route by path, use a service-router.
-  - when: addable is known and addable and url_link is absent and gateway.declared is present
+  - when: addable is known and addable and url_link is absent and link.hosts | any and gateway.declared is present
     edit_job:
       in: gateway.declared
       set: connect.gateway.ingress.listener[{{ link.listener_port }}].service[{{ link.name }}].hosts
       to: "{{ link.hosts_with(host) }}"
-  - when: addable is known and addable and url_link is absent and gateway.declared is absent
+  - when: addable is known and addable and url_link is absent and link.hosts | any and gateway.declared is absent
     config_entry:
       kind: ingress-gateway
       name: "{{ gateway.name }}"
       set: "{{ link.entry_with('Hosts', link.hosts_with(host)) }}"
+  # An edit would cut off the clients that use the default name.
+  - when: addable is known and addable and url_link is absent and link.hosts is empty
+    manual: >-
+      In the gateway's config, give "{{ link.name }}" a list of hosts with "{{ host }}" and every {{ link.name }}.ingress.* name
+      that clients use now.
   - when: addable is not known or (not addable and url_link is absent)
     manual: >-
       Send a Host header that the gateway routes, or add the name that clients use, with its port if they send one, to the
@@ -98,7 +103,7 @@ tests:
   - name: a name that nothing ties to the only gateway
     paste: *other_port
     expect: likely
-    says: ["ends the default"]
+    says: ["ends the default", "every web.ingress.* name"]
   - name: a host written as a URL
     given:
       jobs: {edge: {service: {"connect.gateway.ingress.listener[8000].service[web].hosts": ["https://shop.example.com/cart"]}}}

@@ -11,9 +11,16 @@ let:
   declared: gateway.declared
   unmapped: gateway.listeners | rejectattr('mapped') | selectattr('port', 'gt', 0)
   ports: unmapped | map(attribute='port')
+  # Envoy's admin API is on 19000 and up.
+  in_use: >-
+    declared.port.to in service.bindings_in(declared.group).gateway_metrics_ports or (declared.port.to | default(0)) // 1000 == 19
+    or declared.group.services | selectattr('port_label', 'eq', declared.port_label) | length > 1
   # The service's own port was surely meant for the only listener, unless it is for Envoy's metrics or admin API.
   spare: >-
     declared.port if gateway.listeners | length == 1 and declared.port_label is not matching('(?i)metric|stat|prom|admin|ready|health')
+    and not in_use
+  # Another static port of that number would make the job invalid.
+  taken: declared.group.network.ports | map(attribute='host')
   # Another task may pass requests on over loopback, and a routed bridge needs no mapping.
   other_way_in: declared.group.app_tasks | any or declared.address_mode == 'alloc'
 
@@ -41,8 +48,13 @@ fix:
   - when: spare is known and spare is present
     edit_job: {in: declared.group, set: "network.port[{{ spare.label }}].to", to: "{{ ports | first }}"}
   - when: spare is known and spare is absent
-    for: ports
+    for: ports | reject('in', taken)
     edit_job: {in: declared.group, set: "network.port[listener_{{ item }}]", to: {static: "{{ item }}", to: "{{ item }}"}}
+  - when: spare is known and spare is absent
+    for: ports | select('in', taken)
+    manual: >-
+      The host's port {{ item }} leads elsewhere. Set to = {{ item }} in its port block, or add a port block with another static
+      port and to = {{ item }}.
   - when: spare is not known
     manual: "Map a port to each listener in the group's network block:"
     code: |-

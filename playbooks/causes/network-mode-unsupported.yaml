@@ -14,6 +14,15 @@ let:
   accepts_cni: nomad.version >= '1.11.0'
   never_accepted: not is_cni and mode != 'bridge' and not (gateway_only and mode == 'host')
   accepted_now: refused and not miscounted and is_cni and accepts_cni
+  bindings: mesh.service(group.name).bindings_in(group)
+  own_network: bindings.tasks_with_own_network | first if not refused
+  # In bridge mode nothing would reach such a gateway, and Nomad would refuse such a port.
+  needs_ports: not refused and (group.has_gateway and group.network.ports is empty or group.network.ports | selectattr('shared') | any)
+  in_words: own_network is present or needs_ports
+  # In bridge mode their sidecars would dial the host's port.
+  unpinned: >-
+    group.services | selectattr('sidecar', 'present') | selectattr('sidecar.local_port', 'absent') | selectattr('port.remapped')
+    if not refused and not group.network.isolated
   maybe_cni: is_cni is not known or is_cni
 
 screen: listed.declared is present
@@ -44,8 +53,18 @@ fix:
     manual: Submit the job again, and check that NOMAD_ADDR names this cluster.
   - when: miscounted is known and group.networks | length > 1
     manual: Merge the group's network blocks into one, in bridge mode.
-  - when: not (accepted_now is known and accepted_now) and (miscounted is not known or group.networks | length < 2)
+  - when: >-
+      not (accepted_now is known and accepted_now) and (miscounted is not known or group.networks | length < 2)
+      and not (in_words is known and in_words)
     edit_job: {in: group, set: network.mode, to: bridge}
+  - for: unpinned
+    when: item is known and not miscounted and not in_words
+    edit_job: {in: item, set: connect.sidecar_service.proxy.local_service_port, to: "{{ item.port.to }}"}
+  - when: in_words is known and in_words
+    manual: >-
+      Set mode = "bridge" in the group's network.{% if needs_ports %} Give it a port block, without ignore_collision, for
+      each port that is reached from outside.{% endif %}{% if own_network is present %} Have task "{{ own_network.name }}" use
+      that network, with no network_mode or resources.network of its own.{% endif %}
   - when: gateway_only is not known or (gateway_only and not miscounted)
     alternative: true
     manual: a gateway, unlike a sidecar, may use mode = "host"; its listeners then bind on the node itself.

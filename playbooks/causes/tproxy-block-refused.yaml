@@ -23,7 +23,7 @@ finding: >-
   Nomad refused the job.
   {% if crowded %}A group with transparent_proxy may have only one connect block.{% endif %}
   {% if dns_clash %}transparent_proxy sets the group's DNS, so network.dns needs no_dns = true.{% endif %}
-  {% if bad_port %}An entry of exclude_inbound_ports is neither a number nor one of the group's port labels.{% endif %}
+  {% if bad_port %}An entry of exclude_inbound_ports is neither a number nor the label of one of the group's static ports.{% endif %}
   {% if bad_cidr %}An entry of exclude_outbound_cidrs is not a network prefix.{% endif %}
   {% if bad_uid %}uid and exclude_uids take numbers, not user names.{% endif %}
 ruled_out: The error names none of transparent proxy's rules.
@@ -37,7 +37,7 @@ fix:
   - when: dns_clash is not known or dns_clash
     manual: Remove network.dns; or set no_dns = true in transparent_proxy, and have those servers forward .consul.
   - when: bad_port is known and bad_port
-    manual: In exclude_inbound_ports, write the port's number, or a label from the group's network block.
+    manual: In exclude_inbound_ports, write the number that the app listens on. Only a static port can be named by its label.
   - when: bad_cidr is known and bad_cidr
     manual: Give each entry of exclude_outbound_cidrs a prefix length, such as "192.0.2.7/32".
   - when: bad_uid is known and bad_uid

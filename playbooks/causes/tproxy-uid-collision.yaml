@@ -11,7 +11,9 @@ let:
   as_exempt: tasks | selectattr('uid', 'eq', instance.exempt_uid)
   colliding: (as_proxy + as_exempt) | unique
   task: colliding | first
-  free_uid: 102 if 102 not in [instance.proxy_uid, instance.declared.sidecar.transparent_uid] else 103
+  exempt: "[instance.proxy_uid, instance.declared.sidecar.transparent_uid] + service.bindings_in(instance.group).excluded_uids"
+  free_uid: "[102, 103, 104, 105, 1001] | reject('in', exempt) | first"
+  wrongly_exempt: instance.declared.sidecar.transparent_uid is present and instance.declared.sidecar.transparent_uid != instance.proxy_uid
   sockets: instance.envoy.sockets
   app_port: instance.sidecar.local_port | default(instance.declared.sidecar.local_port)
   app_socket: sockets.listening | selectattr('port', 'eq', app_port) | selectattr('uid', 'eq', instance.exempt_uid) | first
@@ -55,10 +57,13 @@ fix:
   - for: colliding
     when: item is known and not (item.runs_envoy_entrypoint and item.starts_as_root)
     say: Give the workload another UID.
-    edit_job: {in: item, set: user, to: "{{ free_uid | string }}"}
-  - when: instance.declared.sidecar.transparent_uid is known and instance.declared.sidecar.transparent_uid not in [instance.proxy_uid] and instance.declared.sidecar.transparent_uid is present
+    edit_job: {in: item, set: user, to: "{{ free_uid ~ item.user | extract(':.*') | default('') }}"}
+  - when: wrongly_exempt is known and wrongly_exempt and instance.proxy_uid == 101
     say: The exempt UID must be the sidecar's own.
     edit_job: {in: instance.declared, remove: connect.sidecar_service.proxy.transparent_proxy.uid}
+  - when: wrongly_exempt is known and wrongly_exempt and instance.proxy_uid != 101
+    say: The exempt UID must be the sidecar's own.
+    edit_job: {in: instance.declared, set: connect.sidecar_service.proxy.transparent_proxy.uid, to: "{{ instance.proxy_uid | string }}"}
 risk: Replaces the group's allocations. The new UID must be able to read the task's files.
 verify: meshbot check {{ service.name }}, then repeat the request from that task.
 by_hand:
@@ -95,7 +100,7 @@ tests:
     given:
       jobs: {router: {<<: *router, task: {user: "101:101"}}}
     expect: likely
-    says: ['user = "102"']
+    says: ['user = "102:101"']
   - name: only the proxy's exempt UID was changed
     given:
       jobs:

@@ -13,6 +13,14 @@ explains:
 let:
   bindings: service.bindings_in(instance.group)
   other: bindings.clash_with(upstream.name, upstream.bind_port)
+  # A service that exists only to hold upstreams still needs a port, and people often give it an upstream's.
+  placeholder: >-
+    other.only_in_service and (bindings.dials(other.port) or bindings.listeners | selectattr('service', 'present') | length > 1
+                               or instance.job.type in ['batch', 'sysbatch'])
+  fixed_in_app: bindings.hard_codes(upstream.bind_port) and not bindings.reads_variable_of(upstream.name)
+  twice: instance.upstreams | selectattr('name', 'eq', upstream.name) | length > 1
+  by_hand_only: placeholder or fixed_in_app or twice or bindings.dials(upstream.bind_port)
+  spare: bindings.spare_port_for(upstream.name, upstream.bind_port)
   # A job that Nomad refused is not the one that it holds.
   refused: "'connect-job-invalid' in paste.symptoms"
   duplicate: paste.line is matching('(?i)same address for upstreams|cannot contain duplicates')
@@ -23,8 +31,11 @@ screen: >-
   or (listed.sidecar is absent and listed.gateway_kind is absent and listed.allocations | any)
   or listed.upstreams | selectattr('bind_port', 'in', listed.taken_ports) | any
 applies_when: instance.group is present and (not refused or duplicate)
-confirmed_when: other is present
+confirmed_when: other is present and not placeholder
+likely_when: other is present and (not instance.placed or paste.symptoms | any or instance.allocation.status == 'failed')
 unchecked_when:
+  - when: other is present
+    reason: service "{{ other.service.name }}" names an upstream's port, {{ other.port }}, but nothing shows that an app listens there
   - when: refused and instance.job.stored
     reason: "a refused job is never stored: give it with --job-file"
 linked_when: upstream.bind_port == paste.port | int or upstream.bind_port in paste.ports
@@ -32,6 +43,8 @@ linked_when: upstream.bind_port == paste.port | int or upstream.bind_port in pas
 finding: >-
   The upstream "{{ upstream.name }}" binds port {{ upstream.bind_port }}, which {{ other.what }} has too.
   {% if other.is_upstream %}One group cannot have two upstreams on one address.
+  {% elif placeholder %}If an app listens there, whichever starts second cannot. If that port is only a placeholder, the
+  upstream works, and a call to "{{ other.service.name }}" is passed on to "{{ upstream.name }}".
   {% else %}They share one network namespace, so whichever starts second cannot listen, and requests reach the other.{% endif %}
 ruled_out: The upstreams of "{{ service.name }}" have ports of their own.
 evidence:
@@ -41,11 +54,21 @@ evidence:
     shows: "{{ other.what }} is on port {{ other.port }}"
 
 fix:
-  - edit_job:
+  - when: placeholder is known and placeholder
+    manual: >-
+      If no app listens on {{ other.port }}, give service "{{ other.service.name }}" a port that nothing uses, and leave the
+      upstream as it is.
+  - when: by_hand_only is known and by_hand_only
+    manual: >-
+      {{ 'Otherwise, change' if placeholder else 'Change' }} local_bind_port of the upstream "{{ upstream.name }}" from
+      {{ upstream.bind_port }} to {{ spare }}, together with each place where a task dials it.
+  - when: by_hand_only is not known or not by_hand_only
+    edit_job:
       in: instance.declared
       set: connect.sidecar_service.proxy.upstreams[{{ upstream.name }}].local_bind_port
-      to: "{{ bindings.spare_port }}"
-  - manual: >-
+      to: "{{ spare }}"
+  - when: by_hand_only is not known or not by_hand_only
+    manual: >-
       Have the app dial the new port. If it reads ${NOMAD_UPSTREAM_ADDR_{{ upstream.name }}}, a new allocation is enough.
   # Nomad changes upstreams in place, which neither revives a failed allocation nor renews a running task's variables.
   - when: instance.allocation is known and instance.allocation.status == 'failed' and instance.allocation.reschedulable
@@ -62,6 +85,9 @@ fix:
 risk: Replaces the group's allocations.
 verify: meshbot check {{ service.name }}, then repeat the request that failed.
 by_hand:
+  - >-
+    {% if placeholder is known and placeholder %}nomad alloc exec -namespace {{ instance.namespace }}
+    -task {{ (instance.group.app_tasks | first).name }} {{ instance.allocation.short_id }} netstat -ltnp  # is the app on {{ other.port }}?{% endif %}
   - nomad job inspect -namespace {{ instance.namespace }} {{ instance.job.id }} | grep -E 'LocalBindPort|LocalServicePort|"To"'
 dead_ends:
   - local_bind_port need not be the destination's own port. Any free port will do.
@@ -108,3 +134,12 @@ tests:
       allocations: {web: {ClientStatus: failed}}
     expect: confirmed
     says: [retry_after]
+  - name: a second service holds the upstream, and has its port as a placeholder
+    given:
+      jobs:
+        web:
+          group:
+            service[to-db].port: "5432"
+            service[to-db].connect.sidecar_service.proxy.upstreams[api].local_bind_port: 5432
+    target: to-db
+    expect: unchecked

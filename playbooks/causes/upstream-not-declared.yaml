@@ -22,11 +22,17 @@ let:
   meant: >-
     (mesh.service(written).nearest_name if mesh.service(written).instances is empty and mesh.service(written).looks_misspelt else written)
     if written is present else (allowed | first if allowed | length == 1)
+  misspelt: written is present and meant | replace('-', '_') | lower != written | replace('-', '_') | lower
+  # A variable's `_` may stand for `-`, so only a service that exists shows how the name is written.
+  declarable: >-
+    meant is present and not bindings.declares(meant) and ('_' not in meant or mesh.service(meant).instances | any)
+  # Any task can dial any of the group's upstreams, so one sidecar answers for its variables.
+  first_sidecar: (instance.group.services | selectattr('sidecar', 'present') | first).name == instance.declared.name
   alone: instance.group.app_tasks | length == 1
 
 # No listing shows what an app dials or reads from its environment.
 screen: listed.declared is present or listed.first
-applies_when: instance.declared.sidecar is present and (paste.symptoms | any or unset is present)
+applies_when: instance.declared.sidecar is present and (paste.symptoms | any or (unset is present and first_sidecar))
 confirmed_when: surely_the_caller and (name_unbound or (port_unbound and alone))
 likely_when: name_unbound or port_unbound or unset is present
 unchecked_when:
@@ -50,18 +56,20 @@ evidence:
     shows: the app dialled port {{ port }}
 
 fix:
-  - when: meant is known and meant is present
+  - when: misspelt is known and misspelt
+    manual: If "{{ meant }}" was meant, correct "{{ written }}" in the name of the variable that the task reads.
+  - when: declarable is known and declarable
     say: '{% if written is absent %}An intention lets it call "{{ meant }}", for which it has no upstream. If that is what the app dials, declare it.{% endif %}'
     edit_job:
       in: instance.declared
       set: connect.sidecar_service.proxy.upstreams
       to: {destination_name: "{{ meant }}", local_bind_port: "{{ port if port_unbound else bindings.spare_port }}"}
-  - when: meant is not known or meant is absent
+  - when: declarable is not known or meant is absent or not (declarable or bindings.declares(meant))
     manual: "Declare the service that the app means, in its sidecar_service's proxy block:"
     code: |-
       upstreams {
         destination_name = "<service>"
-        local_bind_port = {{ port }}
+        local_bind_port = {{ port if written is not known or written is absent or port_unbound else bindings.spare_port }}
       }
   - when: instance.allocation is present and written is present
     say: "The app sees new NOMAD_UPSTREAM_ variables only in a new allocation, so once the job is deployed:"

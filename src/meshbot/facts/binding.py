@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
+from meshbot.facts.entries import setting
 from meshbot.facts.values import Fact, Listing, Origin, fact, lookup
+from meshbot.jobfiles.document import at
 
 if TYPE_CHECKING:
     from meshbot.facts.declared import DeclaredService
     from meshbot.facts.doc import Doc
     from meshbot.facts.job import Group
     from meshbot.facts.registration import Upstream
+    from meshbot.facts.task import Task
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _METRICS_SETTINGS = ("envoy_prometheus_bind_addr", "envoy_stats_bind_addr")
@@ -21,7 +25,16 @@ _FIRST_SPARE_PORT = 9191
 class Listener(Fact):
     """Something that listens on a port inside an allocation."""
 
-    def __init__(self, what: str, address: str, port: int, origin: Origin, upstream: Upstream | None = None) -> None:
+    def __init__(
+        self,
+        what: str,
+        address: str,
+        port: int,
+        origin: Origin,
+        upstream: Upstream | None = None,
+        service: DeclaredService | None = None,
+    ) -> None:
+        self._service = service
         self._what = what
         self._port = port
         self.address = "127.0.0.1" if address == "localhost" else address
@@ -42,6 +55,21 @@ class Listener(Fact):
     def is_upstream(self) -> bool:
         """Whether it is an upstream's listener."""
         return self.upstream is not None
+
+    @fact
+    def service(self) -> DeclaredService | None:
+        """For an app, its `service` block."""
+        return self._service
+
+    @fact
+    def only_in_service(self) -> bool:
+        """Whether a number in a service's `port` is the only sign of it: no check, mapping or local_service_port."""
+        service = self._service
+        if service is None or service.sidecar is None or service.sidecar.local_port or service.port:
+            return False
+        ports = service.group.networks.flat(lambda network: network.ports)
+        probed = any(check.type != "script" and (check.exposed or not check.has_own_port) for check in service.checks)
+        return not probed and all((port.to or port.host) != self._port for port in ports)
 
     def overlaps(self, other: Listener) -> bool:
         addresses = {self.address, other.address}
@@ -77,8 +105,82 @@ class Bindings(Fact):
     @fact
     def spare_port(self) -> int:
         """A port that none of them has."""
+        return self._spare_port(0)
+
+    @lookup
+    def spare_port_for(self, name: str, port: int) -> int:
+        """The same for the upstream of this name and port. Each upstream that clashes gets a port of its own."""
+        bound = self.upstreams.map(lambda each: (each.name, each.bind_port) if each.bind_port else None)
+        clashing = bound.where(lambda each: self.clash_with(*each)).known
+        return self._spare_port(clashing.index((name, port)) if (name, port) in clashing else 0)
+
+    def _spare_port(self, skipped: int) -> int:
         taken = set(self.ports.known)
-        return next(port for port in range(_FIRST_SPARE_PORT, 65536) if port not in taken)
+        return [port for port in range(_FIRST_SPARE_PORT, _FIRST_SPARE_PORT + 1000) if port not in taken][skipped]
+
+    @lookup
+    def hard_codes(self, port: int) -> bool:
+        """Whether a task's env, templates or config hold this number. Only a job file shows them."""
+        return bool(re.search(rf"(?<![\d.]){port}(?!\d)", self._task_text))
+
+    @lookup
+    def dials(self, port: int) -> bool:
+        """Whether they hold a loopback address with this port."""
+        return bool(re.search(rf"(127\.0\.0\.1|localhost):{port}(?!\d)", self._task_text))
+
+    @lookup
+    def reads_variable_of(self, name: str) -> bool:
+        """Whether a task reads a NOMAD_UPSTREAM_ variable of this upstream."""
+        return any(_as_variable(read) == _as_variable(name) for read in self._upstreams_read)
+
+    @fact
+    def gateway_metrics_ports(self) -> Listing[int]:
+        """The ports on which its gateways serve Envoy's metrics."""
+        listeners = self._group.services.flat(
+            lambda each: metrics_listeners(each.doc.child("Connect", "Gateway", "Proxy"))
+        )
+        return listeners.map(lambda each: each.port)
+
+    @fact
+    def excluded_uids(self) -> Listing[int]:
+        """The UIDs in `transparent_proxy.exclude_uids`, whose connections pass the sidecar by."""
+        uids = self._group.services.flat(
+            lambda each: each.doc.strings(*_PROXY_BLOCK, "TransparentProxy", "ExcludeUIDs")
+        )
+        return uids.where(str.isdecimal).map(int)
+
+    @fact
+    def tasks_with_own_network(self) -> Listing[Task]:
+        """Its tasks that would stay out of a bridge network: by the driver's `network_mode`, or `resources.network`."""
+        return self._group.app_tasks.where(
+            lambda task: task.doc.text("Config", "network_mode") or task.doc.each("Resources", "Networks")
+        )
+
+    @fact
+    def unmapped_services(self) -> Listing[DeclaredService]:
+        """Its services that, or whose checks, name a port by a number that no static port leads to."""
+        ports = self._group.networks.flat(lambda network: network.ports)
+        mapped = {str(port.host) for port in ports if not port.remapped}
+
+        def is_unmapped(label: str | None) -> bool:
+            return bool(label and label.isdecimal() and label not in mapped)
+
+        return self._group.service_blocks.where(
+            lambda each: is_unmapped(each.port_label) or any(is_unmapped(check.port_label) for check in each.checks)
+        )
+
+    @property
+    def _task_text(self) -> str:
+        # Facts hold no values of env and templates, so these are read from the file, and never shown.
+        path = self._group.origin.where.rpartition(":")[0]
+        files = (file for file in self._group.mesh.job_files if str(file.path) == path)
+        groups = [at(file.data, self._group.doc.pointer) for file in files]
+        tasks = [task for group in groups for task in group.get("Tasks") or () if isinstance(task, dict)]
+        return str([task.get(key) for task in tasks for key in ("Env", "Templates", "Config")])
+
+    @property
+    def _upstreams_read(self) -> Listing[str]:
+        return self._group.app_tasks.flat(lambda task: task.doc.strings("UpstreamsRead"))
 
     @lookup
     def clash_with(self, name: str, port: int) -> Listener | None:
@@ -99,8 +201,7 @@ class Bindings(Fact):
     @fact
     def undeclared(self) -> Listing[str]:
         """The names in NOMAD_UPSTREAM_ variables that its tasks read, and that no upstream sets."""
-        read = self._group.app_tasks.flat(lambda task: task.doc.strings("UpstreamsRead"))
-        return read.where(lambda name: not self.declares(name)).unique()
+        return self._upstreams_read.where(lambda name: not self.declares(name)).unique()
 
 
 def _as_variable(name: str) -> str:
@@ -114,12 +215,12 @@ def _app(service: DeclaredService) -> Listener | None:
     labelled = (service.port.to or service.port.host) if service.port else None
     port = service.sidecar.local_port or (int(label) if label.isdecimal() else labelled)
     what = f'the app of service "{service.name}"'
-    return Listener(what, service.sidecar.local_address, port, service.origin) if port else None
+    return Listener(what, service.sidecar.local_address, port, service.origin, service=service) if port else None
 
 
 def metrics_listeners(proxy: Doc) -> list[Listener]:
     config = proxy.child("Config")
-    bound = ((setting, *(config.text(setting) or "").rpartition(":")) for setting in _METRICS_SETTINGS)
+    bound = ((name, *(setting(config, name) or "").rpartition(":")) for name in _METRICS_SETTINGS)
     return [Listener(name, host, int(port), config.origin) for name, host, _, port in bound if port.isdecimal()]
 
 

@@ -36,6 +36,11 @@ class Port(View):
         return self.to is not None and self.to != self.host
 
     @fact
+    def shared(self) -> bool:
+        """`ignore_collision`, which Nomad allows only on the host's network."""
+        return self.doc.flag("IgnoreCollision")
+
+    @fact
     def is_proxy(self) -> bool:
         """Whether Nomad added it for a sidecar or a gateway."""
         return self.label.startswith(("connect-proxy-", "connect-terminating-", "connect-mesh-"))
