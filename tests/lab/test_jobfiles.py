@@ -1,15 +1,19 @@
 """meshbot's reading of files, and its diffs, against the real `nomad` and `consul`."""
 
 import json
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
+from meshbot.jobfiles.admission import refusals
 from meshbot.jobfiles.diffs import diff_for
 from meshbot.jobfiles.document import holds_unknown
 from meshbot.jobfiles.spec import BLOCKS
-from tests.jobfiles import cases
+from tests.jobfiles import awkward, cases
 from tests.jobfiles.cases import SAMPLES, apply_diff, config_of, in_groups, job_with, read_one, written
+from tests.jobfiles.example_edits import EXAMPLES, edits_of
 from tests.lab import install
 
 
@@ -163,3 +167,34 @@ def test_reads_a_config_entry_as_consul_stores_it(lab, scenario, tmp_path, kind,
     ours, stored = read_one(path).data, lab.consul.get(f"/v1/config/{kind}/{name}")
     assert len(ours) > 2
     assert contained(ours, stored), (ours, stored)
+
+
+def nomads_refusal(lab, name):
+    """What `nomad job validate` says against a job. Empty if it accepts it."""
+    # The lab has only the default namespace.
+    text = re.sub(r'(?i)(\bnamespace"?\s*[=:]\s*)"\w+"', r'\1"default"', Path(name).read_bytes().decode())
+    done = lab.run(
+        "nomad", "job", "validate", *(["-json"] if name.endswith(".json") else []), "-", admin=True, stdin=text
+    )
+    said = done.stdout + done.stderr
+    # When one of the servers' hooks refuses the job, the CLI says this, checks less by itself, and exits 0.
+    return said if done.returncode or "Driver configuration not validated" in said else ""
+
+
+@pytest.mark.parametrize("case", awkward.CASES.values(), ids=list(awkward.CASES))
+async def test_nomad_accepts_each_awkward_job_once_its_diff_is_applied(lab, case):
+    faults = await awkward.faults_in(case.files)
+    jobs = [name for name in case.files if not name.endswith(".hcl")]
+    for name in jobs:
+        refusal = nomads_refusal(lab, name)
+        assert bool(refusals(awkward.read(name))) == bool(refusal), refusal
+    for diff in filter(None, (fault.diff for fault in faults)):
+        for name in set(awkward.patched(case.files, diff)).intersection(jobs):
+            assert nomads_refusal(lab, name) == ""
+
+
+@pytest.mark.parametrize(("cause", "example"), EXAMPLES.values(), ids=list(EXAMPLES))
+async def test_nomad_accepts_the_job_of_each_example_once_it_is_edited(lab, cause, example):
+    for files, name, diff, _ in await edits_of(cause, example):
+        awkward.patched(files, diff)
+        assert nomads_refusal(lab, name) == ""
