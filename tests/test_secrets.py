@@ -3,8 +3,6 @@
 import json
 import logging
 import random
-import string
-import uuid
 
 import pytest
 from click.testing import CliRunner
@@ -13,23 +11,11 @@ from meshbot.cli.main import cli
 from meshbot.examples.answers import Answer
 from meshbot.paste.redact import REDACTED
 from tests.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
+from tests.paste.secret_forms import SECRET_FORMS, fill, make_secret
 from tests.sources.asking import playbooks
 
-UUID_FORMS = (
-    "CONSUL_HTTP_TOKEN={}",
-    "X-Nomad-Token: {}",
-    "consul connect envoy -token {} -bootstrap",
-    "GET /v1/health?token={}&stale",
-    '{{"SecretID": "{}"}}',
-    "Authorization: Bearer {}",
-)
-WORD_FORMS = (
-    "postgres://app:{}@db:5432/shop",
-    'password = "{}"',
-    "DB_PASSWORD={}",
-    "using hvs.{}",
-    "-----BEGIN EC PRIVATE KEY-----\n{}\n-----END EC PRIVATE KEY-----",
-)
+PEM = "-----BEGIN EC PRIVATE KEY-----\n@@\n-----END EC PRIVATE KEY-----"
+FORMS = [*SECRET_FORMS, ("word", PEM), ("word", "using hvs.@@"), ("uuid", "Authorization: Bearer @@")]
 
 
 class Planter:
@@ -38,15 +24,15 @@ class Planter:
         self.planted = {}
 
     def word(self, place):
-        return self._note(place, "".join(self.dice.choices(string.ascii_letters + string.digits, k=24)))
+        return self._note(place, make_secret("word", self.dice))
 
     def token(self, place):
-        return self._note(place, str(uuid.UUID(int=self.dice.getrandbits(128), version=4)))
+        return self._note(place, make_secret("uuid", self.dice))
 
     def text(self, place):
         """A secret, in one of the ways that programs print them."""
-        form = self.dice.choice(UUID_FORMS + WORD_FORMS)
-        return form.format(self.token(place) if form in UUID_FORMS else self.word(place))
+        shape, form = self.dice.choice(FORMS)
+        return fill(form, self._note(f"{place}: {form}", make_secret(shape, self.dice)))
 
     def _note(self, place, secret):
         self.planted[secret] = place
@@ -59,7 +45,7 @@ class Planter:
 
 def seeded_mesh(plant, own_tokens):
     def said(place):
-        return f"{REFUSED} {plant.text(place)} as {plant.dice.choice(own_tokens)}"
+        return f"{REFUSED}\n{plant.text(place)}\nas {plant.dice.choice(own_tokens)}"
 
     job = {
         **NO_LOCAL_PORT,
@@ -73,7 +59,9 @@ def seeded_mesh(plant, own_tokens):
     event = {"Type": "Terminated", "Time": "nanos:now-5", "DisplayMessage": said("task event")}
     dead = {"State": "dead", "Failed": True, "Restarts": 3, "Events": [event]}
     failing = {"Status": "critical", "Output": said("check output")}
-    headers = {"Set": {"Authorization": plant.word("router header")}}
+    headers = {"Set": {"Authorization": plant.word("router header"), "x-from": plant.word("any header")}}
+    matcher = {"Header": [{"Name": "x-tenant", "Exact": plant.word("header matcher")}]}
+    reports = {"Name": "reports", "Permissions": [{"Action": "allow", "HTTP": matcher}]}
     return {
         "jobs": {"web": job},
         "allocations": {"api": {"TaskStates": {"app": dead, "connect-proxy-api": dead}}},
@@ -83,6 +71,7 @@ def seeded_mesh(plant, own_tokens):
         "nodes": {"node-1": {"Meta": {"vault_token": plant.word("node meta")}, "SecretID": plant.token("node secret")}},
         "entries": {
             "service-defaults/api": {"Protocol": "tcp", "Meta": {"secret": plant.word("entry meta")}},
+            "service-intentions/web": {"Sources": [reports]},
             "service-router/web": {"Routes": [{"Destination": {"Service": "web", "RequestHeaders": headers}}]},
         },
         "logs": {
@@ -102,7 +91,7 @@ def test_no_planted_secret_gets_out(seed, tmp_path, caplog, monkeypatch):
     caplog.set_level(logging.INFO)
     plant = Planter(seed)
     tokens = {name: plant.token(name) for name in ("NOMAD_TOKEN", "CONSUL_HTTP_TOKEN")}
-    paste = f"{plant.text('paste')}\n{REFUSED} {plant.text('paste')}"
+    paste = "\n\n".join([plant.text("paste"), f"{REFUSED} token={plant.token('paste')}", plant.text("paste")])
     snapshot = str(tmp_path / "snapshot.json")
     outputs = {}
 
@@ -117,6 +106,7 @@ def test_no_planted_secret_gets_out(seed, tmp_path, caplog, monkeypatch):
         run("why", "--json", "--service", "api", "-", stdin=paste)
         run("why", "-", stdin=plant.text("unmatched paste"))
         run("check", "api", "--markdown")
+        run("why", "--markdown", "-", stdin=paste)
         run("scan", "--json")
         run("snapshot", snapshot)
         outputs[f"{len(outputs)}: the snapshot"] = (tmp_path / "snapshot.json").read_text()
@@ -128,12 +118,14 @@ def test_no_planted_secret_gets_out(seed, tmp_path, caplog, monkeypatch):
                 task["Templates"] = [{"EmbeddedTmpl": plant.word("template"), "Envvars": False}]
         everything()
         assert REDACTED in (tmp_path / "snapshot.json").read_text()
-        refusal = f"{plant.text('error body')} not found for {' or '.join(tokens.values())}".encode()
+        refusal = f"{plant.text('error body')}\nnot found for {' or '.join(tokens.values())}".encode()
         failing = plant.dice.choice(["nomad", "consul"])
         mesh.intercept = lambda request: Answer([403, 500][seed % 2], refusal) if request.source == failing else None
         everything()
         run("doctor")
         assert "upstream" in run("history")
+        run("history", "--json")
+        run("history", "--gaps")
         run("match", "--jsonl", stdin=json.dumps({"text": paste}))
         assert not plant.found_in(str([(request.path, request.query) for request in mesh.requests]))
 

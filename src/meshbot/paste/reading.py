@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from meshbot.errors import InputError
 from meshbot.paste.cleaning import clean
 from meshbot.paste.records import unwrap
-from meshbot.paste.redact import REDACTED, redact_text
+from meshbot.redact import REDACTED, redact_text
 from meshbot.textfile import MEGABYTE
 
 MAX_PASTE_BYTES = 10 * MEGABYTE
 
 _SAMPLE = 8192
+# A word that starts the line after a secret starts a sentence: it is not the rest of the secret.
+_NEXT_WORD = re.compile(r"(?<=\]);?\n(?:[A-Za-z][a-z]{2,15}|[Nn]o)(?=:? )")
 _NOT_TEXT = re.compile("[\x00-\x06\x0e-\x1a\x1c-\x1f\ufffd\udc80-\udcff]")
 _MOST_NOT_TEXT = 0.1
 _BYTE_ORDER_MARKS = (
@@ -42,7 +44,7 @@ def read_paste(raw: bytes | str) -> Paste:
     redacted = redact_text(text)
     # Wrapping may have cut a secret, or the key before it, in two.
     mended = unwrap(text)
-    if mended != text and _visible(without_secrets := redact_text(mended)) < _visible(redacted):
+    if mended != text and _visible(without_secrets := redact_text(mended)) < _visible(_NEXT_WORD.sub("", redacted)):
         redacted = without_secrets
     return Paste(redacted, had_secret=redacted != text)
 
