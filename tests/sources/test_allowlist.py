@@ -86,10 +86,11 @@ async def test_a_log_file_may_be_read(mesh):
 
 
 @pytest.mark.parametrize("method", ["PUT", "POST", "DELETE", "PATCH"])
-async def test_the_transport_refuses_writes(method):
+@pytest.mark.parametrize("path", ["/v1/job/web", "/v1/jobs/parse"])
+async def test_the_transport_refuses_writes(method, path):
     transport = ReadOnlyTransport("nomad", httpx.MockTransport(lambda request: httpx.Response(200)))
     with pytest.raises(NotAllowed):
-        await transport.handle_async_request(httpx.Request(method, "http://localhost/v1/job/web"))
+        await transport.handle_async_request(httpx.Request(method, f"http://localhost{path}"))
     assert (await transport.handle_async_request(httpx.Request("GET", "http://localhost/v1/job/web"))).is_success
 
 

@@ -38,7 +38,6 @@ _ALLOWED_GETS = {
     ],
 }
 _GET_PATTERNS = {source: re.compile(f"/v1/({'|'.join(paths)})") for source, paths in _ALLOWED_GETS.items()}
-_ALLOWED_POSTS = {("nomad", "/v1/jobs/parse")}
 # A job's source and its actions hold what trimming would remove; the others act, and only Nomad would refuse the GET.
 _JOB_EXCEPTIONS = re.compile(
     r"/v1/job/.+/(submission|actions?|evaluate|plan|dispatch|dispatch/payload|revert|stable|periodic/force|tag)"
@@ -54,8 +53,6 @@ class NotAllowed(httpx.TransportError):
 
 def is_allowed(source: str, method: str, path: str, query: Mapping[str, str]) -> bool:
     """`path` is percent-decoded, as the agent will read it."""
-    if method == "POST":
-        return (source, path) in _ALLOWED_POSTS
     if method != "GET" or {".", "..", ""} & set(path.split("/")[1:]) or not path.isprintable():
         return False
     if _JOB_EXCEPTIONS.fullmatch(path) or _REFUSED_PARAMETERS & set(query):
