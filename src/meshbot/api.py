@@ -12,6 +12,7 @@ from meshbot.diagnosis import survey
 from meshbot.diagnosis.diffs import with_diffs
 from meshbot.diagnosis.envoy import examine_dumps, understand, withdraw_bulk_verdicts
 from meshbot.diagnosis.examination import Examination, Progress
+from meshbot.diagnosis.intake import Intake, take_in
 from meshbot.diagnosis.loader import Loader
 from meshbot.diagnosis.path import path_of
 from meshbot.diagnosis.question import Question
@@ -25,7 +26,7 @@ from meshbot.facts.values import Unknown, Version
 from meshbot.jobfiles.loading import load_files
 from meshbot.knowledge.matching import Match, Matching
 from meshbot.knowledge.playbooks import Playbooks, load_playbooks
-from meshbot.paste.reading import Paste, read_paste
+from meshbot.paste.reading import read_paste
 from meshbot.paste.redact import redact_text
 from meshbot.report.model import Matched, Mode, Report, Status
 from meshbot.report.words import counted
@@ -77,14 +78,13 @@ class Meshbot:
             return understand(pasted.rest, dumps, self.playbooks, asked=asked).matching
         return self.playbooks.matcher.match(pasted.rest, asked=asked)
 
-    async def why(self, question: Question) -> Report:
+    async def why(self, question: Question, *, _intake: Intake | None = None) -> Report:
         """Matches an error, and checks the causes that can give it."""
         _check_names(question.service, question.job, question.alloc, question.namespace)
         playbooks = self.playbooks
-        paste = read_paste(question.text) if question.text or not question.envoy_dumps else Paste("", had_secret=False)
-        pasted = find_pages(paste.text)
-        dumps = load_dumps(question.envoy_dumps, pasted, question.service, question.alloc)
-        understood = understand(pasted.rest, dumps, playbooks, asked=question.asked)
+        # The CLI and the bot read the text themselves, since they need it for the history too.
+        intake = _intake or take_in(question, playbooks)
+        pasted, dumps, understood = intake.pasted, intake.dumps, intake.understood
         matching = understood.matching
         files = load_files(question.job_files) if question.job_files else None
         mesh = self._mesh(question.cluster, question.namespace)
@@ -95,7 +95,7 @@ class Meshbot:
             self._blank("why", mesh, offline=question.offline),
             matches=tuple(map(_matched, matching.matches)),
             suggestions=tuple(map(_matched, matching.suggestions)),
-            notes=("Your paste held a secret. meshbot removed it, but you should rotate it.",) * paste.had_secret,
+            notes=("Your paste held a secret. meshbot removed it, but you should rotate it.",) * intake.had_secret,
         )
         if pasted.problem:
             blank = replace(blank, notes=(*blank.notes, f"Your paste was not read as an Envoy dump: {pasted.problem}."))

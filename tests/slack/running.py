@@ -71,7 +71,7 @@ class Process(Routes):
 
 @asynccontextmanager
 async def serve(environ, log):
-    environ = {"PATH": os.environ["PATH"], **environ}
+    environ = {"PATH": os.environ["PATH"], "PYTHONPATH": os.pathsep.join(sys.path), **environ}
     with log.open("w") as file:
         code = "from meshbot.cli.main import main; main()"
         process = await asyncio.create_subprocess_exec(sys.executable, "-c", code, "serve", env=environ, stderr=file)

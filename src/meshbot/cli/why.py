@@ -8,11 +8,13 @@ import click
 
 from meshbot.cli.options import PATH, ask, at_most_one, open_bot, output_options, place_options, recording_options
 from meshbot.cli.output import show
+from meshbot.diagnosis.intake import take_in
 from meshbot.diagnosis.question import Question
 from meshbot.errors import InputError
 from meshbot.history import remember
-from meshbot.paste.reading import MAX_PASTE_BYTES, read_paste
-from meshbot.textfile import read_bytes
+from meshbot.history.gist import history_text
+from meshbot.paste.reading import MAX_PASTE_BYTES
+from meshbot.textfile import MEGABYTE, read_bytes
 
 
 @click.command()
@@ -68,7 +70,9 @@ def why(
     question = Question(
         raw, service, job, alloc, namespace, cluster, offline, job_files=job_files, envoy_dumps=envoy_dumps
     )
-    report = remember(bot.settings, read_paste(raw).text if raw else "", ask(bot, lambda: bot.why(question)))
+    intake = take_in(question, bot.playbooks)
+    report = ask(bot, lambda: bot.why(question, _intake=intake))
+    report = remember(bot.settings, history_text(intake, bot.playbooks, report.targets), report)
     show(report, **output)
     sys.exit(0 if report.matches else 1)
 
@@ -82,4 +86,8 @@ def _pasted(text: tuple[str, ...], file: Path | None) -> bytes:
         return os.fsencode(" ".join(text))
     if sys.stdin is None or (not text and not file and sys.stdin.isatty()):
         raise InputError("Give the error as text, with --file, or on standard input with -.")
-    return sys.stdin.buffer.read(MAX_PASTE_BYTES + 1)
+    # In pieces, since Python heeds no Ctrl-C between the system calls of one long read.
+    pasted = bytearray()
+    while len(pasted) <= MAX_PASTE_BYTES and (piece := sys.stdin.buffer.read1(MEGABYTE)):  # type: ignore[union-attr]
+        pasted += piece
+    return bytes(pasted)

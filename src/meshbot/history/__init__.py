@@ -15,7 +15,10 @@ __all__ = ["remember"]
 
 
 def remember(settings: Settings, paste_text: str, report: Report) -> Report:
-    """Stores a diagnosis, and returns it with when each fault was last seen. A bad database only adds a note."""
+    """Stores a diagnosis, and returns it with when each fault was last seen. A bad database only adds a note.
+
+    `paste_text` is what `gist.history_text` keeps of the paste.
+    """
     if report.mode in (Mode.DEMO, Mode.SNAPSHOT):
         return report  # A recording says nothing of what happened in the cluster today.
 

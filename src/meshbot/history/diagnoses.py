@@ -17,7 +17,7 @@ from meshbot.report.model import Finding, Mode, Report
 MAX_PASTE = 20_000
 MAX_SHAPE = 400
 
-_VARYING = re2.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[\w.:/+-]*\d[\w.:/+-]*")
+_VARYING = re2.compile(r"\nnames: .*|[:.]?…[:.…]*|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[\w.:/+-]*\d[\w.:/+-]*")
 _UNITS = (("day", DAY), ("hour", 3600), ("minute", 60))
 
 
@@ -79,9 +79,8 @@ def ago(at: float) -> str:
 
 
 def record(db: Database, key: str, paste: str, report: Report, source: str, link: str | None = None) -> None:
-    """Stores an already redacted diagnosis. A key that is there is replaced, with its feedback."""
-    if len(paste) > MAX_PASTE:
-        paste = f"{paste[: MAX_PASTE // 2]}\n…\n{paste[-MAX_PASTE // 2 :]}"
+    """Stores a diagnosis with what is kept of its paste. A key that is there is replaced, with its feedback."""
+    paste = paste[:MAX_PASTE]
     targets = dict.fromkeys([*report.targets, *(fault.target for fault in report.faults)])
     with db.atomic():
         db.execute("DELETE FROM diagnoses WHERE id = ?", [key])
@@ -92,7 +91,7 @@ def record(db: Database, key: str, paste: str, report: Report, source: str, link
                 " ".join(match.playbook for match in report.matches),
                 " ".join(targets),
                 _outcome(report),
-                json.dumps(report.as_json()),
+                "{}",  # Nothing reads the report, whose evidence may quote a paste or a log.
                 link,
             ],
         )
@@ -155,7 +154,7 @@ def _identity(fault: Finding) -> tuple[str, str, str, str]:
 
 
 def _shape(paste: str) -> str:
-    """The paste without its ids, addresses and times, so that copies of one error are alike."""
+    """The paste without its masks, ids, addresses and times, so that copies of one error are alike."""
     return " ".join(_VARYING.sub(" ", paste.lower()).split())[:MAX_SHAPE]
 
 

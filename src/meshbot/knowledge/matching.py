@@ -28,6 +28,7 @@ _BEST_SUGGESTION = 0.6
 _LONGEST_TYPED_TEXT = 20_000
 _LONGEST_VALUE = 200
 _WORD_IN_EXPRESSION = re.compile(r"\\.|([a-z]{2,})")
+_CODE_IN_EXPRESSION = re.compile(r"(?<![\\a-z])[a-z]+\d+")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,13 @@ class Match:
     score: float
     values: Mapping[str, str]
     line: str
+    # Whether it gives way to a symptom that wins over it, anywhere in the paste.
+    vague: bool = False
+    # `line` with the breaks that the paste had in place of those spaces, and where in it the error's wording stands.
+    line_with_breaks: str = ""
+    wording: tuple[int, int] = (0, 0)
+    # Whether `line` is a stored one, whose values have been masked.
+    masked: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,9 +62,18 @@ class Matcher:
         return PhraseIndex(self._symptoms)
 
     @cached_property
+    def _wording(self) -> str:
+        return " ".join(text for symptom in self._symptoms for text in (*symptom.expressions, *symptom.phrases)).lower()
+
+    @cached_property
     def _known_words(self) -> frozenset[str]:
-        wording = " ".join(text for symptom in self._symptoms for text in (*symptom.expressions, *symptom.phrases))
-        return frozenset(_WORD_IN_EXPRESSION.findall(wording.lower())) - {""}
+        return frozenset(_WORD_IN_EXPRESSION.findall(self._wording)) - {""}
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """The words and codes that the symptoms themselves hold, which are therefore nobody's secret."""
+        flags = (flag.lower() for symptom in self._symptoms for flag in symptom.response_flags)
+        return self._known_words.union(_CODE_IN_EXPRESSION.findall(self._wording), flags)
 
     def match(self, text: str, *, asked: bool = True) -> Matching:
         """Matches cleaned text. When nobody `asked`, only a program's exact wording counts."""
@@ -93,6 +110,21 @@ class Matcher:
         return Matching(
             suggestions=tuple(Match(symptom, round(_BEST_SUGGESTION * near, 2), {}, line) for symptom, near in nearest)
         )
+
+
+def joined(new: Matching, earlier: Matching) -> Matching:
+    """What two pastes show together, by the rules that hold within one."""
+    if not (new.matches and earlier.matches):
+        return earlier if earlier.matches else new
+    both = (*new.matches, *earlier.matches)
+    sure = [match for match in both if match.score > _ASKED_ONLY]
+    beaten = {other for match in sure for other in match.symptom.wins_over}
+    best: dict[str, Match] = {}
+    for match in [match for match in sure if not (match.vague and match.symptom.id in beaten)] or both:
+        best[match.symptom.id] = max(best.get(match.symptom.id, match), match, key=lambda each: len(each.values))
+    # The records are gone, so those of one paste count as one.
+    pastes = {name: {"new" if match in new.matches else "earlier"} for name, match in best.items()}
+    return Matching(tuple(_root_first(list(best.values()), pastes)))
 
 
 def failed_examples(symptom: Symptom, matcher: Matcher) -> list[str]:
@@ -161,7 +193,9 @@ def _match(hits: Sequence[Hit], score: float, mended: Collection[str]) -> Match:
     values, hit = max(((_values(same), same[0]) for same in by_line.values()), key=lambda pair: len(pair[0]))
     # A name that was taken for a typo is no longer the person's name.
     values = {name: value for name, value in values.items() if not any(word in value for word in mended)}
-    return Match(hit.symptom, score, values, _excerpt(hit))
+    lines, wording = _excerpt(hit)
+    vague = all(each.rule.vague for each in hits)
+    return Match(hit.symptom, score, values, lines.replace("\n", " "), vague, lines, wording)
 
 
 def _values(hits: Sequence[Hit]) -> dict[str, str]:
@@ -186,9 +220,14 @@ def _touches_redaction(line: str, start: int, end: int) -> bool:
     return REDACTED in line[max(0, start - len(REDACTED) + 1) : end + len(REDACTED)]
 
 
-def _excerpt(hit: Hit) -> str:
-    if len(hit.line) <= MAX_LINE:
-        return hit.line
+def _excerpt(hit: Hit) -> tuple[str, tuple[int, int]]:
+    """The part of the line around the error's wording, with the record's line breaks, and the wording's place in it."""
     found = compiled(hit.rule.pattern).search(hit.line)
-    start = min(max(0, found.start() - MAX_LINE // 4), len(hit.line) - MAX_LINE) if found else 0
-    return hit.line[start : start + MAX_LINE]
+    first, last = found.span() if found else (0, 0)
+    start = max(0, min(first - MAX_LINE // 4, len(hit.line) - MAX_LINE))
+    record = "\n".join(filter(None, map(one_line, hit.record.split("\n"))))
+    at = record.replace("\n", " ").find(hit.line)
+    lines = (record[at : at + len(hit.line)] if at >= 0 else hit.line)[start : start + MAX_LINE]
+    # A pattern may begin or end with the space between two lines.
+    wording = lines[first - start : last - start]
+    return lines, (first - start + len(wording) - len(wording.lstrip()), first - start + len(wording.rstrip()))

@@ -22,6 +22,8 @@ class Hit:
     symptom: Symptom
     rule: Rule
     line: str
+    # The record that holds the line, with its line breaks.
+    record: str
 
 
 @lru_cache(maxsize=2048)
@@ -71,7 +73,7 @@ class _Scan:
         self._taken_apart = 0
 
     def surviving_hits(self, record: str) -> list[Hit]:
-        hits = self._hits(one_line(record))
+        hits = self._hits(one_line(record), record)
         if not hits:
             return hits
         kept = _winners(hits)
@@ -79,10 +81,10 @@ class _Scan:
             # Two errors pasted one under the other share a record, but neither quotes the other.
             self._taken_apart += 1
             for statement in statements(record):
-                kept += _winners(self._hits(statement))
+                kept += _winners(self._hits(statement, record))
         return kept
 
-    def _hits(self, line: str) -> list[Hit]:
+    def _hits(self, line: str, record: str) -> list[Hit]:
         candidates = self._index.candidates(line)
         if not candidates:
             return []
@@ -90,7 +92,7 @@ class _Scan:
         if trusted != line:
             candidates = self._index.candidates(trusted)
         raw = trusted.encode()
-        return [Hit(symptom, rule, line) for symptom, rule in candidates if self._holds(symptom, rule, raw)]
+        return [Hit(symptom, rule, line, record) for symptom, rule in candidates if self._holds(symptom, rule, raw)]
 
     def _holds(self, symptom: Symptom, rule: Rule, line: bytes) -> bool:
         return (

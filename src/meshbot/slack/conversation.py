@@ -4,6 +4,7 @@ import asyncio
 
 from meshbot.errors import InputError, MeshbotError
 from meshbot.history.database import DAY
+from meshbot.history.gist import joined_gists
 from meshbot.paste.reading import read_paste
 from meshbot.report.model import Status
 from meshbot.slack.answers import Answer
@@ -18,7 +19,6 @@ from meshbot.slack.tasks import Ask, Message, Origin, Said, Shortcut
 
 COUNTED = "counted"
 MOST_READ_IN_THREAD = 50
-MAX_CARRIED = 40_000
 
 
 class Conversation:
@@ -46,9 +46,9 @@ class Conversation:
     async def on_shortcut(self, task: Shortcut) -> None:
         said = await self._with_snippets(task.said, asked=True)
         await self._warn(task.origin, said)
-        if not said.text:
+        if not (said.text or said.gist):
             raise InputError("That message has no text to diagnose. meshbot cannot read screenshots.")
-        await self._desk.answer_privately(task.origin, Ask(text=said.text))
+        await self._desk.answer_privately(task.origin, Ask(text=said.text, gist=said.gist))
 
     async def on_message(self, task: Message) -> None:
         # In order within a thread, so that a follow-up or an edit meets the answer that it builds on.
@@ -63,7 +63,7 @@ class Conversation:
         said = await self._with_snippets(said.but(text=ask.text), asked=True)
         await self._warn(origin, said)
         if ask.verb == "why":
-            ask = await self._complete(origin, ask.but(text=said.text))
+            ask = await self._complete(origin, ask.but(text=said.text, gist=said.gist))
         if ask.verb in ("why", "check", "scan"):
             await self._reply(origin, ask)
         else:
@@ -71,8 +71,8 @@ class Conversation:
 
     async def _on_overheard(self, origin: Origin, said: Said) -> None:
         context = await self._context(origin)
-        ask = Ask(text=said.text, asked=False)
-        if not self._matches(said.text, asked=False):
+        ask = Ask(text=said.text, gist=said.gist, asked=False)
+        if not self._shows_an_error(ask):
             if context and (options := _refinement(said.text)):
                 narrowed = _narrowed(context.ask, options)
                 if not bare_name(said.text) or await self._is_service(origin, narrowed, context):
@@ -81,9 +81,9 @@ class Conversation:
         await self._warn(origin, said)
         earlier = await self._replies.get(_key(origin))
         if earlier and earlier != COUNTED:
-            await self._reply(origin, _carry(context.ask, ask) if context and context.id != earlier else ask)
+            await self._reply(origin, self._carry(context.ask, ask) if context and context.id != earlier else ask)
         elif context:
-            await self._reply(origin, _carry(context.ask, ask), unless_same_as=context)
+            await self._reply(origin, self._carry(context.ask, ask), unless_same_as=context)
         else:
             ask = self._desk.access.confine(ask, origin, public=True)
             self._replies.put(_key(origin), await self._triage.handle(origin, ask, counts=not earlier) or COUNTED)
@@ -115,19 +115,19 @@ class Conversation:
         context = await self._context(origin)
         if context and context.id == await self._replies.get(_key(origin)):
             context = None  # This is an edit of the message that the context came from.
-        if self._matches(ask.text, asked=True):
-            return _carry(context.ask, ask) if context else ask
+        if self._shows_an_error(ask):
+            return self._carry(context.ask, ask) if context else ask
         if context:
             base = _narrowed(context.ask, ask.options)
-        elif origin.thread and (found := await self._thread_error(origin, ask.text)):
-            base = ask.but(text=found)
+        elif origin.thread and (found := await self._thread_error(origin, ask.gist.text if ask.gist else ask.text)):
+            base = ask.but(text=found, gist=None)
         else:
-            return ask if ask.text else Ask(verb="help")
+            return ask if ask.text or ask.gist else Ask(verb="help")
         named = _narrowed(base, {"service": name}) if (name := bare_name(ask.text)) else None
         if named and await self._is_service(origin, named, context):
             return named
         # Words such as "any idea?" add nothing; a line that names a service or an allocation does.
-        return base if is_search(Ask(text=ask.text)) else _carry(base, ask)
+        return base if is_search(Ask(text=ask.text, gist=ask.gist)) else self._carry(base, ask)
 
     async def _is_service(self, origin: Origin, ask: Ask, context: Answer | None) -> bool:
         """A word such as "thanks" looks just like a name, so the cluster must be seen to have it."""
@@ -185,6 +185,19 @@ class Conversation:
         # Alerts that a bot posts into one thread are separate errors, not follow-ups.
         return await self._desk.context_of(origin) if origin.user else None
 
+    def _shows_an_error(self, ask: Ask) -> bool:
+        return bool(ask.gist and ask.gist.matches) or self._matches(ask.text, ask.asked)
+
+    def _carry(self, before: Ask, ask: Ask) -> Ask:
+        """A later paste joins the earlier one. It keeps the thread's target unless it names its own."""
+        if not is_search(ask):
+            before = before.but(service=None, job=None, alloc=None)
+        gist = before.gist
+        if ask.gist and gist:
+            gist = joined_gists(ask.gist, gist, self._desk.bot.playbooks)
+        text = f"{ask.text}\n{before.text}".strip()
+        return before.but(verb="why", text=text, gist=gist or ask.gist, asked=ask.asked or before.asked, **ask.options)
+
     def _matches(self, text: str, asked: bool) -> bool:
         return bool(text and self._desk.bot.match(text, asked=asked).matches)
 
@@ -204,13 +217,5 @@ def _refinement(text: str) -> dict[str, str]:
 
 def _narrowed(ask: Ask, options: dict[str, str]) -> Ask:
     if options.keys() & {"service", "job", "alloc"}:
-        ask = ask.but(service=None, job=None, alloc=None, verb="why" if ask.text else "check")
+        ask = ask.but(service=None, job=None, alloc=None, verb="why" if ask.text or ask.gist else "check")
     return ask.but(**options)
-
-
-def _carry(before: Ask, ask: Ask) -> Ask:
-    """A later paste joins the earlier one. It keeps the thread's target unless it names its own."""
-    if not is_search(ask):
-        before = before.but(service=None, job=None, alloc=None)
-    text = before.text if ask.text in before.text else f"{ask.text}\n{before.text[:MAX_CARRIED]}".strip()
-    return before.but(verb="why", text=text, asked=ask.asked or before.asked, **ask.options)

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 
-from meshbot import Meshbot, Question
+from meshbot import Meshbot
 from meshbot.history import diagnoses
 from meshbot.history.database import DAY
 from meshbot.paste.clues import find_clues
@@ -21,6 +21,7 @@ from meshbot.slack.concurrency import Locks
 from meshbot.slack.logs import event
 from meshbot.slack.memory import Memory, Shelf
 from meshbot.slack.metrics import Metrics
+from meshbot.slack.storing import answer_to_store
 from meshbot.slack.tasks import Ask, Origin
 
 AT_ONCE = 50
@@ -37,8 +38,8 @@ def is_search(ask: Ask) -> bool:
         return ask.verb == "scan"
     if ask.offline or ask.service or ask.job or ask.alloc:
         return False
-    clues = find_clues(ask.text)
-    return not (clues.services or clues.jobs or clues.allocation_ids)
+    found = (find_clues(ask.text), *([ask.gist.clues] if ask.gist else ()))
+    return not any(clues.services or clues.jobs or clues.allocation_ids for clues in found)
 
 
 class Desk:
@@ -64,7 +65,7 @@ class Desk:
         elif ask.verb == "check":
             report = await self.bot.check(ask.service or "", namespace=ask.namespace, cluster=ask.cluster)
         else:
-            report = await self.bot.why(Question(**ask.model_dump(exclude={"verb"})))
+            report = await self.bot.why(ask.question, _intake=ask.taken_in(self.bot.playbooks))
         seconds = time.monotonic() - started
         result = "fault" if report.faults else "unread" if report.unread else "no_fault"
         result = "unmatched" if ask.verb == "why" and not report.matches else result
@@ -138,11 +139,12 @@ class Desk:
         here = self.me.link(answer.channel, answer.thread) if answer.thread else None
         seen = await self.memory.use(lambda db: [diagnoses.last_seen(db, each, answer.id, here) for each in faults])
         sightings = {sighting.target: sighting for sighting in reversed(seen or ()) if sighting}
+        ask, report = answer_to_store(ask, report, self.bot.playbooks)
         return answer.but(ask=ask, report=report, sightings=tuple(reversed(sightings.values())))
 
     async def record(self, answer: Answer) -> None:
-        link = self.link_to(answer)
-        await self.memory.use(lambda db: diagnoses.record(db, answer.id, answer.ask.text, answer.report, "slack", link))
+        link, paste = self.link_to(answer), answer.ask.gist.text if answer.ask.gist else ""
+        await self.memory.use(lambda db: diagnoses.record(db, answer.id, paste, answer.report, "slack", link))
 
     def link_to(self, answer: Answer) -> str | None:
         if answer.public and answer.thread and not answer.direct:
@@ -154,7 +156,7 @@ class Desk:
 
     async def warn_of_secret(self, origin: Origin, author: str | None) -> None:
         if origin.ts:
-            what = "Your message" if author == origin.user else "A message of yours that was put to meshbot"
+            what = "Your message" if author == origin.user else "A message of yours that meshbot was asked about"
             text = SECRET_WARNING.format(what=what, also=", and delete the message")
         else:
             text = SECRET_WARNING.format(what="Your paste", also="")

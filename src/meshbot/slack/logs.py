@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import traceback
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -31,8 +32,9 @@ class JsonFormatter(logging.Formatter):
             "message": record.getMessage(),
             **getattr(record, "fields", {}),
         }
-        if record.exc_info:
-            entry["exception"] = self.formatException(record.exc_info)
+        if record.exc_info and record.exc_info[0]:
+            # Not its message, which may quote a paste.
+            entry["exception"] = "".join((*traceback.format_tb(record.exc_info[2]), record.exc_info[0].__name__))
         return json.dumps({key: self._clean(value) for key, value in entry.items()})
 
     def _clean(self, value: object) -> object:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from meshbot.config.slack import SlackConfig
 from meshbot.knowledge.matching import Match
-from meshbot.paste.clues import find_clues
+from meshbot.paste.clues import Clues
 from meshbot.report.model import Report
 from meshbot.slack.concurrency import Background
 from meshbot.slack.desk import Desk
@@ -51,8 +51,8 @@ class Likeness:
     without_ids: str
 
     @classmethod
-    def of(cls, origin: Origin, ask: Ask, matches: Sequence[Match]) -> "Likeness":
-        clues, symptoms = find_clues(ask.text), [match.symptom.id for match in matches]
+    def of(cls, origin: Origin, ask: Ask, matches: Sequence[Match], clues: Clues) -> "Likeness":
+        symptoms = [match.symptom.id for match in matches]
         captured = (name for match in matches for key in ("service", "gateway") if (name := match.values.get(key)))
         namespaces = sorted({clue.namespace for clue in clues.services if clue.namespace} - {"default"})
         about = (origin.channel, ask.cluster, ask.offline, sorted(symptoms), namespaces)
@@ -81,7 +81,8 @@ class Triage:
 
     async def handle(self, origin: Origin, ask: Ask, counts: bool = True) -> str | None:
         """Gives the id of the new answer, or None for a repeat. An edit of a counted message does not count again."""
-        like = Likeness.of(origin, ask, self._desk.bot.match(ask.text, asked=False).matches)
+        understood = ask.taken_in(self._desk.bot.playbooks).understood
+        like = Likeness.of(origin, ask, understood.matching.matches, understood.clues)
         async with self._desk.locks("likeness", like.without_ids):
             key = await self._likenesses.get(like.with_ids) or await self._likenesses.get(like.without_ids)
             outage = await self._outages.get(key) if key else None

@@ -1,8 +1,13 @@
-"""What Slack asked for, already redacted, in the form that is stored until it has been answered."""
+"""What Slack asked for, already redacted, and the form in which it is stored until it has been answered."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from meshbot.diagnosis.intake import Intake, take_in
+from meshbot.diagnosis.question import Question
+from meshbot.history.gist import Gist
+from meshbot.knowledge.playbooks import Playbooks
 
 DIRECT_PREFIX = "D"
 
@@ -36,7 +41,10 @@ class Origin(Data):
 
 
 class Ask(Data):
-    """A question for the engine, or another verb of `/mesh` with its words in `text`."""
+    """A question for the engine, or another verb of `/mesh` with its words in `text`.
+
+    `gist` stands for text that is no longer held: a thread's earlier pastes, or this one once it has been stored.
+    """
 
     verb: Literal["why", "check", "scan", "playbooks", "history", "help"] = "why"
     text: str = ""
@@ -47,6 +55,14 @@ class Ask(Data):
     cluster: str | None = None
     offline: bool = False
     asked: bool = True
+    gist: Gist | None = None
+
+    @property
+    def question(self) -> Question:
+        return Question(**self.model_dump(exclude={"verb", "gist"}))
+
+    def taken_in(self, playbooks: Playbooks) -> Intake:
+        return take_in(self.question, playbooks, self.gist.recalled(playbooks) if self.gist else None)
 
     @property
     def options(self) -> dict[str, str]:
@@ -61,9 +77,10 @@ class Snippet(Data):
 
 
 class Said(Data):
-    """The content of one message."""
+    """The content of one message. Once it has been stored, `gist` stands for its paste."""
 
     text: str = ""
+    gist: Gist | None = None
     had_secret: bool = False
     snippets: tuple[Snippet, ...] = ()
     author: str | None = None

@@ -17,7 +17,8 @@ from meshbot.slack.desk import Desk, is_search
 from meshbot.slack.grammar import parse_message
 from meshbot.slack.logs import event, log
 from meshbot.slack.memory import Shelf
-from meshbot.slack.tasks import Ask, Command, Data, Message, Press, Shortcut, Task
+from meshbot.slack.storing import task_to_store
+from meshbot.slack.tasks import Ask, Command, Data, Press, Shortcut, Task
 
 RESPONSE_URL_SECONDS = 30 * 60
 MAX_STARTS = 3
@@ -41,9 +42,9 @@ def lane_of(task: Task) -> str:
     if isinstance(task, Command):
         ask = task.ask
     elif isinstance(task, Shortcut):
-        ask = Ask(text=task.said.text)
+        ask = Ask(text=task.said.text, gist=task.said.gist)
     elif task.addressed:
-        ask = parse_message(task.said.text)
+        ask = parse_message(task.said.text).but(gist=task.said.gist)
     else:
         return "overheard"
     return "search" if is_search(ask) else "named"
@@ -59,7 +60,7 @@ class WorkQueue:
 
     async def add(self, task: Task, once: tuple[str, str] | None = None) -> None:
         """`once` is a message's key and the digest of its content: the same content is taken only once."""
-        lane = lane_of(task)
+        lane, to_store = lane_of(task), task_to_store(task, self._desk.bot.playbooks)
         async with self._desk.locks("taken", once or new_id()):
             if once and await self._taken.get(once[0]) == once[1]:
                 self._desk.metrics.requests.labels(task.kind, "duplicate").inc()
@@ -74,21 +75,17 @@ class WorkQueue:
                 )
             if once:
                 self._taken.put(*once)
-            self._start(new_id(), Pending(task=task, ends=time.time() + RESPONSE_URL_SECONDS), lane)
+            self._start(new_id(), Pending(task=task, ends=time.time() + RESPONSE_URL_SECONDS), lane, to_store)
         await self._desk.memory.save()
 
     async def resume(self) -> None:
         """Starts again whatever the last process acked and did not answer."""
         for key, pending in (await self._pending.saved()).items():
             event("resuming", kind=pending.task.kind, channel=pending.task.origin.channel)
-            self._start(key, pending.but(starts=pending.starts + 1), lane_of(pending.task))
+            self._start(key, pending.but(starts=pending.starts + 1), lane_of(pending.task), pending.task)
 
-    def _start(self, key: str, pending: Pending, lane: str) -> None:
-        task = pending.task
-        if isinstance(task, Message) and task.unproven:
-            self._pending.put(key, pending.but(task=task.but(said=task.said.but(text=""))), pending.ends)
-        else:
-            self._pending.put(key, pending, pending.ends)
+    def _start(self, key: str, pending: Pending, lane: str, to_store: Task) -> None:
+        self._pending.put(key, pending.but(task=to_store), pending.ends)
         self._count(lane, 1)
         self.running.start(self._run(key, pending, lane))
 

@@ -1,0 +1,137 @@
+"""What is stored of a paste: the lines that matched and the names found, never the paste itself."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import dataclass, field, is_dataclass, replace
+from typing import Any
+
+from meshbot.diagnosis.intake import Earlier, Intake, joined_clues, joined_pages
+from meshbot.knowledge.matching import Match, Matching, joined
+from meshbot.knowledge.matching_masks import MASK, TOKEN, matched_lines, shape_of, tokens_of
+from meshbot.knowledge.matching_probes import read_by
+from meshbot.knowledge.playbooks import Playbooks
+from meshbot.paste.clues import Clues, find_clues
+from meshbot.report.model import Report
+from meshbot.sources.envoy.pages import Pages
+
+_START_OF_A_QUOTE = 20
+_SHORTEST_MASKED = 3
+
+
+@dataclass(frozen=True)
+class KeptMatch:
+    playbook: str
+    score: float
+    values: dict[str, str] = field(default_factory=dict)
+    line: str = ""
+    vague: bool = False
+
+
+@dataclass(frozen=True)
+class Gist:
+    """Enough of a paste to diagnose it again. `text` is the history's copy, and `shape` is matched again."""
+
+    text: str
+    shape: str
+    matches: tuple[KeptMatch, ...]
+    suggestions: tuple[KeptMatch, ...]
+    clues: Clues
+    pages: Pages
+
+    def recalled(self, playbooks: Playbooks) -> Earlier:
+        def matches(kept: Sequence[KeptMatch]) -> tuple[Match, ...]:
+            return tuple(
+                Match(playbooks.symptoms[each.playbook], each.score, each.values, each.line, each.vague, masked=True)
+                for each in kept
+                if each.playbook in playbooks.symptoms
+            )
+
+        return Earlier(Matching(matches(self.matches), matches(self.suggestions)), self.clues, self.pages, self.shape)
+
+
+def history_text(intake: Intake, playbooks: Playbooks, targets: Sequence[str] = ()) -> str:
+    matches, vocabulary = intake.understood.matching.matches, playbooks.matcher.vocabulary
+    if not matches:
+        return shape_of(intake.pasted.rest, vocabulary)
+    names = dict.fromkeys((*_names_in(intake), *targets))
+    known = tokens_of(" ".join(names))
+    lines = "\n".join(dict.fromkeys(matched_lines(match, vocabulary, known) for match in matches))
+    others = [name for name in names if name not in lines]
+    return f"{lines}\nNames: {', '.join(others)}" if others else lines
+
+
+def gist_of(intake: Intake, playbooks: Playbooks, report: Report | None = None) -> Gist:
+    """`report` must have been through `without_quotes`. The names that it uses may stay."""
+    matching, clues, vocabulary = intake.understood.matching, intake.understood.clues, playbooks.matcher.vocabulary
+    text = history_text(intake, playbooks, report.targets if report else ())
+    faults, subjects = (report.faults, [each.target for each in report.findings]) if report else ((), [])
+    said = [*subjects, *(each.summary for each in faults), *(line.detail for each in faults for line in each.evidence)]
+    names = tokens_of(" ".join((*_names_in(intake), *(report.targets if report else ()), *said)))
+    matches = tuple(
+        _kept(match, matched_lines(match, vocabulary, names, read_by(playbooks.causes_of(match.symptom), match.line)))
+        for match in matching.matches
+    )
+    if not matches:
+        clues = replace(find_clues(intake.pasted.rest) if clues == Clues() else clues, addresses=())
+    # Any quoted string is among the words, so only those stay that something else vouches for.
+    vouched = names | tokens_of(text)
+    clues = replace(clues, words=tuple(word for word in clues.words if word.lower() in vouched))
+    # Masking may have removed what ruled a symptom out.
+    shape = "" if matches or playbooks.matcher.match(text).matches else text
+    suggestions = tuple(KeptMatch(each.symptom.id, each.score) for each in matching.suggestions)
+    return Gist(text, shape, matches, suggestions, clues, replace(intake.pasted, rest=""))
+
+
+def joined_gists(new: Gist, old: Gist, playbooks: Playbooks) -> Gist:
+    matching = joined(new.recalled(playbooks).matching, old.recalled(playbooks).matching)
+    matches = tuple(_kept(match, match.line) for match in matching.matches)
+    clues, pages = joined_clues(new.clues, old.clues), joined_pages(new.pages, old.pages)
+    return Gist(f"{new.text}\n{old.text}".strip(), "", matches, new.suggestions, clues, pages)
+
+
+def without_quotes(report: Report, intake: Intake, playbooks: Playbooks) -> Report:
+    """A cause may quote the record that matched, whole or cut short. This masks in the quote what is not kept."""
+    names = tokens_of(" ".join((*_names_in(intake), *report.targets)))
+    findings = report.findings
+    for match in intake.understood.matching.matches:
+        if match.line_with_breaks:
+            kept = tokens_of(matched_lines(match, playbooks.matcher.vocabulary, names))
+            findings = _with_each_string(findings, _quote_masker(match.line, kept))
+    return replace(report, findings=findings)
+
+
+def _kept(match: Match, line: str) -> KeptMatch:
+    return KeptMatch(match.symptom.id, match.score, dict(match.values), line, match.vague)
+
+
+def _quote_masker(line: str, kept: Set[str]) -> Callable[[str], str]:
+    line = line.lower()
+
+    def masked(found: re.Match[str]) -> str:
+        (token,) = tokens_of(found[0])
+        return MASK if len(token) >= _SHORTEST_MASKED and token in line and token not in kept else found[0]
+
+    def mask_quote(text: str) -> str:
+        start = text.lower().find(line[:_START_OF_A_QUOTE])
+        return text if start < 0 else text[:start] + TOKEN.sub(masked, text[start:])
+
+    return mask_quote
+
+
+def _with_each_string(value: Any, change: Callable[[str], str]) -> Any:
+    if type(value) is str:
+        return change(value)
+    if isinstance(value, tuple):
+        return tuple(_with_each_string(each, change) for each in value)
+    if is_dataclass(value):
+        return type(value)(**{name: _with_each_string(each, change) for name, each in vars(value).items()})  # type: ignore[misc]
+    return value
+
+
+def _names_in(intake: Intake) -> Iterator[str]:
+    clues = intake.understood.clues
+    for match in intake.understood.matching.matches:
+        yield from match.values.values()
+    yield from (service.name for service in clues.services)
+    yield from (*clues.jobs, *clues.groups, *clues.allocation_ids, *clues.nodes, *clues.virtual_ips)
+    yield from (f"{ip}:{port}" for ip, port in clues.addresses)

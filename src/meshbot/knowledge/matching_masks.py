@@ -1,0 +1,132 @@
+"""Reduces an error to its wording, so that it can be stored.
+
+No redactor knows every form of secret. So this works the other way round: it masks whatever it does not recognise.
+"""
+
+import re
+from collections.abc import Iterator, Sequence, Set
+
+from meshbot.knowledge.matching import MAX_LINE, Match
+from meshbot.knowledge.matching_exact import compiled
+from meshbot.paste.cleaning import unescape
+from meshbot.paste.records import one_line
+
+MASK = "…"
+MAX_SHAPE = 200
+
+Span = tuple[int, int]
+
+TOKEN = re.compile(r"""[^\s"'`,;=:()\[\]{}<>|…]+""")
+_PUNCTUATION = ".!?*_-/"
+_JOINTS = re.compile(r"[./_-]+")
+_WORD = r"(?![a-z]*[b-df-hj-np-tv-xz]{6})[A-Z]?[a-z]{1,14}"
+_PLAIN = re.compile(_WORD)
+_KEY = re.compile(rf"@?(?:(?:{_WORD}|[A-Z]{{1,14}}|(?:[A-Z][a-z]{{2,14}}){{2,4}})(?:[._-]|$))+")
+_FIGURE = re.compile(
+    r"v?\d{1,5}(?:\.\d{1,3}){0,3}(?:m?s)?|\d{4}[-/]\d\d[-/]\d\d(?:T\d\d)?|\d\d(?:\.\d{1,9})?(?:Z|[+-]\d+)?"
+)
+_FIELD = re.compile(r"""\b(?:(\w{1,60})["']?\s?[:=]\s?(?:"[^"\n]*|'[^'\n]*)|([A-Z][A-Z_0-9]{0,60})=(?:(?! \w+=).)*)""")
+_MESSAGE_KEY = re.compile(r"(?i)msg|message|err|error|reason|log")
+_AFTER_A_FLAG = re.compile(r"(?:^|\s)--?\w[\w-]* $")
+_AFTER_A_SECRETS_WORD = re.compile(r"(?i)(?:pass|pw|secret|token|key|auth|cred|login|code|pin)\S*(?: is| was)? \W?$")
+_NAME = re.compile(rf"{_WORD}(?:[_-]{_WORD}){{0,3}}")
+_QUOTE_IN_A_SENTENCE = re.compile(r"""[a-z] ["']$""")
+_WORD_BEFORE = re.compile(r"""(?:^|[\s"'(])[A-Za-z][a-z]* $""")
+_WORD_AFTER = re.compile(r""" [a-z]+(?:$|[\s"':,.;)])""")
+_MASKED_FIELDS = re.compile(rf"""(?:"?[\w.@{MASK}-]{{1,60}}"? ?[:=] ?"?{MASK}"?[, ]{{0,2}}){{2,}}""")
+_MASKS = re.compile(rf"{MASK}(?:[ :=]?{MASK})*(?:=+(?![^ ]))?")
+_CUT_OFF_VALUE = re.compile(r"""[^"]*"(?=[,}\]]| \w+=)|\S*""")
+_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+_TROUBLE = r"\berr\b|error|fail|fatal|panic|exception|denied|refused|unable|cannot|time[d ]*out"
+_MOST_SEARCHED = 300_000
+_LONGEST_LINE = 20_000
+
+
+def tokens_of(text: str) -> set[str]:
+    return {token.strip(_PUNCTUATION) for token in TOKEN.findall(text.lower())}
+
+
+def matched_lines(match: Match, vocabulary: Set[str], names: Set[str], read: Set[int] | None = None) -> str:
+    """The lines of the record that hold the error's wording.
+
+    With `read`, it is the whole record: the characters at those positions stay, and so do names on the other lines.
+    """
+    if match.masked:
+        return match.line
+    text, (start, end) = match.line_with_breaks or match.line, match.wording
+    first, last = text.rfind("\n", 0, start) + 1, (text + "\n").index("\n", min(end, len(text)))
+    hidden = [(0, first), (last, len(text))]
+    if len(text) == MAX_LINE and (cut_off := _CUT_OFF_VALUE.match(text)) and cut_off.end() <= start:
+        hidden.append(cut_off.span())
+    masked = _masked(text, match.wording, vocabulary, names, matched=True, hidden=hidden, read=read or frozenset())
+    if read is None:
+        masked = "\n".join(masked.split("\n")[text.count("\n", 0, first) : text.count("\n", 0, last) + 1])
+    return _tidy(masked)
+
+
+def shape_of(text: str, vocabulary: Set[str]) -> str:
+    """The first line that speaks of an error, or else the first line, with no names or figures."""
+    text = unescape(text[:_MOST_SEARCHED].encode(errors="replace").decode())
+    found = compiled(_TROUBLE).search(text)
+    start, end = found.span() if found else (0, 0)
+    first = text.rfind("\n", 0, start) + 1
+    line = text[first : first + _LONGEST_LINE].partition("\n")[0]
+    return _tidy(_masked(line, (start - first, end - first), vocabulary, frozenset(), matched=False))[:MAX_SHAPE]
+
+
+def _masked(
+    text: str,
+    wording: Span,
+    vocabulary: Set[str],
+    names: Set[str],
+    *,
+    matched: bool,
+    hidden: Sequence[Span] = (),
+    read: Set[int] = frozenset(),
+) -> str:
+    out_of_sight = {at for span in (*hidden, *_other_fields(text, wording)) for at in range(*span)}
+
+    def stays(found: re.Match[str]) -> bool:
+        start, end = found.span()
+        token, before, after = found[0].strip(_PUNCTUATION), text[max(0, start - 40) : start], text[end : end + 40]
+        if token.lower() in names or not token:
+            return True
+        if start in out_of_sight:
+            return False
+        is_wording = start < wording[1] and end > wording[0]
+        if not is_wording and (before.endswith("=") or _AFTER_A_FLAG.search(before)):
+            return False
+        if _FIGURE.fullmatch(token):
+            return matched
+        known = [_is_known(part, vocabulary, names, matched) for part in _JOINTS.split(token.lower())]
+        if all(known) or token in _METHODS:
+            return True
+        if after.startswith(("=", ": ", '":')) or (is_wording and any(known)):
+            return bool(_KEY.fullmatch(token))
+        if _AFTER_A_SECRETS_WORD.search(before):
+            return False
+        if matched and _QUOTE_IN_A_SENTENCE.search(before):
+            return bool(_NAME.fullmatch(token))
+        return bool(_PLAIN.fullmatch(token) and (_WORD_BEFORE.search(before) or _WORD_AFTER.match(after)))
+
+    def mask(found: re.Match[str]) -> str:
+        return found[0] if stays(found) else "".join(text[at] if at in read else MASK for at in range(*found.span()))
+
+    return TOKEN.sub(mask, text)
+
+
+def _tidy(masked: str) -> str:
+    return one_line(_MASKS.sub(MASK, _MASKED_FIELDS.sub(f"{MASK} ", _MASKS.sub(MASK, one_line(masked)))))
+
+
+def _is_known(part: str, vocabulary: Set[str], names: Set[str], matched: bool) -> bool:
+    return (matched and len(part) <= 3) if part.isdigit() else len(part) == 1 or part in vocabulary or part in names
+
+
+def _other_fields(text: str, wording: Span) -> Iterator[Span]:
+    """The values in a JSON record, a logfmt line or an environment, but for those that hold the error."""
+    for field in _FIELD.finditer(text):
+        key = 1 if field[1] else 2
+        start, end = field.end(key), field.end()
+        if not (_MESSAGE_KEY.fullmatch(field[key]) or (start < wording[1] and end > wording[0])):
+            yield start, end
