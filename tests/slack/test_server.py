@@ -166,3 +166,16 @@ async def test_sighup_reloads_sigterm_finishes_and_the_log_is_clean(environ, sla
     assert FIX in slack.posted[-1].text
     assert {line["level"] for line in running.log if "reloaded" not in line["message"]} == {"info"}
     assert not any(each in str(running.log) for each in (SECRET, BOT_TOKEN, APP_TOKEN, REFUSED, *slack.response_urls))
+
+
+@pytest.mark.parametrize(("presses", "answers"), [(1, 1), (2, 0)])
+async def test_ctrl_c_finishes_the_work_unless_it_comes_twice(environ, slack, mesh, ana, tmp_path, presses, answers):
+    async with serve(environ(), tmp_path / "log") as running:
+        mesh.slow(0.5)
+        await ana.command(f"why {REFUSED}")
+        for _ in range(presses):
+            running.process.send_signal(signal.SIGINT)
+            await running.logged("stopping")
+        assert await running.process.wait() == 130
+    assert [FIX in reply.text for reply in slack.posted] == [True] * answers
+    assert {line["level"] for line in running.log} == {"info"}

@@ -1,15 +1,14 @@
 """The `meshbot` command."""
 
 import gc
-import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
+from meshbot.cli.process import EXIT_BAD_INPUT, exit_on_interrupt, guard_output
 from meshbot.errors import MeshbotError
 
-EXIT_BAD_INPUT = 2
 # Imports make many objects and little garbage, so Python's default of 700 only slows start-up.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
@@ -50,9 +49,8 @@ def cli() -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        # An ASCII locale must cost a symbol, not the answer.
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    exit_on_interrupt()
+    guard_output()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         cli()

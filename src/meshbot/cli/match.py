@@ -27,6 +27,8 @@ def match(jsonl: bool) -> None:
     Example:
       echo '{"text": "no healthy upstream"}' | meshbot match --jsonl
     """
+    if sys.stdin is None:
+        raise InputError("Standard input is closed.")
     bot = Meshbot()
     for line in _lines():
         click.echo(json.dumps(_answer(bot, line)))

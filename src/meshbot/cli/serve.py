@@ -1,9 +1,11 @@
 """`meshbot serve`: the Slack bot."""
 
 import asyncio
+import sys
 
 import click
 
+from meshbot.cli.process import EXIT_INTERRUPTED
 from meshbot.config.settings import load_settings
 
 
@@ -13,7 +15,7 @@ def serve() -> None:
 
     Needs SLACK_BOT_TOKEN, and SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET (HTTP, at /slack/events).
     Serves /healthz, /readyz and /metrics on MESHBOT_LISTEN (127.0.0.1:3000). SIGTERM finishes the work in hand;
-    SIGHUP reloads the playbooks.
+    so does Ctrl-C, which then exits 130. SIGHUP reloads the playbooks.
 
     \b
     Example:
@@ -27,3 +29,4 @@ def serve() -> None:
     environment = server.environment
     configure_logging([environment.bot_token, environment.app_token, environment.signing_secret])
     asyncio.run(server.run_until_signalled())
+    sys.exit(EXIT_INTERRUPTED if server.interrupted else 0)

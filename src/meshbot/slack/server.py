@@ -41,6 +41,7 @@ class Server:
     def __init__(self, settings: Settings) -> None:
         self.environment = read_environment(settings.environ)
         self.address = ""
+        self.interrupted = False
         self._settings, self._config = settings, settings.config.slack
         self._access = Access(settings, self.environment.triage_channels)
         self._metrics = Metrics()
@@ -52,9 +53,18 @@ class Server:
     async def run_until_signalled(self) -> None:
         loop = asyncio.get_running_loop()
         loop.add_signal_handler(signal.SIGTERM, self.stop)
-        loop.add_signal_handler(signal.SIGINT, self.stop)
         loop.add_signal_handler(signal.SIGHUP, self.reload)
-        await self.run()
+
+        def interrupt(*_: object) -> None:
+            self.interrupted = True
+            signal.signal(signal.SIGINT, at_once)  # A second Ctrl-C does not wait.
+            loop.call_soon_threadsafe(self.stop)
+
+        at_once = signal.signal(signal.SIGINT, interrupt)
+        try:
+            await self.run()
+        finally:
+            signal.signal(signal.SIGINT, at_once)
 
     async def run(self) -> None:
         async with AsyncExitStack() as stack:
