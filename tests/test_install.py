@@ -1,14 +1,17 @@
-"""The playbooks and the demo ship in the package."""
+"""The playbooks and the demo ship in the package, and it works with the oldest libraries that it allows."""
 
+import os
 import shutil
 import site
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.fakemesh import REFUSED
 
@@ -16,10 +19,23 @@ pytestmark = pytest.mark.install
 
 CHECKOUT = Path(__file__).parents[1]
 PACKAGED = ("pyproject.toml", "README.md", ".gitignore", "src", "playbooks")
+TEST_TOOLS = ("pytest", "pytest-asyncio", "pytest-rerunfailures", "pytest-timeout", "trustme")
+# Between them these use every library.
+SAMPLE = (
+    "tests/history/test_command.py",
+    "tests/cli/test_match.py",
+    "tests/cli/test_why.py::test_the_demo_runs_the_engine_on_a_recording_and_says_so",
+    "tests/cli/test_why.py::test_no_match_exits_1_and_offers_the_nearest_playbooks",
+    "tests/cli/test_lint.py",
+    "tests/cli/test_process.py::test_ctrl_c_gives_the_cursor_back",
+    "tests/slack/test_storing.py::test_a_pasted_dump_gives_the_same_answer_after_a_restart",
+    "tests/slack/test_server.py::test_slack_asks_for_a_new_connection",
+    "tests/sources/test_envoy_pages.py",
+)
 
 
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+def run(*command, cwd, env=None):
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -56,3 +72,33 @@ def test_the_demo_works_outside_the_checkout(tmp_path, package):
         str(installed)
     )
     run(environment / "bin/meshbot", "playbooks", "test", "sidecar-wrong-local-port", cwd=tmp_path)
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the oldest libraries have no wheels for a newer Python")
+def test_the_lowest_allowed_versions_work(tmp_path):
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    lowest = []
+    for requirement in map(Requirement, project["dependencies"]):
+        (floor,) = (bound.version for bound in requirement.specifier if bound.operator == ">=")
+        lowest.append(f"{requirement.name}=={floor}")
+    venv.create(tmp_path / "venv")
+    python = tmp_path / "venv/bin/python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *lowest, *TEST_TOOLS, cwd=tmp_path)
+    (Path(sysconfig.get_path("purelib", vars={"base": tmp_path / "venv"})) / "meshbot.pth").write_text(
+        str(CHECKOUT / "src")
+    )
+    own = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+
+    run(
+        python,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        "--basetemp",
+        tmp_path / "run",
+        *SAMPLE,
+        cwd=CHECKOUT,
+        env=own,
+    )
