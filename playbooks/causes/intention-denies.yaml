@@ -100,6 +100,23 @@ tests:
     expect: confirmed
     target: edge
     says: ['"edge" routes to "web"']
+  - name: from an API gateway to a route's backend
+    given:
+      catalog: &door {door: {Kind: api-gateway, Address: 192.0.2.60, Port: 8443}}
+      entries:
+        api-gateway/door: &listener {Listeners: [{Name: open, Port: 8443, Protocol: http}]}
+        http-route/orders: {Parents: [{Kind: api-gateway, Name: door}], Rules: [{Services: [{Name: api}]}]}
+    expect: confirmed
+    target: door
+    says: ['"door" routes to "api"']
+  - name: that route fits none of the gateway's listeners
+    given:
+      catalog: *door
+      entries:
+        api-gateway/door: *listener
+        http-route/orders: {Parents: [{Kind: api-gateway, Name: door, SectionName: gone}], Rules: [{Services: [{Name: api}]}]}
+    expect: nothing
+    target: door
   - name: found from the destination's name
     given:
       entries: {service-intentions/api: {Sources: [{Name: web, Action: deny}]}}

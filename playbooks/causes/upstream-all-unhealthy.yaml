@@ -11,7 +11,8 @@ explains:
 
 let:
   own: service.routing.targets | selectattr('name', 'eq', service.name)
-  none_healthy: service.endpoints | any and not service.endpoints | selectattr('healthy') | any
+  none_healthy: service.endpoints | any and not service.reachable
+  ways_in: service.registrations if service.fails_behind_gateway else service.endpoints
   proxy_checks: service.endpoints | map(attribute='checks') | flatten | selectattr('failing')
   # The sidecar's alias check only repeats the app's own, which says more.
   failing: >-
@@ -37,17 +38,18 @@ unchecked_when:
     reason: no instance of "{{ service.name }}" is healthy here, but its resolver fails over, and where to was not read
 subject: >-
   instance.node if check.id == 'serfHealth' and instance.node is present
-  and service.endpoints | map(attribute='node_name') | unique | length == 1 else service
+  and ways_in | map(attribute='node_name') | unique | length == 1 else service
 
 finding: >-
-  {% if service.endpoints | length == 1 %}The only way in to "{{ service.name }}" has{% else %}All {{ service.endpoints | length }}
-  ways in to "{{ service.name }}" have{% endif %} a critical check, so callers' proxies have nowhere to send a request.
+  {% if service.fails_behind_gateway %}Every instance of "{{ service.name }}" has a critical check, so its terminating gateway has nowhere to send a request.
+  {% else %}{% if service.endpoints | length == 1 %}The only way in to "{{ service.name }}" has{% else %}All {{ service.endpoints | length }}
+  ways in to "{{ service.name }}" have{% endif %} a critical check, so callers' proxies have nowhere to send a request.{% endif %}
   "{{ check.name }}" says: {{ check.output | truncate(160) }}
 ruled_out: >-
   {% if none_healthy %}Its config entries send its traffic elsewhere.{% else %}"{{ service.name }}" has a healthy instance.{% endif %}
 evidence:
-  - from: service.endpoints
-    shows: 0 of {{ service.endpoints | length }} healthy
+  - from: ways_in
+    shows: 0 of {{ ways_in | length }} healthy
   - from: check
     shows: '"{{ check.name }}" is critical'
 
@@ -65,7 +67,7 @@ risk: None. Traffic returns as soon as one instance passes.
 verify: meshbot check {{ service.name }}
 by_hand:
   - >-
-    curl -s "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ service.name }}
+    curl -s "$CONSUL_HTTP_ADDR"/v1/health/{{ 'service' if ways_in is known and service.fails_behind_gateway else 'connect' }}/{{ service.name }}
     | jq '.[].Checks[] | select(.Status == "critical") | [.Name, .Output]'
 dead_ends:
   - Removing the check only sends requests to instances that cannot answer them.
@@ -88,6 +90,29 @@ tests:
       checks: {node-1: {Serf Health Status: {Status: critical, Output: Agent not live or unreachable}}}
     expect: confirmed
     target: node-1
+  - name: a service outside the mesh fails behind a healthy terminating gateway
+    given:
+      jobs: &calls_billing {web: {service: {"connect.sidecar_service.proxy.upstreams[api].destination_name": billing}}}
+      replies:
+        consul /v1/health/service/billing:
+          - &down
+            Node: {Node: external, Address: 192.0.2.50}
+            Service: {ID: billing, Service: billing, Port: 5432}
+            Checks: [&probe {Node: external, CheckID: probe, Name: probe, Status: critical, Output: connection refused, ServiceID: billing, ServiceName: billing}]
+        consul /v1/health/state/any: [*probe]
+    paste: no healthy upstream
+    service: web
+    target: billing
+    expect: confirmed
+    says: [its terminating gateway has nowhere, '"probe" says: connection refused']
+  - name: another instance behind that gateway is healthy
+    given:
+      jobs: *calls_billing
+      replies:
+        consul /v1/health/service/billing: [*down, {Node: {Node: other}, Service: {ID: billing-2, Service: billing}, Checks: []}]
+    service: billing
+    target: billing
+    expect: ruled_out
   - name: one of two instances is healthy
     given:
       jobs: {api: {group: {count: 2}}}

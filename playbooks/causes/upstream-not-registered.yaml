@@ -24,6 +24,7 @@ let:
   owner: missing.instances | map(attribute='job') | first
   deploying: paste.symptoms is empty and absent | any and absent | rejectattr('service.starting') is empty
   near: missing.nearest_name
+  elsewhere: missing.registers_in | any
 
 screen: >-
   listed.calls | rejectattr('from_gateway') | map(attribute='service.routing.listed_targets') | flatten
@@ -34,6 +35,11 @@ likely_when: not mesh.has_cluster
 excused_when:
   - when: mesh.has_cluster and deploying
     reason: '"{{ target.name }}" is still starting. Ask again in a minute'
+unchecked_when:
+  - when: paste.symptoms | any and upstream.service.routing.only_routes
+    reason: >-
+      "{{ upstream.name }}" is only a router. A request that none of its routes matches has nowhere to go, and the
+      error does not show whether this one did
 linked_when: >-
   target.name in paste.services or upstream.name in paste.services
   or (upstream.bind_port == paste.port | int and paste.line is not matching('(?i)refused'))
@@ -43,6 +49,7 @@ finding: >-
   "{{ service.name }}" calls "{{ upstream.name }}"{% if not direct %}, which config entries send on to "{{ target.name }}"{% endif %}.
   {% if not mesh.has_cluster %}None of these files declares that service, but one declares "{{ near }}".
   {% elif owner is present %}Job "{{ owner.id }}" declares that service, but no instance of it is registered.
+  {% elif missing.registers_in | any %}It has no instance here: Nomad runs it in {{ missing.registers_in | join }}.
   {% else %}Consul has no service of that name.{% if near is present and near != service.name %} The nearest registered name is "{{ near }}".{% endif %}{% endif %}
 ruled_out: The upstreams of "{{ service.name }}" lead to registered services, or out of this datacenter.
 evidence:
@@ -59,13 +66,15 @@ fix:
   - when: owner is known and owner is present
     say: "Find out why its job does not run:"
     manual: meshbot check {{ target.name }}
-  - when: target is known and owner is absent and direct and missing.looks_misspelt and instance.in_nomad
+  - when: elsewhere is known and elsewhere
+    manual: Name that datacenter, namespace or partition in the caller's upstreams block, or run "{{ target.name }}" here too.
+  - when: target is known and not elsewhere and owner is absent and direct and missing.looks_misspelt and instance.in_nomad
     say: If "{{ near }}" was meant, correct the name.
     edit_job:
       in: instance.declared
       set: connect.sidecar_service.proxy.upstreams[{{ upstream.name }}].destination_name
       to: "{{ near }}"
-  - when: target is not known or (owner is absent and not (direct and missing.looks_misspelt and instance.in_nomad))
+  - when: target is not known or (owner is absent and not elsewhere and not (direct and missing.looks_misspelt and instance.in_nomad))
     manual: >-
       Run the job that provides the service, with a sidecar, or correct its name in
       {% if direct is known and not direct %}the router, splitter or resolver of "{{ upstream.name }}".{% else %}the caller's upstreams block.{% endif %}
@@ -106,6 +115,41 @@ tests:
       jobs: {web: {service: {"connect.sidecar_service.proxy.upstreams[api].destination_name": backend}}}
       entries: {service-resolver/backend: {Redirect: {Service: api}}}
     expect: ruled_out
+  - name: the name exists only as a router
+    given:
+      jobs: &calls_store {web: {service: {"connect.sidecar_service.proxy.upstreams[api].destination_name": store}}}
+      entries: &router
+        service-defaults/store: {Protocol: http}
+        service-router/store: {Routes: [{Match: {HTTP: {PathPrefix: /orders}}, Destination: {Service: api}}]}
+    expect: ruled_out
+  - name: a request failed there, which may have matched no route
+    given: {jobs: *calls_store, entries: *router}
+    paste: no healthy upstream
+    service: web
+    target: web
+    expect: unchecked
+    says: [is only a router]
+  - name: one of its routes leads nowhere
+    given:
+      jobs: *calls_store
+      entries: {service-router/store: {Routes: [{Match: {HTTP: {PathPrefix: /orders}}, Destination: {Service: orders}}]}}
+    expect: confirmed
+    says: ['send on to "orders"']
+  - name: a router in front of a service whose job is not placed
+    given:
+      jobs: {api: {placed: false}, admin: {}}
+      entries: {service-router/api: {Routes: [{Match: {HTTP: {PathPrefix: /admin}}, Destination: {Service: admin}}]}}
+    expect: confirmed
+    says: ['Job "api" declares that service']
+  - name: central settings for a transparent proxy are no upstreams
+    given:
+      sidecars:
+        web:
+          Proxy:
+            Mode: transparent
+            Upstreams: [{DestinationName: "*", CentrallyConfigured: true}, {DestinationName: retired, CentrallyConfigured: true}]
+    target: web
+    expect: nothing
   - name: a resolver sends it to another datacenter
     given:
       jobs: {api: null}

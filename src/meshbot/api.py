@@ -33,7 +33,7 @@ from meshbot.report.words import counted
 from meshbot.sources.envoy.dumps import load_dumps
 from meshbot.sources.envoy.pages import find_pages
 from meshbot.sources.resources import NoReader, Reader
-from meshbot.sources.snapshot import Snapshot, load_snapshot
+from meshbot.sources.snapshot import SCOPE_KEYS, Snapshot, load_snapshot
 
 DEMO = Path(__file__).with_name("demo.json")
 
@@ -115,11 +115,11 @@ class Meshbot:
         _check_names(service, namespace)
         mesh = self._mesh(cluster, namespace)
         async with self._examining(mesh, self._reader(cluster), self.settings.config.deadline) as examination:
-            await survey.check_service(examination, self.playbooks.causes.values(), service)
+            checked = await survey.check_service(examination, self.playbooks.causes.values(), service)
             report = await self._report(examination, replace(self._blank("check", mesh), targets=(service,)))
             return replace(
                 report,
-                path=await examination.loader.resolve(lambda: path_of(mesh.service(service), report, self.playbooks)),
+                path=await examination.loader.resolve(lambda: path_of(checked, report, self.playbooks)),
             )
 
     async def scan(
@@ -175,8 +175,9 @@ class Meshbot:
         if any(
             not each.failure and key.kind.source in ("nomad", "consul") for key, each in mesh.store.readings.items()
         ):
-            resources = {(key.kind.name, key.identity): reading for key, reading in mesh.store.readings.items()}
-            Snapshot(mesh.cluster, mesh.time, mesh.namespace, resources, services).save(path)
+            resources = {key.stored_name: reading for key, reading in mesh.store.readings.items()}
+            scope = {name: value for name in SCOPE_KEYS if (value := getattr(mesh, name))}
+            Snapshot(mesh.cluster, mesh.time, mesh.namespace, resources, services, scope).save(path)
             return report
         raise InputError(f"Nothing was recorded. {' '.join(report.notes)}")
 
@@ -196,6 +197,7 @@ class Meshbot:
                 snapshot.captured_at.astimezone(UTC),
                 namespace=only,
                 listed_namespace=snapshot.namespace or "*",
+                **snapshot.scope,
             )
         cluster = self.settings.cluster(cluster_name)
         listed = namespace or cluster.nomad.namespace or "*"

@@ -30,17 +30,20 @@ async def read_everything(examination: Examination, playbooks: Playbooks) -> fro
     names = await loader.resolve(lambda: all_names(mesh))
     whole = not (names.gap or mesh.namespace)
     await scan_mesh(examination, playbooks.causes.values())
+    others = Listing(each for each in examination.tally.meshes if each is not mesh)
+    elsewhere = await loader.resolve(lambda: others.flat(lambda each: all_names(each).map(each.service)))
 
     # A cause may read other things when an error leads to it than in a scan.
     errors = [Match(symptom, 1, {}, "") for symptom in playbooks.symptoms.values()]
     leads = [*map(Lead, playbooks.causes.values()), *leads_from(errors, playbooks, Clues())]
-    waiting = [*names.known, *[STRANGER] * whole]
+    waiting = [*map(mesh.service, [*names.known, *[STRANGER] * whole]), *elsewhere.known]
     total, done = len(waiting), 0
 
     async def work() -> None:
         nonlocal done
         while waiting:
-            await _read_about(Examination(mesh, loader, examination.screen_above), leads, waiting.pop())
+            service = waiting.pop()
+            await _read_about(Examination(service.mesh, loader, examination.screen_above), leads, service.name)
             done += 1
             if progress:
                 progress(done, total)
@@ -69,6 +72,7 @@ async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -
         await resolve(
             partial(mesh.store.want, consul.INSTANCES(name), consul.PROXIES(name), consul.CHAIN(name), *entries)
         )
+        await resolve(partial(mesh.whereabouts.homes_of, mesh.service(name)))
         await asyncio.gather(*(aside.examine(lead, mesh.service(name), Link.NAMED) for lead in own))
     faults = Listing(verdict for verdict in aside.verdicts if verdict.is_fault)
     await resolve(lambda: faults.map(lambda verdict: finding_for(verdict, mesh)))

@@ -43,7 +43,7 @@ async def report_on(examination: Examination, blank: Report, suppressions: Seque
     )
     asked = [match.playbook for match in blank.matches]
     findings = [finding for _, finding, _ in sorted(worded, key=lambda each: _rank(asked, *each))]
-    unread = {} if blank.mode is Mode.OFFLINE else await resolve(lambda: _unread(mesh))
+    unread = {} if blank.mode is Mode.OFFLINE else await resolve(lambda: _unread(examination))
     return replace(
         blank,
         coverage=examination.coverage,
@@ -56,13 +56,15 @@ async def report_on(examination: Examination, blank: Report, suppressions: Seque
 
 
 async def _worded(examination: Examination, verdict: Verdict) -> tuple[Verdict, Finding, Context]:
-    mesh, loader = examination.mesh, examination.loader
+    mesh, loader = verdict.mesh, examination.loader
     about_a_service = verdict.is_fault and verdict.subject.kind == "service"
     finding, context = await asyncio.gather(
         loader.resolve(lambda: finding_for(verdict, mesh)),
         loader.resolve_or(lambda: context_of(verdict.case, mesh) if about_a_service else Context(), Context()),
     )
     sentences = [*finding.context, *context.sentences]
+    if verdict.is_fault and mesh.home and not mesh.place.doubt:
+        sentences.insert(0, f"It registers in {mesh.place}.")
     if verdict.is_fault and verdict.lead.via:
         sentences.insert(0, f"Found through {verdict.lead.via}: {verdict.lead.paste.line}")
     if said := examination.said_in_logs.get((finding.cause, finding.subject)):
@@ -106,15 +108,20 @@ def _versions(mesh: Mesh) -> tuple[tuple[str, str], ...]:
     ).known
 
 
-def _unread(mesh: Mesh) -> dict[str, str]:
+def _unread(examination: Examination) -> dict[str, str]:
     """Each source that failed to give something essential, with the reason."""
-    unread = {}
+    mesh, examined = examination.mesh, examination.tally.meshes
+    unread = (
+        {"consul": closed} if (closed := next(filter(None, (each.store.closed for each in examined)), None)) else {}
+    )
+    places = {mesh.place, *(each.place for each in examined if not each.store.closed)}
     for source, kinds in _ESSENTIAL.items():
-        readings = [reading for key, reading in mesh.store.readings.items() if key.kind in kinds]
+        keys = [key for key in mesh.store.readings if key.kind in kinds and key.place in places]
+        readings = [mesh.store.readings[key] for key in keys]
         if failure := next((reading.failure for reading in readings if reading.failure), None):
             unread[source] = failure
         elif source == "consul" and readings and not any(reading.data for reading in readings):
-            gaps = (mesh.consul.gap_in(key) for key in list(mesh.store.readings) if key.kind in kinds)
+            gaps = (mesh.consul.gap_in(key) for key in keys)
             if hidden := next(filter(None, gaps), None):
                 unread[source] = hidden
     return unread
@@ -125,10 +132,10 @@ def _caveats(examination: Examination, unread: dict[str, str]) -> list[str]:
     notes = [f"Could not read {source.capitalize()}: {reason}." for source, reason in unread.items()]
     if stale := {key.kind.source.capitalize() for key, reading in mesh.store.readings.items() if reading.stale}:
         notes.append(f"{series(sorted(stale))} had no leader, so its data was read stale and may be out of date.")
-    if examination.searched and (coverage.searched < coverage.total or examination.loader.cut_short):
+    if examination.tally.searched and (coverage.searched < coverage.total or examination.loader.cut_short):
         why = series(sorted(examination.loader.cut_short)) or "too many services were suspects"
         read = f"{coverage.searched} of {counted(coverage.total, 'service')}"
         notes.append(f"The search was cut short after {read}: {why}. Name a service to narrow it.")
-    if examination.searched and mesh.namespace:
+    if examination.tally.searched and mesh.namespace:
         notes.append(f'Only namespace "{mesh.namespace}" was searched.')
     return [*notes, *examination.notes]

@@ -29,7 +29,7 @@ async def suspects_for(
             return guarded(cause, lambda: lead.scope(mesh, {"listed": listed}).holds(screen))
 
         # Questions that share a loader share this too, unless the screen depends on their paste.
-        name = (screen, lead.paste if "paste" in screen else None)
+        name = (screen, mesh, lead.paste if "paste" in screen else None)
         passed = await loader.once(name, partial(_sift, loader, passed, passes_screen))
     if only:
         passed = await _sift(loader, passed, only)

@@ -6,17 +6,30 @@ from collections.abc import Collection, Iterable
 from meshbot.diagnosis import targets
 from meshbot.diagnosis.examination import Examination
 from meshbot.diagnosis.verdicts import Lead
+from meshbot.facts.service import Service
 from meshbot.facts.values import Listing
 from meshbot.knowledge.cause import Cause
 from meshbot.report.model import Link
 
 
-async def check_service(examination: Examination, causes: Collection[Cause], name: str) -> None:
-    """The service itself, what lies behind it, and the gateways in front of it."""
+async def check_service(examination: Examination, causes: Collection[Cause], name: str) -> Service:
+    """Gives the service in the first part of Consul in which it runs."""
     mesh, resolve = examination.mesh, examination.loader.resolve
     examination.loader.prefetch(lambda: targets.want_the_path(mesh))
     await resolve(lambda: targets.require_service(mesh, name))
     leads = [Lead(cause) for cause in causes if cause.for_each != "cluster"]
+    whole = (
+        examination.examine_cluster(Lead(cause), Link.CANDIDATE) for cause in causes if cause.for_each == "cluster"
+    )
+    checked, _ = await asyncio.gather(
+        examination.in_each_home([name], lambda there, _: _check_here(there, leads, name)), asyncio.gather(*whole)
+    )
+    return checked[0].service(name)
+
+
+async def _check_here(examination: Examination, leads: list[Lead], name: str) -> None:
+    """The service itself, what lies behind it, and the gateways in front of it."""
+    mesh, resolve = examination.mesh, examination.loader.resolve
 
     async def examine(names: Iterable[str], link: Link, fronting: Collection[str] = ()) -> None:
         services = map(mesh.service, names)
@@ -31,10 +44,7 @@ async def check_service(examination: Examination, causes: Collection[Cause], nam
         gateways = await resolve(lambda: targets.gateways_in_front(mesh, on_path))
         await asyncio.gather(examine(behind, Link.CANDIDATE), examine(gateways, Link.CANDIDATE, on_path))
 
-    whole = (
-        examination.examine_cluster(Lead(cause), Link.CANDIDATE) for cause in causes if cause.for_each == "cluster"
-    )
-    await asyncio.gather(examine([name], Link.NAMED), neighbours(), *whole)
+    await asyncio.gather(examine([name], Link.NAMED), neighbours())
 
 
 async def scan_mesh(examination: Examination, causes: Iterable[Cause]) -> None:

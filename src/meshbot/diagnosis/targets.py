@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from meshbot.errors import InputError
 from meshbot.facts.allocation import Allocation
 from meshbot.facts.gateway import GATEWAY_ENTRY_KINDS, links_in
+from meshbot.facts.instance import Instance
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.routing import ROUTING_KINDS
+from meshbot.facts.service import Service
 from meshbot.facts.values import Listing, Unknown
 from meshbot.knowledge.matching import Match
 from meshbot.paste.clues import Clues, Role
@@ -44,11 +46,17 @@ def flagged_targets(mesh: Mesh, service: str | None, job: str | None, allocation
 def require_service(mesh: Mesh, name: str) -> None:
     """Raises InputError if every list was read whole, and none has this name."""
     service = mesh.service(name)
-    if Listing.attempt(lambda: service.instances).known:
+    if instances_anywhere(service).known:
         return
     names = all_names(mesh)
     if name not in names.known and not names.gap and not service.instances.gap:
         raise InputError(f'There is no service "{name}" in {_place(mesh)}.{did_you_mean(name, names.known)}')
+
+
+def instances_anywhere(service: Service) -> Listing[Instance]:
+    """Its instances here; with none, those in other parts of Consul."""
+    here = Listing.attempt(lambda: service.instances)
+    return here if here.known else Listing(service.mesh.whereabouts.homes_of(service)).flat(lambda each: each.instances)
 
 
 def pasted_targets(mesh: Mesh, matches: Sequence[Match], clues: Clues) -> list[Target]:
@@ -71,7 +79,8 @@ def pasted_targets(mesh: Mesh, matches: Sequence[Match], clues: Clues) -> list[T
 
 def hinted_targets(mesh: Mesh, clues: Clues) -> list[Target]:
     """Words of the paste that are names of services. They may be so by chance."""
-    names = Listing.attempt(lambda: mesh.inventory.names).known if clues.words else ()
+    meshes = mesh.whereabouts.everywhere if clues.words else Listing()
+    names = meshes.flat(lambda each: each.inventory.names).known
     return [Target(word) for word in clues.words if word in names][:MAX_TARGETS]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from meshbot.diagnosis.cases import Case, subject_of, unseen_case
 from meshbot.facts.mesh import Mesh
@@ -57,6 +57,11 @@ class Verdict:
     link: Link
     reason: str | None = None
     count: int = 1
+
+    @property
+    def mesh(self) -> Mesh:
+        """The mesh of the part of Consul in which it was judged."""
+        return cast(Mesh, self.scope.value("mesh"))
 
     @property
     def is_fault(self) -> bool:

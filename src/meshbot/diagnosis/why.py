@@ -105,12 +105,18 @@ class Why:
         named, certain = await self._targets(all(lead.submission for lead in leads))
         if named:
             leads = self._knowing(leads, named) if certain else leads
-            await asyncio.gather(self._on_named(leads, named), self._behind(leads, named))
+
+            async def around(there: Examination, names: list[str]) -> None:
+                own = [target for target in named if target.name in names]
+                await asyncio.gather(_on_named(there, leads, own), _behind(there, leads, names))
+
+            meshes = await self._examination.in_each_home([target.name for target in named], around)
         if not named or not (certain or self._is_explained):
             await asyncio.gather(*map(self._search, leads))
             return []
         if not self._is_explained and not self._mesh.files_only:
-            await self._on_callers([lead for lead in leads if lead.cause.side == "caller"], named)
+            of_callers = [lead for lead in leads if lead.cause.side == "caller"]
+            await asyncio.gather(*(_on_callers(self._examination.at(each), of_callers, named) for each in set(meshes)))
         return named
 
     @property
@@ -148,59 +154,11 @@ class Why:
 
     async def _any_exists(self, named: list[Target]) -> bool:
         instances = await self._resolve(
-            lambda: Listing(named).flat(lambda each: self._mesh.service(each.name).instances)
+            lambda: Listing(named).flat(lambda each: targets.instances_anywhere(self._mesh.service(each.name)))
         )
         if not instances.known and not instances.gap:
             self._examination.notes.append(f"Nothing in this cluster runs {series([each.name for each in named])}.")
         return bool(instances.known or instances.gap)
-
-    async def _on_named(self, leads: list[Lead], named: list[Target]) -> None:
-        await asyncio.gather(
-            *(
-                self._examination.examine(lead, self._mesh.service(target.name), Link.NAMED)
-                for lead in leads
-                for target in named
-                if _OTHER_END.get(lead.cause.side) != target.role
-            )
-        )
-
-    async def _behind(self, leads: list[Lead], named: list[Target]) -> None:
-        names = await self._resolve(lambda: targets.services_behind(self._mesh, [target.name for target in named]))
-        on_path = [*(target.name for target in named), *names]
-        await asyncio.gather(
-            *(
-                self._examination.examine(lead, self._mesh.service(name), Link.CANDIDATE)
-                for lead in leads
-                for name in names
-            ),
-            self._in_front([lead for lead in leads if lead.cause.for_each in ("gateway", "link")], on_path),
-        )
-
-    async def _in_front(self, leads: list[Lead], names: list[str]) -> None:
-        gateways = await self._resolve(lambda: targets.gateways_in_front(self._mesh, names)) if leads else []
-        await asyncio.gather(
-            *(
-                self._examination.examine(lead, self._mesh.service(gateway), Link.CANDIDATE, fronting=names)
-                for lead in leads
-                for gateway in gateways
-            )
-        )
-
-    async def _on_callers(self, leads: list[Lead], named: list[Target]) -> None:
-        names = {target.name for target in named if target.role != "caller"}
-        small = self._examination.screen_above
-
-        def may_call(listed: Listed) -> bool:
-            if listed.transparent or any(name in names for name in listed.upstream_names):
-                return True
-            if listed.gateway_kind:
-                return any(name in names or name == "*" for name in listed.service.destinations)
-            # Consul before 1.10 keeps no proxy mode, so a small mesh's jobs are asked as well.
-            in_jobs = listed.service.declarations if len(self._mesh.inventory.names.known) <= small else ()
-            return any(declared.sidecar and declared.sidecar.transparent for declared in in_jobs)
-
-        if names:
-            await asyncio.gather(*(self._examination.search(lead, Link.CANDIDATE, may_call) for lead in leads))
 
     async def _search(self, lead: Lead) -> None:
         await self._examination.search(lead, Link.CANDIDATE)
@@ -243,3 +201,57 @@ class Why:
                 if service or lead.cause.for_each == "cluster"
             )
         )
+
+
+async def _on_named(examination: Examination, leads: list[Lead], named: list[Target]) -> None:
+    await asyncio.gather(
+        *(
+            examination.examine(lead, examination.mesh.service(target.name), Link.NAMED)
+            for lead in leads
+            for target in named
+            if _OTHER_END.get(lead.cause.side) != target.role
+        )
+    )
+
+
+async def _behind(examination: Examination, leads: list[Lead], named: list[str]) -> None:
+    names = await examination.loader.resolve(lambda: targets.services_behind(examination.mesh, named))
+    on_path = [*named, *names]
+    await asyncio.gather(
+        *(
+            examination.examine(lead, examination.mesh.service(name), Link.CANDIDATE)
+            for lead in leads
+            for name in names
+        ),
+        _in_front(examination, [lead for lead in leads if lead.cause.for_each in ("gateway", "link")], on_path),
+    )
+
+
+async def _in_front(examination: Examination, leads: list[Lead], names: list[str]) -> None:
+    gateways = (
+        await examination.loader.resolve(lambda: targets.gateways_in_front(examination.mesh, names)) if leads else []
+    )
+    await asyncio.gather(
+        *(
+            examination.examine(lead, examination.mesh.service(gateway), Link.CANDIDATE, fronting=names)
+            for lead in leads
+            for gateway in gateways
+        )
+    )
+
+
+async def _on_callers(examination: Examination, leads: list[Lead], named: list[Target]) -> None:
+    names = {target.name for target in named if target.role != "caller"}
+    small = examination.screen_above
+
+    def may_call(listed: Listed) -> bool:
+        if listed.transparent or any(name in names for name in listed.upstream_names):
+            return True
+        if listed.gateway_kind:
+            return any(name in names or name == "*" for name in listed.service.destinations)
+        # Consul before 1.10 keeps no proxy mode, so a small mesh's jobs are asked as well.
+        in_jobs = listed.service.declarations if len(examination.mesh.inventory.names.known) <= small else ()
+        return any(declared.sidecar and declared.sidecar.transparent for declared in in_jobs)
+
+    if names:
+        await asyncio.gather(*(examination.search_here(lead, Link.CANDIDATE, may_call) for lead in leads))

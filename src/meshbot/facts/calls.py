@@ -1,4 +1,4 @@
-"""One service's declared way to another: an upstream of its sidecar, or a route of an ingress gateway."""
+"""One service's declared way to another: an upstream of its sidecar, or a route of an ingress or API gateway."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 class Call(Fact):
-    """An upstream, or an ingress gateway's route, to a service of this datacenter."""
+    """An upstream, or an ingress or API gateway's route, to a service of this datacenter."""
 
     def __init__(self, caller: Service, name: str, origin: Origin | None, *, from_gateway: bool = False) -> None:
         self._caller = caller
@@ -44,7 +44,7 @@ class Call(Fact):
 
     @fact
     def from_gateway(self) -> bool:
-        """Whether it is an ingress gateway's route."""
+        """Whether it is a gateway's route."""
         return self._from_gateway
 
     @fact
@@ -67,8 +67,8 @@ class CallAccess(Access):
         return self._call
 
 
-def _is_local(link: GatewayLink) -> bool:
-    return all(link.doc.text(key) in (None, "default") for key in ("Namespace", "Partition"))
+def _local_name(link: GatewayLink) -> list[str]:
+    return [link.name] if link.is_local else []
 
 
 class _Index(Generic[T]):
@@ -102,7 +102,8 @@ class CallGraph:
 
     def routed_by(self, gateway: str) -> Listing[Call]:
         caller = self._mesh.service(gateway)
-        named = self.links_of(gateway).where(lambda link: not link.wildcard and _is_local(link))
+        links = Listing.joined(lambda: self.links_of(gateway), lambda: self._api_links(gateway))
+        named = links.where(lambda link: not link.wildcard and link.is_local)
         return named.map(lambda link: Call(caller, link.name, link.origin, from_gateway=True))
 
     def links_of(self, gateway: str) -> Listing[GatewayLink]:
@@ -118,6 +119,14 @@ class CallGraph:
         links = Listing([name, "*"]).flat(lambda linked: self._terminating_links[linked])
         return links.map(lambda link: link.gateway_name).unique()
 
+    def _api_links(self, gateway: str) -> Listing[GatewayLink]:
+        """The backends of the routes that an API gateway serves."""
+        if self._mesh.inventory.entry("api-gateway", gateway) is None:
+            return Listing()
+        own = self._mesh.gateways.bindings_of(gateway).where(lambda each: each.gateway_name == gateway)
+        backends = own.where(lambda each: not each.has_no_listener).flat(lambda each: each.backends)
+        return backends.map(lambda doc: GatewayLink(self._mesh, doc, gateway, None))
+
     @cached_property
     def _terminating_links(self) -> _Index[GatewayLink]:
         mesh, kind = self._mesh, "terminating-gateway"
@@ -125,11 +134,11 @@ class CallGraph:
             lambda: mesh.file_services.where(lambda each: each.gateway_kind == kind).flat(links_declared_by),
             lambda: mesh.consul.entries(kind).flat(lambda entry: links_in(mesh, entry.name, entry.doc)),
         )
-        return _Index(links, lambda link: [link.name])
+        return _Index(links, _local_name)
 
     @cached_property
     def _links(self) -> _Index[GatewayLink]:
-        return _Index(self._mesh.ingress_links, lambda link: [link.name])
+        return _Index(self._mesh.ingress_links, _local_name)
 
     @cached_property
     def _links_by_gateway(self) -> _Index[GatewayLink]:

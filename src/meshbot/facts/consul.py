@@ -53,16 +53,23 @@ class Consul(Fact):
     @fact
     def namespace(self) -> str:
         """The Consul namespace that meshbot reads."""
-        return self.mesh.consul_namespace or "default"
+        return self.mesh.consul_namespace or self._implied("Namespace")
 
     @fact
     def partition(self) -> str:
         """The admin partition that meshbot reads."""
-        return self.mesh.partition or "default"
+        return self.mesh.partition or self._implied("Partition")
+
+    @cached_property
+    def is_enterprise(self) -> bool:
+        """Whether it is known to have namespaces and partitions."""
+        if self.mesh.consul_namespace or self.mesh.partition:
+            return True
+        return not self.mesh.files_only and "+ent" in or_else(lambda: self.agent.text("Config", "Version") or "", "")
 
     def is_here(self, namespace: str | None, partition: str | None = None) -> bool:
         """A name that is left out means the same one as the entry or proxy that holds it."""
-        return namespace in (None, self.namespace) and partition in (None, self.partition)
+        return (not namespace or namespace == self.namespace) and (not partition or partition == self.partition)
 
     @fact
     def acl(self) -> Acl:
@@ -129,12 +136,19 @@ class Consul(Fact):
     def rows(self, key: Key, *path: str) -> Listing[Doc]:
         """The rows of a list, with a gap if ACLs may have filtered it."""
         rows = self.mesh.store.doc(key).each(*path)
-        return Listing(rows.known, rows.gap or self.gap_in(key), origin_of(key))
+        return Listing(rows.known, rows.gap or self.gap_in(key), origin_of(key.at(self.mesh.place)))
 
     @cached_property
     def service_names(self) -> Listing[str]:
         key = consul.SERVICES()
         return Listing(self.mesh.store.doc(key).required().names(), self.gap_in(key), origin_of(key))
+
+    def _implied(self, field: str) -> str:
+        """Consul Enterprise takes what a request leaves out from its token, and else from the agent."""
+        if not self.is_enterprise:
+            return "default"
+        of_token = or_else(lambda: self.mesh.store.doc(consul.OWN_TOKEN()).text(field), None)
+        return of_token or or_else(lambda: self.agent.text("Config", field), None) or "default"
 
     def _stored_entries(self, kind: str) -> Listing[Entry]:
         key = consul.ENTRIES(kind)

@@ -85,7 +85,11 @@ class Gateway(Fact):
     @fact
     def repeated_links(self) -> Listing[str]:
         """For a terminating gateway, the services that it lists more than once."""
-        return repeated(self._config.each("Services").map(qualified_name)) if self._config else Listing()
+        return (
+            repeated(self._config.each("Services").map(lambda link: qualified_name(link, self.mesh.consul.namespace)))
+            if self._config
+            else Listing()
+        )
 
     @fact
     def listeners(self) -> Listing[GatewayListener]:

@@ -46,7 +46,7 @@ class GatewayLink(View):
     @fact
     def is_local(self) -> bool:
         """Whether it stays in the Consul namespace and partition that its gateway was read from."""
-        return {self.doc.text("Namespace"), self.doc.text("Partition")} <= {None, "default", self._home_namespace}
+        return self.mesh.consul.is_here(self.doc.text("Namespace"), self.doc.text("Partition"))
 
     @fact
     def service(self) -> Service | None:
@@ -150,11 +150,6 @@ class GatewayLink(View):
     def sni(self) -> str | None:
         """For a terminating gateway, the server name that it asks the service for."""
         return self.doc.text("SNI")
-
-    @property
-    def _home_namespace(self) -> str | None:
-        gateway = self.mesh.service(self._gateway_name).gateway if self.doc.text("Namespace") else None
-        return gateway.entry.doc.text("Namespace") if gateway and gateway.entry else None
 
 
 def _matches(domain: str, host: str) -> bool:

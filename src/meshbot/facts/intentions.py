@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # No intention names it, so a check on it gives the default.
 _NOBODY = "meshbot-default-policy"
+_SCOPE_KEYS = (("SourceNS", "SourcePartition"), ("Namespace", "Partition"), ("DestinationNS", "DestinationPartition"))
 
 
 class Permission(View):
@@ -110,9 +111,9 @@ class Intention(View):
     @property
     def is_local(self) -> bool:
         """Whether both ends are in the namespace, partition and cluster that meshbot reads."""
-        scopes = ("SourceNS", "Namespace", "SourcePartition", "Partition", "DestinationNS", "DestinationPartition")
         peer = self.doc.text("SourcePeer") or self.doc.text("Peer")
-        return not peer and all(self.doc.text(key) in (None, "default", "*") for key in scopes)
+        scopes = ([None if (name := self.doc.text(key)) == "*" else name for key in keys] for keys in _SCOPE_KEYS)
+        return not peer and all(self.mesh.consul.is_here(*scope) for scope in scopes)
 
     @property
     def by_sameness_group(self) -> bool:
@@ -154,6 +155,8 @@ class Intentions:
             raise Unknown("files do not show the default policy")
         consul = self._mesh.consul
         try:
+            if self._mesh.place.datacenter:
+                raise Unknown("the agent that meshbot talks to shows only its own datacenter's default policy")
             own = consul.agent.text("DebugConfig", "DefaultIntentionPolicy")
             return own == "allow" if own else consul.acl.default_allow
         except Unknown:
@@ -220,7 +223,14 @@ class Access(Fact):
     @fact
     def denied(self) -> bool:
         """Whether every connection is refused. Never so for an intention with permissions."""
-        return self.intention.action == "deny" if self.intention else not self.default_allow
+        if self.intention:
+            return self.intention.action == "deny"
+        if self.default_allow or not self._mesh.consul.is_enterprise:
+            return not self.default_allow
+        # An intention for every namespace is not in this namespace's list.
+        return not self._mesh.store.doc(routing.INTENTION_CHECK(self._caller.name, self._destination.name)).flag(
+            "Allowed"
+        )
 
     @fact
     def written(self) -> bool:

@@ -127,13 +127,17 @@ class Inventory:
         registrations, gap = self._by_node[node]
         return Listing(registrations.get(service, ()), gap)
 
-    def _in_cluster(self) -> Listing[Listed]:
+    def want_listings(self) -> None:
         namespace = self.mesh.listed_namespace
         entries = (consul.ENTRIES(kind) for kind in _NAMING_ENTRY_KINDS)
         self.mesh.store.want(
             nomad.ALLOCATIONS(namespace), nomad.JOBS(namespace), consul.CHECKS(), consul.SERVICES(), *entries
         )
-        return Listing.joined(lambda: self._placed, self._unplaced)
+
+    def _in_cluster(self) -> Listing[Listed]:
+        self.want_listings()
+        # What is not placed is listed at home, and examined where it would register.
+        return self._placed if self.mesh.home else Listing.joined(lambda: self._placed, self._unplaced)
 
     def _unplaced(self) -> Listing[Listed]:
         declared = self.mesh.nomad.unplaced_jobs.flat(lambda job: job.services)
@@ -169,7 +173,9 @@ class Inventory:
                 listed.seen_checks.append(check)
                 listed.consul_nodes[check.doc.required_text("Node")] = allocation_id
 
-        nomad_gap = allocations.flat(lambda each: [listed_for(name, each) for name in each.proxies]).gap
+        whereabouts = self.mesh.whereabouts
+        here = allocations.where(lambda each: whereabouts.listed_place(each) == self.mesh.place)
+        nomad_gap = here.flat(lambda each: [listed_for(name, each) for name in each.proxies]).gap
         consul_gap = checks.map(add_check).gap
         return Listing(found.values(), nomad_gap or consul_gap)
 

@@ -108,7 +108,7 @@ class Listed(Fact):
 
     @fact
     def calls(self) -> Listing[Call]:
-        """Its local upstreams, or its routes as an ingress gateway."""
+        """Its local upstreams, or its routes as an ingress or API gateway."""
         local = self.upstreams.where(lambda upstream: upstream.is_local)
         calls = local.map(lambda upstream: Call(self.service, upstream.name, upstream.origin))
         return Listing.joined(lambda: calls, lambda: self._inventory.graph.routed_by(self._name))

@@ -21,9 +21,11 @@ from meshbot.facts.nomad import Nomad
 from meshbot.facts.service import Service
 from meshbot.facts.store import Store
 from meshbot.facts.values import Fact, Listing, Origin, Version, fact, lookup
+from meshbot.facts.whereabouts import Whereabouts
 from meshbot.jobfiles.document import Document
 from meshbot.paste.redact import redact_data
 from meshbot.sources.envoy.dumps import Dump
+from meshbot.sources.place import Place
 from meshbot.sources.trimming import trim_job
 
 
@@ -47,7 +49,9 @@ class Mesh(Fact):
     # Lint: the files are all there is.
     files_only: bool = False
     assumed_nomad_version: Version | None = None
-    _services: dict[str, Service] = field(default_factory=dict)
+    # For the mesh of another part of Consul, the one that meshbot was pointed at.
+    home: Mesh | None = None
+    _services: dict[str, Service] = field(default_factory=dict, init=False)
 
     @fact
     def now(self) -> datetime:
@@ -95,6 +99,14 @@ class Mesh(Fact):
     @cached_property
     def inventory(self) -> Inventory:
         return Inventory(self)
+
+    @cached_property
+    def whereabouts(self) -> Whereabouts:
+        return self.home.whereabouts if self.home else Whereabouts(self)
+
+    @property
+    def place(self) -> Place:
+        return self.store.place
 
     def covers(self, namespace: str) -> bool:
         return self.namespace in (None, namespace)

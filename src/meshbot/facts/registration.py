@@ -96,9 +96,9 @@ class Upstream(View):
 
     @fact
     def is_local(self) -> bool:
-        """Whether it is a plain service of the datacenter and namespace that meshbot reads."""
-        elsewhere = (self.doc.text("DestinationNamespace"), self.doc.text("DestinationPartition"))
-        if self.peer or self.doc.text("DestinationType") == "prepared_query" or set(elsewhere) - {None, "default"}:
+        """Whether it is a plain service of the caller's own datacenter, namespace and partition."""
+        scope = (self.doc.text("DestinationNamespace"), self.doc.text("DestinationPartition"))
+        if self.peer or self.doc.text("DestinationType") == "prepared_query" or not self.mesh.consul.is_here(*scope):
             return False
         if self.datacenter and self.mesh.files_only:
             return False
@@ -201,7 +201,11 @@ class Registration(View):
     @fact
     def upstreams(self) -> Listing[Upstream]:
         """For a sidecar, its explicit upstreams."""
-        return self.doc.each("Proxy", "Upstreams").map(lambda doc: Upstream(self.mesh, doc))
+        # Consul adds rows that only carry central settings for a transparent proxy, `*` among them.
+        explicit = self.doc.each("Proxy", "Upstreams").where(
+            lambda doc: not doc.flag("CentrallyConfigured") and doc.text("DestinationName") != "*"
+        )
+        return explicit.map(lambda doc: Upstream(self.mesh, doc))
 
     @fact
     def virtual_ip(self) -> str | None:

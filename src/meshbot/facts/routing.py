@@ -30,12 +30,13 @@ class Address(NamedTuple):
 
 def _address(mesh: Mesh, doc: Doc, name: str) -> Address:
     """Routes, splits, redirects, failovers and compiled targets all name a destination with the same keys."""
-    places = [doc.text(key) for key in ("Peer", "SamenessGroup", "Partition", "Namespace")]
+    places = [doc.text("Peer"), doc.text("SamenessGroup")]
+    if not mesh.consul.is_here(doc.text("Namespace"), doc.text("Partition")):
+        places.append("/".join(filter(None, (doc.text("Partition"), doc.text("Namespace")))))
     datacenter = doc.text("Datacenter")
     if datacenter and (mesh.files_only or datacenter != mesh.consul.datacenter):
         places.append(datacenter)
-    elsewhere = next((place for place in places if place not in (None, "default")), None)
-    return Address(doc.text("Service") or name, doc.text("ServiceSubset"), elsewhere)
+    return Address(doc.text("Service") or name, doc.text("ServiceSubset"), next(filter(None, places), None))
 
 
 class Target(Fact):
@@ -180,7 +181,7 @@ class Routing(Fact):
     def listed_targets(self) -> Listing[Target]:
         """Where its traffic goes in this datacenter, going by the entries."""
         ends = self._steps.where(lambda step: step.gets_traffic and not step.address.elsewhere)
-        return ends.unique(lambda step: step.address).map(self._walked_target)
+        return ends.unique(lambda step: step.address).map(self._walked_target).where(self._is_meant)
 
     @fact
     def targets(self) -> Listing[Target]:
@@ -189,13 +190,30 @@ class Routing(Fact):
             return self.listed_targets
         chain = self._mesh.consul.chain(self._name)
         resolvers = _compiled_resolvers(chain, chain.required_text("StartNode"), set())
-        return Listing(resolvers, origin=chain.origin).map(lambda doc: self._compiled_target(chain, doc))
+        targets = Listing(resolvers, origin=chain.origin).map(lambda doc: self._compiled_target(chain, doc))
+        routed = chain.text("Nodes", chain.required_text("StartNode"), "Type") == "router"
+        return targets.where(self._is_meant) if routed else targets
+
+    @fact
+    def only_routes(self) -> bool:
+        """Whether it is just a name for its router: no route leads to itself, and nothing runs or declares it.
+
+        Consul gives every router a last route to the service itself, so a request that no route matches fails."""
+        routes = self.router.doc.each("Routes") if self.router else Listing()
+        if not routes or any(
+            _address(self._mesh, each.child("Destination"), self._name)[::2] == (self._name, None) for each in routes
+        ):
+            return False
+        return not (self.splitter or self.resolver or self._mesh.service(self._name).has_a_trace)
 
     @fact
     def subsets(self) -> Listing[Target]:
         """Every subset that its resolver defines, used or not."""
         names = self.resolver.doc.names("Subsets") if self.resolver else ()
         return Listing(names).map(lambda name: self._walked_target(_Step(Address(self._name, name), None, True)))
+
+    def _is_meant(self, target: Target) -> bool:
+        return target.name != self._name or not self.only_routes
 
     def _entry(self, kind: str, name: str) -> Entry | None:
         return self._mesh.inventory.entry(kind, name)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from rapidfuzz.distance import OSA
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
 
 MAX_INSTANCES = 64
+
+T = TypeVar("T")
 
 
 class Service(Fact):
@@ -60,8 +62,16 @@ class Service(Fact):
 
     @fact
     def reachable(self) -> bool:
-        """Whether one of those is healthy."""
-        return any(each.healthy for each in self.endpoints)
+        """Whether one of those is healthy and, if it is a terminating gateway, has a healthy instance behind it."""
+        healthy = self.endpoints.where(lambda each: each.healthy)
+        return any(each.kind != "terminating-gateway" or not self.fails_behind_gateway for each in healthy)
+
+    @fact
+    def fails_behind_gateway(self) -> bool:
+        """Whether a terminating gateway fronts it, and all its own instances fail. The gateway's checks still pass."""
+        if not any(each.kind == "terminating-gateway" for each in self.endpoints):
+            return False
+        return bool(self.registrations) and not any(each.healthy for each in self.registrations)
 
     @fact
     def sidecars(self) -> Listing[Registration]:
@@ -71,7 +81,7 @@ class Service(Fact):
     @fact
     def instances(self) -> Listing[Instance]:
         """Its instances, unhealthy ones first. Where Consul shows none, those that Nomad has or wants."""
-        in_files = Listing(Instance(self, declared=declared) for declared in self._in_files)
+        in_files = Listing(self.in_files).where(self._is_here).map(lambda declared: Instance(self, declared=declared))
         if self.mesh.files_only:
             return in_files
         return Listing.joined(lambda: in_files, self._live_instances)
@@ -125,7 +135,7 @@ class Service(Fact):
 
     @fact
     def calls(self) -> Listing[Call]:
-        """Its local upstreams, or its routes as an ingress gateway."""
+        """Its local upstreams, or its routes as an ingress or API gateway."""
         return Listing.joined(
             lambda: self._local_upstreams.map(lambda upstream: Call(self, upstream.name, upstream.origin)),
             lambda: self.mesh.inventory.graph.routed_by(self._name) if self.gateway else (),
@@ -219,6 +229,30 @@ class Service(Fact):
         return len(digits) == 1 and OSA.distance(*names) <= (1 if len(self._name) > 2 else 0)
 
     @property
+    def has_a_trace(self) -> bool:
+        """Whether the catalog, a gateway, a job or an allocation that Nomad remembers has it. Listings show this."""
+        if self.in_files or self.terminating_gateways:
+            return True
+        if self.mesh.files_only:
+            return False
+        nomad = self.mesh.nomad
+        return self.in_catalog or any(
+            Listing.joined(
+                lambda: nomad.all_allocations.where(lambda each: self._name in each.proxies),
+                lambda: nomad.unplaced_jobs.flat(lambda job: job.services).where(lambda each: each.name == self._name),
+            )
+        )
+
+    @fact
+    def registers_in(self) -> Listing[str]:
+        """The other Consul datacenters, namespaces, partitions or clusters in which Nomad runs it."""
+        homes = Listing(self.mesh.whereabouts.listed_homes_of(self)).where(lambda each: each.mesh is not self.mesh)
+        return homes.map(lambda each: None if each.mesh.place.doubt else str(each.mesh.place))
+
+    def _is_here(self, declared: DeclaredService) -> bool:
+        return self.mesh.whereabouts.of_declared(declared) == self.mesh.place
+
+    @property
     def _local_upstreams(self) -> Listing[Upstream]:
         return self.instances.flat(lambda instance: instance.upstreams).where(lambda upstream: upstream.is_local)
 
@@ -233,7 +267,7 @@ class Service(Fact):
         return name in self.mesh.inventory.catalog_names
 
     @property
-    def _in_files(self) -> tuple[DeclaredService, ...]:
+    def in_files(self) -> tuple[DeclaredService, ...]:
         return self.mesh.file_services.where(lambda declared: declared.name == self._name).known
 
     def _live_instances(self) -> Listing[Instance]:
@@ -251,14 +285,15 @@ class Service(Fact):
         nomad = self.mesh.nomad
         nomad.want_listings()
         allocations = Listing.attempt(lambda: nomad.allocations).where(lambda each: self._name in each.proxies)
-        instances = self._capped(allocations.map(lambda allocation: Instance(self, allocation=allocation)))
+        here = self._capped(allocations).where(lambda each: self.mesh.whereabouts.of(each) == self.mesh.place)
+        instances = here.map(lambda allocation: Instance(self, allocation=allocation))
         if not instances.known:
             declared = Listing.attempt(lambda: nomad.unplaced_jobs).flat(lambda job: job.services)
-            own = declared.where(lambda each: each.name == self._name and each.group.count > 0)
+            own = declared.where(lambda each: each.name == self._name and each.group.count > 0 and self._is_here(each))
             instances = Listing((Instance(self, declared=each) for each in own.known), allocations.gap or own.gap)
         return Listing(instances.known, consul_gap or instances.gap)
 
-    def _capped(self, instances: Listing[Instance]) -> Listing[Instance]:
+    def _capped(self, instances: Listing[T]) -> Listing[T]:
         return instances.capped(MAX_INSTANCES, f'only {MAX_INSTANCES} instances of "{self._name}" were read')
 
     def _gateway_kind(self) -> str | None:

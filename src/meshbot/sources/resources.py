@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
+
+from meshbot.sources.place import HOME, Place
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,8 @@ class Kind:
     filtered_by_acls: bool = False
     # A mesh-wide listing, which concurrent diagnoses share.
     bulk: bool = False
+    # About the agent that answers, or the token that asks, and so the same whichever part of Consul is read.
+    of_the_agent: bool = False
 
     @property
     def source(self) -> str:
@@ -36,6 +40,19 @@ class Kind:
 class Key(NamedTuple):
     kind: Kind
     identity: tuple[str, ...]
+    place: Place = HOME
+
+    def at(self, place: Place) -> "Key":
+        """The same resource in another part of Consul."""
+        if place == HOME or self.kind.source != "consul" or self.kind.of_the_agent:
+            return self
+        return self._replace(place=place)
+
+    @property
+    def stored_name(self) -> tuple[str, tuple[str, ...]]:
+        """What a snapshot holds it under."""
+        place = urlencode(self.place.query)
+        return f"{self.kind.name}?{place}" if place else self.kind.name, self.identity
 
     @property
     def path(self) -> str:
@@ -45,7 +62,7 @@ class Key(NamedTuple):
 
     @property
     def query(self) -> dict[str, str]:
-        return {name: value.format(*self.identity) for name, value in self.kind.query.items()}
+        return {name: value.format(*self.identity) for name, value in self.kind.query.items()} | self.place.query
 
 
 @dataclass(frozen=True)

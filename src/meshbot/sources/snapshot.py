@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from meshbot.errors import FileError
 from meshbot.paste.redact import redact_data
 from meshbot.sources import consul
+from meshbot.sources.place import HOME
 from meshbot.sources.replies import weight_of
 from meshbot.sources.resources import Key, Reading
 from meshbot.textfile import MEGABYTE, read_bytes
@@ -24,6 +25,8 @@ MAX_VALUES = 6_000_000
 STRANGER = "meshbot-no-such-service"
 SERVICE_ENTRY_KINDS = ("service-defaults", "service-router", "service-splitter", "service-resolver")
 
+SCOPE_KEYS = ("region", "datacenter", "consul_namespace", "partition")
+
 _ABOUT_ONE_SERVICE = (consul.INSTANCES, consul.PROXIES, consul.CHAIN, consul.ENTRY)
 _NOTHING = Reading()
 
@@ -36,9 +39,11 @@ class Snapshot:
     resources: Mapping[tuple[str, tuple[str, ...]], Reading]
     # Every service that the cluster names, or None if some may be missing.
     services: frozenset[str] | None = None
+    # Those of SCOPE_KEYS that were set when it was made.
+    scope: Mapping[str, Any] = field(default_factory=dict)
 
     async def read(self, key: Key, *, searching: bool) -> Reading:
-        found = self.resources.get((key.kind.name, key.identity)) or self._as_for_any_stranger(key)
+        found = self.resources.get(key.stored_name) or self._as_for_any_stranger(key)
         return found or Reading(failure=f"the snapshot does not hold {key.path}")
 
     async def aclose(self) -> None:
@@ -47,6 +52,8 @@ class Snapshot:
     def _as_for_any_stranger(self, key: Key) -> Reading | None:
         """Consul says the same of every service that it has never heard of, so one such answer stands for all."""
         if key.kind not in _ABOUT_ONE_SERVICE or self.services is None or key.identity[-1] in self.services:
+            return None
+        if key.place != HOME:
             return None
         if key.kind is consul.ENTRY and key.identity[0] not in SERVICE_ENTRY_KINDS:
             return None
@@ -63,6 +70,7 @@ class Snapshot:
             "namespace": self.namespace,
             "captured_at": self.captured_at.isoformat(timespec="seconds"),
             "services": None if self.services is None else sorted(self.services),
+            **self.scope,
         }
         rows = ",\n".join(_row(*name, self.resources[name]) for name in sorted(self.resources))
         try:
@@ -104,7 +112,8 @@ def load_snapshot(path: Path) -> Snapshot:
         resources = {(row["kind"], tuple(row["identity"])): _reading(row) for row in content["resources"]}
         captured_at = datetime.fromisoformat(content["captured_at"]).astimezone()
         services = None if content.get("services") is None else frozenset(content["services"])
-        return Snapshot(str(content["cluster"]), captured_at, content.get("namespace"), resources, services)
+        scope = {name: str(content[name]) for name in SCOPE_KEYS if content.get(name)}
+        return Snapshot(str(content["cluster"]), captured_at, content.get("namespace"), resources, services, scope)
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise FileError(path, None, "is a damaged snapshot: a field is missing or malformed") from error
 
