@@ -69,9 +69,7 @@ fix:
     edit_job: {in: instance.declared, set: connect.sidecar_service.proxy.local_service_port, to: "{{ other_ports | first }}"}
   - when: one_other_port is known and one_other_port
     say: "Nomad gives Consul the new port only for a new allocation, so once the deployment has finished:"
-    command: >-
-      nomad job restart -reschedule -yes -on-error=fail -namespace {{ instance.namespace }}
-      -group {{ instance.group.name }} {{ instance.job.id }}
+    replace_group: instance.group
   - when: one_other_port is not known or not one_other_port
     manual: >-
       Make the app listen on {{ target if target is known and target is present else 'the address that the sidecar dials' }},

@@ -39,9 +39,11 @@ fix:
       The leader renews the intermediate by itself, and its log says why it could not. Mend that: most often Consul's Vault token has expired,
       or a secondary datacenter cannot reach the primary.
 risk: Every proxy gets a new certificate. ca.json may hold a private key or a Vault token, so delete it afterwards.
-verify: curl -s "$CONSUL_HTTP_ADDR"/v1/connect/ca/roots | jq '.Roots[] | select(.Active) | .NotAfter'
+verify: >-
+  curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/connect/ca/roots | jq '.Roots[] | select(.Active) | .NotAfter'
 by_hand:
-  - curl -s "$CONSUL_HTTP_ADDR"/v1/connect/ca/roots | jq '.Roots[] | {Name, Active, NotAfter}'
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/connect/ca/roots | jq '.Roots[] | {Name, Active, NotAfter}'
 dead_ends:
   - The agent's ca_config counts only when the CA is first made, so editing it and restarting changes nothing.
 references:

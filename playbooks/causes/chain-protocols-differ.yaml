@@ -65,7 +65,8 @@ risk: Every caller of the changed service then speaks the new protocol to it. An
 undo: Delete the entry that joins them first, then write the service-defaults entry back as it was.
 verify: The refused entry is accepted.
 by_hand:
-  - curl -s "$CONSUL_HTTP_ADDR"/v1/discovery-chain/{{ service.name if odd is not known else odd.name }} | jq .Chain.Protocol
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/discovery-chain/{{ service.name if odd is not known else odd.name }} | jq .Chain.Protocol
 references:
   - https://github.com/hashicorp/consul/blob/main/agent/consul/discoverychain/compile.go
 

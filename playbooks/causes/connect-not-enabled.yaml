@@ -33,7 +33,8 @@ fix:
         enabled = true
       }
 risk: The leader's restart causes an election. Wait for each server to rejoin before the next, or quorum is lost.
-verify: curl -s "$CONSUL_HTTP_ADDR"/v1/connect/ca/roots | jq .ActiveRootID
+verify: >-
+  curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/connect/ca/roots | jq .ActiveRootID
 by_hand:
   - "curl -s http://<consul-server>:8500/v1/agent/self | jq .DebugConfig.ConnectEnabled  # ask each server"
 dead_ends:

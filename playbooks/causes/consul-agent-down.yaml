@@ -14,7 +14,7 @@ let:
   consul_node: node.attribute('unique.consul.name') | default(node.name)
   check: node.consul_agent_check
   # An agent that is stopped gracefully leaves the catalog, and takes its services with it.
-  left: check is absent and node.attribute('consul.datacenter') == consul.datacenter and node.mesh_services | any
+  left: check is absent and node.attribute('consul.datacenter') is present and node.mesh_services | any
 
 applies_when: node.status == 'ready' and (check is present or left)
 confirmed_when: check.failing
@@ -74,7 +74,8 @@ tests:
       nodes: {node-1: {Attributes: {consul.datacenter: dc2}}}
       replies: *only_other
     target: node-1
-    expect: nothing
+    expect: unchecked
+    says: ['Consul datacenter "dc2"']
   - name: the whole node is down, which is another cause
     given:
       nodes: {node-1: {Status: down}}

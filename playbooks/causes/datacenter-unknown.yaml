@@ -34,7 +34,7 @@ fix:
     say: If "{{ remote.nearest_name }}" was meant.
     edit_job:
       in: remote.declared
-      set: connect.sidecar_service.proxy.upstreams[{{ remote.name }}].{{ 'destination_peer' if is_peer else 'datacenter' }}
+      set: connect.sidecar_service.proxy.upstreams[{{ remote.declared.upstream_name(remote.name) }}].{{ 'destination_peer' if is_peer else 'datacenter' }}
       to: "{{ remote.nearest_name }}"
   - when: editable is not known or not editable
     manual: >-

@@ -36,7 +36,7 @@ fix:
       port. Envoy reconnects by itself.
   - alternative: true
     say: "If Consul no longer accepts the proxy's token, replace the allocation:"
-    command: nomad alloc stop -namespace {{ instance.namespace }} {{ instance.allocation.short_id }}
+    replace_allocation: instance.allocation
 risk: A proxy that is replaced while Consul is out of reach comes up with no configuration at all.
 verify: meshbot check {{ envoy.service_name }}
 by_hand:

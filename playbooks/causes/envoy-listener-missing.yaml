@@ -33,7 +33,7 @@ fix:
       update that Envoy rejected.
   - alternative: true
     say: "If neither shows anything, have Consul send everything anew:"
-    command: nomad alloc stop -namespace {{ instance.namespace }} {{ instance.allocation.short_id }}
+    replace_allocation: instance.allocation
 risk: Replacing the allocation drops its open connections.
 verify: meshbot check {{ envoy.service_name }}, then repeat the request that failed.
 by_hand:

@@ -53,7 +53,7 @@ risk: None; this step only reads.
 verify: meshbot check {{ envoy.service_name }}, then repeat the request that failed.
 by_hand:
   - >-
-    {% if in_catalog %}curl -s "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ cluster.label }}{{ '?passing' ~ (target.parameters if target is known else '') }} | jq length
+    {% if in_catalog %}curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ cluster.label }}{{ '?passing' ~ (target.parameters if target is known else '') }} | jq length
     {%- else %}curl -s 127.0.0.2:{{ envoy.admin_port }}/clusters | grep health_flags  # in the allocation's network{% endif %}
 references:
   - https://github.com/hashicorp/consul/blob/main/troubleshoot/validate/validate.go

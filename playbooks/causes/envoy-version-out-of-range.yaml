@@ -71,13 +71,12 @@ fix:
       {{ meta_key ~ '=' ~ unpinned_image }}
   - when: in_job is known and not in_job
     say: "A new allocation picks the image again:"
-    command: >-
-      nomad job restart -reschedule -yes -on-error=fail -namespace {{ instance.namespace }}
-      -group {{ instance.group.name }} {{ instance.job.id }}
+    replace_group: instance.group
 risk: Replaces the group's allocations. A private registry must hold Envoy {{ newest }}.
 verify: meshbot check {{ service.name }}
 by_hand:
-  - "curl -s \"$CONSUL_HTTP_ADDR\"/v1/agent/self | jq .xDS.SupportedProxies.envoy  # on the proxy's node"
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/agent/self | jq .xDS.SupportedProxies.envoy  # on the proxy's node
   - nomad alloc exec -task {{ task.name }} {{ instance.allocation.short_id }} envoy --version
 references:
   - https://github.com/hashicorp/consul/blob/main/envoyextensions/xdscommon/envoy_versioning.go

@@ -85,7 +85,8 @@ fix:
 risk: None; the gateway carries no traffic now.
 verify: meshbot check {{ gateway.name }}
 by_hand:
-  - curl -s "$CONSUL_HTTP_ADDR"/v1/health/service/{{ gateway.name }}
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/service/{{ gateway.name }}
 references:
   - https://github.com/hashicorp/nomad/blob/main/nomad/job_endpoint_hook_connect.go
 

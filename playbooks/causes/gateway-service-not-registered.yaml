@@ -66,7 +66,8 @@ fix:
 risk: None to other services.
 verify: meshbot check {{ gateway.name }}
 by_hand:
-  - curl -s "$CONSUL_HTTP_ADDR"/v1/health/service/{{ linked.name }}
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/service/{{ linked.name }}
 references:
   - https://github.com/hashicorp/consul/blob/main/agent/proxycfg/terminating_gateway.go
 

@@ -66,9 +66,7 @@ fix:
       consul acl binding-rule create -method {{ token.token.auth_method }} -bind-type role
       -bind-name {{ grant_name }} -selector {{ selector }}
   - when: by_login is known and by_login
-    command: >-
-      nomad job restart -reschedule -yes -on-error=fail -namespace {{ gateway.declared.group.job.namespace }}
-      -group {{ gateway.declared.group.name }} {{ gateway.declared.group.job.id }}
+    replace_group: gateway.declared.group
   # Without a -merge flag an update drops the token's identities, even beside -append-policy-name.
   - when: on_the_token and consul.version is known
     consul: ">=1.15.1"

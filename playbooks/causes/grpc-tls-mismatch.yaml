@@ -76,7 +76,8 @@ risk: A proxy drops its connections as it restarts. Do one node first.
 verify: meshbot scan, then read a restarted proxy's log, which must no longer say that its config stream closed.
 by_hand:
   - "curl -s http://<nomad-client>:4646/v1/agent/self | jq '.config | .Consuls[0] // .Consul | {EnableSSL, GRPCAddr, GRPCCAFile}'"
-  - "curl -s \"$CONSUL_HTTP_ADDR\"/v1/agent/self | jq .xDS.Ports  # on the same node"
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/agent/self | jq .xDS.Ports  # on the same node
 dead_ends:
   - ca_file covers only Consul's HTTP API, not gRPC.
 references:

@@ -30,7 +30,7 @@ fix:
       Check that the proxy is connected to Consul, and look in the log of its node's Consul agent for why the CA does not
       sign. Compare the node's clock with the servers'.
   - say: "Once Consul can sign, a new allocation gets a new certificate:"
-    command: nomad alloc stop -namespace {{ instance.namespace }} {{ instance.allocation.short_id }}
+    replace_allocation: instance.allocation
 risk: Replaces the allocation. While the CA cannot sign, the new one gets no certificate at all.
 verify: meshbot check {{ envoy.service_name }}
 by_hand:

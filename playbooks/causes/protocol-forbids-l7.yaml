@@ -68,7 +68,8 @@ risk: Every caller then speaks HTTP to it, with a 15 s request timeout by defaul
 undo: Delete the L7 entry first, then write the service-defaults entry back as it was.
 verify: The refused entry is accepted.
 by_hand:
-  - curl -s "$CONSUL_HTTP_ADDR"/v1/discovery-chain/{{ service.name }} | jq .Chain.Protocol
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/discovery-chain/{{ service.name }} | jq .Chain.Protocol
 references:
   - https://github.com/hashicorp/consul/blob/main/agent/consul/discoverychain/compile.go
 

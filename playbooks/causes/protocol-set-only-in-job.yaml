@@ -41,7 +41,8 @@ risk: Every caller then speaks {{ sidecar.protocol }} to it, with a 15 s request
 undo: Remove what needs the protocol, then write the service-defaults entry back as it was.
 verify: meshbot check {{ service.name }}
 by_hand:
-  - curl -s "$CONSUL_HTTP_ADDR"/v1/discovery-chain/{{ service.name }} | jq .Chain.Protocol
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/discovery-chain/{{ service.name }} | jq .Chain.Protocol
 references:
   - https://github.com/hashicorp/consul/blob/main/agent/consul/discoverychain/compile.go
 

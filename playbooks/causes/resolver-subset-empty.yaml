@@ -53,7 +53,8 @@ risk: Another subset may run another version of the service.
 undo: '{% if is_default is known and is_default %}Write the resolver again with DefaultSubset = {{ target.subset }}.{% endif %}'
 verify: meshbot check {{ service.name }}, then repeat the request that failed.
 by_hand:
-  - curl -sG "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ target.name }} --data-urlencode filter={{ target.filter }}
+  - >-
+    curl -sG -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ target.name }} --data-urlencode filter={{ target.filter }}
 references:
   - https://github.com/hashicorp/consul/blob/main/api/config_entry_discoverychain.go
 

@@ -80,7 +80,8 @@ undo: >-
   {% else %}write the entry again with {% if protocol.defaults.protocol is present %}Protocol = "{{ protocol.defaults.protocol }}"{% else %}no Protocol{% endif %}.{% endif %}
 verify: The gateway's job or entry is accepted, and meshbot check {{ service.name }} is clean.
 by_hand:
-  - curl -s "$CONSUL_HTTP_ADDR"/v1/discovery-chain/{{ service.name }} | jq .Chain.Protocol
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/discovery-chain/{{ service.name }} | jq .Chain.Protocol
 dead_ends:
   - >-
     proxy.config.protocol in the job changes nothing here: it sets only that sidecar's own listener. Nor does an http check.

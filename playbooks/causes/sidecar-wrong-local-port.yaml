@@ -67,13 +67,12 @@ fix:
     edit_job: {in: instance.declared, set: connect.sidecar_service.proxy.local_service_port, to: "{{ app_port }}"}
   - when: instance.allocation is present
     say: "Nomad gives Consul the new port only for a new allocation, so once the deployment has finished:"
-    command: >-
-      nomad job restart -reschedule -yes -on-error=fail -namespace {{ instance.namespace }}
-      -group {{ instance.group.name }} {{ instance.job.id }}
+    replace_group: instance.group
 risk: Replaces the group's allocations, one at a time.
 verify: meshbot check {{ service.name }}, then repeat the request that failed.
 by_hand:
-  - curl -s "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ service.name }} | jq '.[].Service.Proxy.LocalServicePort'
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ service.name }} | jq '.[].Service.Proxy.LocalServicePort'
   - "nomad alloc status {{ instance.allocation.short_id }}  # the sidecar must dial the port after the arrow"
 dead_ends:
   - >-

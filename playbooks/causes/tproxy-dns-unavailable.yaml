@@ -49,9 +49,7 @@ fix:
       ports { dns = 8600 }
       recursors = ["<your DNS server>"]
   - say: "DNS is set when an allocation starts, so then:"
-    command: >-
-      nomad job restart -reschedule -yes -on-error=fail -namespace {{ instance.namespace }}
-      -group {{ instance.group.name }} {{ instance.job.id }}
+    replace_group: instance.group
 risk: >-
   Replaces the group's allocations. All their lookups then go to Consul, so other names fail unless it has recursors.
 verify: meshbot check {{ service.name }}

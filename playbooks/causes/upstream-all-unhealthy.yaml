@@ -67,7 +67,7 @@ risk: None. Traffic returns as soon as one instance passes.
 verify: meshbot check {{ service.name }}
 by_hand:
   - >-
-    curl -s "$CONSUL_HTTP_ADDR"/v1/health/{{ 'service' if ways_in is known and service.fails_behind_gateway else 'connect' }}/{{ service.name }}
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/{{ 'service' if ways_in is known and service.fails_behind_gateway else 'connect' }}/{{ service.name }}
     | jq '.[].Checks[] | select(.Status == "critical") | [.Name, .Output]'
 dead_ends:
   - Removing the check only sends requests to instances that cannot answer them.

@@ -65,7 +65,7 @@ fix:
   - when: by_hand_only is not known or not by_hand_only
     edit_job:
       in: instance.declared
-      set: connect.sidecar_service.proxy.upstreams[{{ upstream.name }}].local_bind_port
+      set: connect.sidecar_service.proxy.upstreams[{{ instance.declared.upstream_name(upstream.name) }}].local_bind_port
       to: "{{ spare }}"
   - when: by_hand_only is not known or not by_hand_only
     manual: >-
@@ -79,9 +79,7 @@ fix:
     edit_job: {in: instance.group, set: meta.retry_after, to: "{{ instance.allocation.short_id }}"}
   - when: instance.allocation is known and instance.allocation.status == 'running'
     say: "For a new allocation, once the job is deployed:"
-    command: >-
-      nomad job restart -reschedule -yes -on-error=fail -namespace {{ instance.namespace }}
-      -group {{ instance.group.name }} {{ instance.job.id }}
+    replace_group: instance.group
 risk: Replaces the group's allocations.
 verify: meshbot check {{ service.name }}, then repeat the request that failed.
 by_hand:

@@ -105,7 +105,8 @@ risk: >-
   Callers also need an intention.
 verify: meshbot check {{ service.name }}, then repeat the request that failed.
 by_hand:
-  - 'curl -s "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ service.name }}  # [] means that the mesh has no way to it'
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ service.name }}  # [] means that the mesh has no way to it
 dead_ends:
   - An intention does not put a service in the mesh, and nor does a passing health check.
 references:

@@ -51,7 +51,7 @@ fix:
     say: If {{ cluster.target.title }} can take more, raise the limits.
     edit_job:
       in: instance.declared
-      set: connect.sidecar_service.proxy.upstreams[{{ cluster.upstream.name }}].config.limits
+      set: connect.sidecar_service.proxy.upstreams[{{ instance.declared.upstream_name(cluster.upstream.name) }}].config.limits
       to: "{{ cluster.job_limits_times(4) }}"
   - when: in_job is known and in_job | any and namesakes | length > 1
     manual: If {{ cluster.target.title }} can take more, raise the limits in the upstreams block with local_bind_port = {{ cluster.upstream.bind_port }}.

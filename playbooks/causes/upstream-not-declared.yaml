@@ -73,9 +73,7 @@ fix:
       }
   - when: instance.allocation is present and written is present
     say: "The app sees new NOMAD_UPSTREAM_ variables only in a new allocation, so once the job is deployed:"
-    command: >-
-      nomad job restart -reschedule -yes -on-error=fail -namespace {{ instance.namespace }}
-      -group {{ instance.group.name }} {{ instance.job.id }}
+    replace_group: instance.group
   - when: bindings.upstreams is not known or bindings.upstreams | any
     alternative: true
     manual: if it means an upstream that it has, give the app ${NOMAD_UPSTREAM_ADDR_<name>} for that one.

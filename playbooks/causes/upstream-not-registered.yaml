@@ -72,7 +72,7 @@ fix:
     say: If "{{ near }}" was meant, correct the name.
     edit_job:
       in: instance.declared
-      set: connect.sidecar_service.proxy.upstreams[{{ upstream.name }}].destination_name
+      set: connect.sidecar_service.proxy.upstreams[{{ instance.declared.upstream_name(upstream.name) }}].destination_name
       to: "{{ near }}"
   - when: target is not known or (owner is absent and not elsewhere and not (direct and missing.looks_misspelt and instance.in_nomad))
     manual: >-
@@ -83,7 +83,8 @@ risk: >-
   may need an intention.
 verify: meshbot check {{ service.name }}, then repeat the request that failed.
 by_hand:
-  - curl -s "$CONSUL_HTTP_ADDR"/v1/health/service/{{ target.name }}
+  - >-
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/service/{{ target.name }}
   - "consul catalog services  # an upstream names the service, not its job or group"
 references:
   - https://github.com/hashicorp/consul/blob/main/agent/consul/discoverychain/compile.go

@@ -28,9 +28,7 @@ evidence:
 
 fix:
   - say: "A new allocation logs in again:"
-    command: >-
-      nomad job restart -reschedule -yes -on-error=fail -namespace {{ instance.namespace }}
-      -group {{ instance.group.name }} {{ instance.job.id }}
+    replace_group: instance.group
   - manual: If it happens again, remove MaxTokenTTL from the auth method, and look for whatever deletes tokens.
 risk: Replaces the group's allocations, one at a time.
 verify: meshbot check {{ service.name }}

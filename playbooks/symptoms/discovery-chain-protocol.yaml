@@ -24,7 +24,8 @@ phrases:
   - discovery chain uses inconsistent protocols
   - which is incompatible with L7 intentions permissions
 by_hand:
-  - "Read each service's effective protocol, Chain.Protocol: curl $CONSUL_HTTP_ADDR/v1/discovery-chain/<service>"
+  - >-
+    Read each service's effective protocol, Chain.Protocol: curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/discovery-chain/<service>
 tests:
   matches:
     - text: 'Error writing config entry service-router/cart: Unexpected response code: 500 (discovery chain "cart" uses a protocol "tcp" that does not permit advanced routing or splitting behavior)'

@@ -17,7 +17,8 @@ phrases:
   - Envoy is too old and is not supported by Consul
   - Envoy version is not supported
 by_hand:
-  - "List the versions that this Consul accepts: curl $CONSUL_HTTP_ADDR/v1/agent/self | jq .xDS.SupportedProxies"
+  - >-
+    List the versions that this Consul accepts: curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/agent/self | jq .xDS.SupportedProxies
 tests:
   matches:
     - text: "gRPC config stream to local_agent closed: 3, Envoy 1.22.0 is too old and is not supported by Consul"

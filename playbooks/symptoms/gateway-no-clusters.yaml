@@ -26,7 +26,8 @@ phrases:
   - "cds: add 0 cluster(s), remove 0 cluster(s)"
   - gateway has no clusters
 by_hand:
-  - "List what Consul links to the gateway: curl $CONSUL_HTTP_ADDR/v1/catalog/gateway-services/<gateway>"
+  - >-
+    List what Consul links to the gateway: curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/catalog/gateway-services/<gateway>
   - "Look for 'Failed to handle update from watch' in the log of the Consul agent on the gateway's node."
 tests:
   matches:

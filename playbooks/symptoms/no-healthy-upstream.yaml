@@ -19,7 +19,8 @@ phrases:
   - no healthy upstream
   - no healthy host for HTTP connection pool
 by_hand:
-  - "List the instances that the mesh can use: curl $CONSUL_HTTP_ADDR/v1/health/connect/<service>?passing"
+  - >-
+    List the instances that the mesh can use: curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/<service>?passing
 tests:
   matches:
     - no healthy upstream

@@ -18,7 +18,8 @@ captures:
 phrases:
   - 'service has protocol "tcp", which does not match defined listener protocol "http"'
 by_hand:
-  - "Read the effective protocol, Chain.Protocol: curl $CONSUL_HTTP_ADDR/v1/discovery-chain/<service>"
+  - >-
+    Read the effective protocol, Chain.Protocol: curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/discovery-chain/<service>
 references:
   - https://github.com/hashicorp/nomad/issues/8647
 tests:

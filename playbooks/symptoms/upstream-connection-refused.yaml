@@ -20,7 +20,8 @@ phrases:
   - "delayed connect error: Connection refused"
 by_hand:
   - "List the ports that the app listens on: nomad alloc exec -task <task> <alloc> cat /proc/net/tcp"
-  - "Compare them with Proxy.LocalServicePort: curl $CONSUL_HTTP_ADDR/v1/health/connect/<service>"
+  - >-
+    Compare them with Proxy.LocalServicePort: curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/<service>
 references:
   - https://github.com/hashicorp/nomad/issues/20540
 tests:

@@ -21,7 +21,8 @@ phrases:
   - "http/1.1 protocol error: HPE_INVALID_METHOD"
 by_hand:
   - "Call the app directly with each protocol: curl -v --http1.1, then curl -v --http2-prior-knowledge"
-  - "Compare with what Consul expects, Chain.Protocol: curl $CONSUL_HTTP_ADDR/v1/discovery-chain/<service>"
+  - >-
+    Compare with what Consul expects, Chain.Protocol: curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/discovery-chain/<service>
 tests:
   matches:
     - "upstream connect error or disconnect/reset before headers. retried and the latest reset reason: protocol error"

@@ -44,7 +44,8 @@ phrases:
   - gRPC config stream closed
   - failed to generate all xDS resources from the snapshot
 by_hand:
-  - "On the proxy's node, see which gRPC ports Consul serves: curl $CONSUL_HTTP_ADDR/v1/agent/self | jq .xDS"
+  - >-
+    On the proxy's node, see which gRPC ports Consul serves: curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/agent/self | jq .xDS
   - "Check that Nomad's consul block has grpc_address, and grpc_ca_file if that port uses TLS."
 references:
   - https://github.com/hashicorp/nomad/issues/15360

@@ -40,6 +40,8 @@ def commands(command=internals.cli, path="meshbot", parent=None):
     arguments = [each for each in command.params if isinstance(each, click.Argument)]
     for each in command.get_params(context):
         names = [f"argument {arguments.index(each) + 1}"] if each in arguments else each.opts + each.secondary_opts
+        # Click keeps the help option of the first context that it sees, which may be another test's.
+        names = command.get_help_option_names(context) if each.name == "help" else names
         traits = {
             "takes no value" if getattr(each, "is_flag", False) else "takes a value": True,
             "may be left out": not each.required,

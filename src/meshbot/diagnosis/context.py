@@ -9,6 +9,7 @@ from meshbot.facts.instance import Instance
 from meshbot.facts.job import Job
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.values import Listing
+from meshbot.knowledge.commands import Aim
 from meshbot.report.model import Step
 from meshbot.report.words import ago, counted, series
 from meshbot.sources import nomad
@@ -79,7 +80,19 @@ def _restarts(instance: Instance, mesh: Mesh) -> list[str]:
 
 
 def _revert(job: Job) -> Step | None:
+    """Stopping a job makes a version too, and going back to that one would stop it again."""
     if not job.version:
         return None
-    command = shlex.join(["nomad", "job", "revert", "-namespace", job.namespace, job.id, str(job.version - 1)])
-    return Step(f"Or: if the errors began with version {job.version}, go back to the one before:", command)
+    listed = Listing.attempt(lambda: job.mesh.store.doc(nomad.JOB_VERSIONS(job.namespace, job.id)).each("Versions"))
+    versions = listed.map(lambda each: (each.number("Version") or 0, each.flag("Stable"), each.flag("Stop"))).known
+    if any(number > job.version for number, _, _ in versions):
+        return None
+    earlier = [(stable, number) for number, stable, stopped in versions if number < job.version and not stopped]
+    if versions and not earlier:
+        return None
+    _, number = max(earlier, default=(False, job.version - 1))
+    dashes = ["--"] * job.id.startswith("-")
+    command = shlex.join(["nomad", "job", "revert", "-namespace", job.namespace, *dashes, job.id, str(number)])
+    caution = "" if versions else ", if `nomad job history` shows that it ran"
+    text = f"Or: if the errors began with version {job.version}, go back to version {number}{caution}."
+    return Step(f"{text} That undoes every change since:", Aim.of(job.mesh).at(command))

@@ -9,6 +9,7 @@ from meshbot.diagnosis.verdicts import Verdict, guarded
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.values import Listing, Unknown, or_else
 from meshbot.knowledge.cause import Shown
+from meshbot.knowledge.commands import Aim
 from meshbot.knowledge.evaluation import Scope
 from meshbot.knowledge.templates import Filler
 from meshbot.report.model import Evidence, Finding, Status
@@ -48,7 +49,7 @@ def _worded(bare: Finding, verdict: Verdict, mesh: Mesh) -> Finding:
         return Filler(scope).text(template) or None if template else None
 
     def command(template: str | None) -> str | None:
-        return Filler(scope, for_fix=True).command(template) or None if template else None
+        return Filler(scope, for_fix=True, aim=Aim.of(mesh)).command(template) or None if template else None
 
     parts: dict[str, Callable[[], Any]] = {
         "summary": lambda: (text(cause.finding) if verdict.is_fault else None) or cause.title,

@@ -1,24 +1,22 @@
 """Turns a cause's typed fix steps into words, code and machine-readable actions."""
 
 import contextlib
-import json
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from meshbot.diagnosis.edited_files import file_of, place_of_edit
+from meshbot.diagnosis.entry_writes import entry_step
+from meshbot.diagnosis.replacing import spelt_out
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.values import Listing, Unknown, or_else
 from meshbot.jobfiles.actions import EditError, changes_of
 from meshbot.jobfiles.edits import snippet
-from meshbot.jobfiles.hcl_text import key_text, literal
-from meshbot.knowledge.cause import Cause, EntryEdit, FixStep, JobEdit, in_range
+from meshbot.knowledge.cause import Cause, FixStep, JobEdit, in_range
+from meshbot.knowledge.commands import Aim
 from meshbot.knowledge.evaluation import Scope, Unseen
 from meshbot.knowledge.operators import listing
 from meshbot.knowledge.templates import MAX_LOOP_ITEMS, Filler
-from meshbot.merging import merged, without_nulls
-from meshbot.paste.redact import REDACTED
 from meshbot.report.model import Step
 
 _PARTS_OF_A_JOB = ("job", "group", "task", "service", "check")
@@ -28,7 +26,7 @@ def steps_for(cause: Cause, scope: Scope, mesh: Mesh, *, applicable: bool) -> tu
     """Only a fix for a fault that was found is `applicable`, and carries actions."""
     # Where rival files are judged apart, the scope has the mesh with just one of them.
     mesh = scope.value("mesh")
-    every = [step for written in cause.fix for each in _scopes(written, scope) if (step := _step(written, each, mesh))]
+    every = [step for written in cause.fix for each in _scopes(written, scope) for step in _steps(written, each, mesh)]
     steps = [step for index, step in enumerate(every) if step not in every[:index]]
     return tuple(steps if applicable else (replace(step, action=None) for step in steps))
 
@@ -42,34 +40,35 @@ def _scopes(step: FixStep, scope: Scope) -> Iterator[Scope]:
         yield scope.with_names(item=item)
 
 
-def _step(written: FixStep, scope: Scope, mesh: Mesh) -> Step | None:
+def _steps(written: FixStep, scope: Scope, mesh: Mesh) -> Iterator[Step]:
     wanted = or_else(lambda: not written.when or scope.holds(written.when), None)
     if wanted is False:
-        return None
+        return
     provisos = []
     for label, versions, product in (("Nomad", written.nomad, mesh.nomad), ("Consul", written.consul, mesh.consul)):
         try:
             if versions and not in_range(product.version, versions):
-                return None
+                return
         except Unknown:
             provisos.append(f"{label} {versions}")
-    filler = Filler(scope, for_fix=True)
-    step = _typed_step(written, scope, filler, mesh)
-    say = Filler(scope, for_fix=True).text(written.say or "")
-    text = " ".join(filter(None, (say, step.text)))
-    if provisos:
-        text = f"({', '.join(provisos)}) {text}".strip()
-    if written.alternative:
-        text = f"Or: {text}".strip()
-    certain = wanted and filler.complete and not provisos and not written.alternative
-    return Step(text, step.code, step.action if certain else None)
+    aim = Aim.of(mesh)
+    lead_in = Filler(scope, for_fix=True, aim=aim).text(written.say or "")
+    lead_in = " ".join(
+        filter(None, ("Or:" * written.alternative, f"({', '.join(provisos)})" * bool(provisos), lead_in))
+    )
+    for each, its_scope in spelt_out(written, scope, mesh):
+        filler = Filler(its_scope, for_fix=True, aim=aim)
+        step = _typed_step(each, its_scope, filler, mesh)
+        certain = wanted and filler.complete and not provisos and not written.alternative
+        yield Step(f"{lead_in} {step.text}".strip(), step.code, step.action if certain else None, lead_in)
+        lead_in = ""
 
 
 def _typed_step(written: FixStep, scope: Scope, filler: Filler, mesh: Mesh) -> Step:
     if written.edit_job:
         return _job_edit(written.edit_job, scope, filler, mesh)
     if written.config_entry:
-        return _entry_edit(written.config_entry, filler, mesh)
+        return entry_step(written.config_entry, filler, mesh)
     if written.command:
         command = filler.command(written.command)
         return Step("", command, {"kind": "command", "command": command})
@@ -107,44 +106,3 @@ def _block_that_has(action: dict[str, Any]) -> str:
             changes_of({**action, "in": part})
             return part
     return "job"
-
-
-def _entry_edit(edit: EntryEdit, filler: Filler, mesh: Mesh) -> Step:
-    kind, name = filler.text(edit.kind), filler.text(edit.name)
-    identity = {"Kind": kind, "Name": name}
-    named = filler.complete
-    changes, upserts = filler.data(edit.set), filler.data(edit.upsert)
-    if not isinstance(changes, dict):
-        return Step(f"Write the {kind} entry of {name}.")
-    try:
-        if not named:
-            raise Unknown
-        existing = mesh.consul.entry(kind, name)
-        previous = existing.content if existing else None
-        if REDACTED in json.dumps(previous) or "$unknown" in json.dumps(previous):
-            raise Unknown
-    except Unknown:
-        read = f"consul config read -kind {shlex.quote(kind)} -name {shlex.quote(name) if named else name}"
-        text = f"Write this entry. A write replaces the whole entry, so first add to it whatever `{read}` shows:"
-        return Step(text, _write_command(_edited(identity, changes, upserts)))
-    entry = _edited({**identity, **(previous or {})}, changes, upserts)
-    text = "Write this entry, which keeps the fields that it has now:" if previous else "Write this entry:"
-    action = {"kind": "config_entry", "entry": entry, "previous": previous}
-    if existing and (file := file_of(existing)):
-        action["file"] = file
-    return Step(text, _write_command(entry), action)
-
-
-def _edited(entry: dict[str, Any], changes: dict[str, Any], upserts: dict[str, Any]) -> dict[str, Any]:
-    entry = dict(merged(entry, changes))
-    for field, item in upserts.items():
-        items = entry.get(field) or []
-        updated = [merged(old, item) if old.get("Name") == item.get("Name") else old for old in items]
-        entry[field] = updated if any(old.get("Name") == item.get("Name") for old in items) else [*items, item]
-    return entry
-
-
-def _write_command(entry: dict[str, Any]) -> str:
-    # Every string is quoted on one line, so no value can end the here-document.
-    rows = (f"{key_text(key)} = {literal(value, templates=False)}" for key, value in without_nulls(entry).items())
-    return "\n".join(("consul config write - <<'EOF'", *rows, "EOF"))

@@ -88,7 +88,7 @@ async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -
 def _cluster_wide(mesh: Mesh) -> None:
     kinds = (kind for module in (nomad, consul, control_plane, gateways) for kind in vars(module).values())
     wanted: list[Key] = [kind() for kind in kinds if isinstance(kind, Kind) and not kind.needs_identity]
-    mesh.store.want(*wanted, consul.ENTRY("proxy-defaults", "global"))
+    mesh.store.want(*wanted, mesh.consul.entry_key("proxy-defaults", "global"))
 
 
 def _every_job(mesh: Mesh) -> None:

@@ -13,6 +13,7 @@ from meshbot.diagnosis.suppression import suppression_reason
 from meshbot.diagnosis.verdicts import Verdict
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.values import Listing
+from meshbot.knowledge.commands import Aim
 from meshbot.report.model import Finding, Mode, Report, Status, Suppressed
 from meshbot.report.words import counted, series
 from meshbot.sources import consul, nomad
@@ -44,8 +45,10 @@ async def report_on(examination: Examination, blank: Report, suppressions: Seque
     asked = [match.playbook for match in blank.matches]
     findings = [finding for _, finding, _ in sorted(worded, key=lambda each: _rank(asked, *each))]
     unread = {} if blank.mode is Mode.OFFLINE else await resolve(lambda: _unread(examination))
+    aim = await resolve(lambda: Aim.of(mesh))
     return replace(
         blank,
+        matches=tuple(replace(match, by_hand=tuple(map(aim.at, match.by_hand))) for match in blank.matches),
         coverage=examination.coverage,
         findings=tuple(findings),
         suppressed=tuple(suppressed),

@@ -44,7 +44,7 @@ def meshes_for(mesh: Mesh, service: str) -> dict[Path, Mesh]:
 
 def _alternatives_in(mesh: Mesh) -> _Alternatives:
     # The copies hold no reference to `mesh`, so that it can be freed.
-    blank = replace(mesh, job_files=(), entry_files=(), _services={})
+    blank = replace(mesh, job_files=(), entry_files=())
     jobs = zip(mesh.job_files, mesh.file_jobs.known, strict=True)
     files = [_job_file(document, Job(blank, job.doc)) for document, job in jobs]
     for document in mesh.entry_files:
@@ -80,7 +80,7 @@ def _mesh_with(chosen: _File, found: _Alternatives, mesh: Mesh) -> Mesh:
     if key not in found.meshes:
         kept = [file for file in found.files if file not in left_out]
         jobs, entries = (tuple(file.document for file in kept if bool(file.job) == is_job) for is_job in (True, False))
-        found.meshes[key] = own = replace(mesh, job_files=jobs, entry_files=entries, _services={})
+        found.meshes[key] = own = replace(mesh, job_files=jobs, entry_files=entries)
         # Redacting every job again for each alternative would be slow.
         own.file_jobs = Listing(Job(own, file.job.doc) for file in kept if file.job)
     return found.meshes[key]

@@ -9,13 +9,14 @@ from meshbot.facts.acl import Acl
 from meshbot.facts.agents import ConsulAgent
 from meshbot.facts.ca import CertificateAuthority
 from meshbot.facts.doc import Doc
-from meshbot.facts.entries import Entry
+from meshbot.facts.entries import GLOBAL_KINDS, Entry
 from meshbot.facts.entry_schema import EntryWord
 from meshbot.facts.quorum import Quorum
 from meshbot.facts.store import origin_of
 from meshbot.facts.values import Fact, Listing, Origin, Unknown, Version, fact, lookup, or_else
 from meshbot.sources import consul
 from meshbot.sources.control_plane import CONSUL_PEERS, CONSUL_SERVERS
+from meshbot.sources.place import Place
 from meshbot.sources.resources import Key
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ class Consul(Fact):
         """One config entry. A file given to meshbot wins over what Consul holds."""
         if (entry := self.entry_in_files(kind, name)) or self.mesh.files_only:
             return entry
-        key = consul.ENTRY(kind, name)
+        key = self.entry_key(kind, name)
         if self._lacks_kind(key):
             return None
         doc = self.mesh.store.doc(key)
@@ -127,6 +128,11 @@ class Consul(Fact):
             raise Unknown(gap)
         return doc
 
+    def entry_key(self, kind: str, name: str | None = None) -> Key:
+        """The request for one entry, or for all of a kind."""
+        key = consul.ENTRIES(kind) if name is None else consul.ENTRY(kind, name)
+        return key.at(Place(namespace="default")) if kind in GLOBAL_KINDS and self.namespace != "default" else key
+
     def entry_in_files(self, kind: str, name: str) -> Entry | None:
         return self.mesh.file_entries.where(lambda entry: (entry.kind, entry.name) == (kind, name)).first
 
@@ -151,7 +157,7 @@ class Consul(Fact):
         return of_token or or_else(lambda: self.agent.text("Config", field), None) or "default"
 
     def _stored_entries(self, kind: str) -> Listing[Entry]:
-        key = consul.ENTRIES(kind)
+        key = self.entry_key(kind)
         if self.mesh.files_only or self._lacks_kind(key):
             return Listing()
         return self.rows(key).map(lambda doc: Entry(self.mesh, doc))

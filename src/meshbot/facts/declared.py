@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.doc import Doc, View
+from meshbot.facts.entries import setting
 from meshbot.facts.network import Port
 from meshbot.facts.registration import Upstream
 from meshbot.facts.task import Task
-from meshbot.facts.values import Listing, fact
+from meshbot.facts.values import Listing, Unknown, fact, lookup
 from meshbot.facts.variables import Variables
 
 if TYPE_CHECKING:
@@ -135,6 +136,14 @@ class DeclaredService(View):
         """Whether Nomad logs in to Consul for it, and registers it with the token that it gets."""
         return self.doc.child("Identity").exists
 
+    @lookup
+    def upstream_name(self, name: str) -> str:
+        """The `destination_name` of its upstream to this service as written, with any `${…}`. An edit goes by that."""
+        own = (self.sidecar.upstreams if self.sidecar else Listing()).where(lambda upstream: upstream.name == name)
+        if len(own) != 1:
+            raise Unknown(f'the job does not have exactly one upstream "{name}"')
+        return own.known[0].doc.required_text("DestinationName")
+
     @property
     def address(self) -> dict[str, str | None]:
         return {**(self._task or self.group).address, "service": self.doc.text("Name") or self.name}
@@ -192,7 +201,7 @@ class DeclaredSidecar(View):
     @fact
     def protocol(self) -> str | None:
         """`proxy.config.protocol`, which affects this proxy's own listener alone."""
-        return self.doc.text("Proxy", "Config", "protocol")
+        return setting(self.doc.child("Proxy", "Config"), "protocol")
 
     @fact
     def upstreams(self) -> Listing[Upstream]:

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
     from meshbot.facts.service import Service
 
+# These exist only in the default namespace, and hold for every namespace.
+GLOBAL_KINDS = ("proxy-defaults", "mesh", "exported-services", "jwt-provider", "sameness-group")
+
 _SET_BY_CONSUL = ("CreateIndex", "ModifyIndex", "Hash", "Status")
 # Consul refuses a source that still has what the older intentions API gave it.
 _SET_BY_CONSUL_IN_SOURCES = ("Precedence", "LegacyID", "LegacyMeta", "LegacyCreateTime", "LegacyUpdateTime")

@@ -36,7 +36,7 @@ class Inventory:
 
     def want_entries(self, *kinds: str) -> None:
         if not self.mesh.files_only:
-            self.mesh.store.want(*map(consul.ENTRIES, kinds))
+            self.mesh.store.want(*map(self.mesh.consul.entry_key, kinds))
 
     def entry(self, kind: str, name: str) -> Entry | None:
         """One config entry, from the listing of its kind: no request for each name."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from meshbot.facts.declared import DeclaredService
@@ -16,6 +17,7 @@ from meshbot.sources import nomad
 if TYPE_CHECKING:
     from meshbot.facts.allocation import Allocation
     from meshbot.facts.mesh import Mesh
+    from meshbot.facts.node import Node
 
 
 class Job(View):
@@ -70,6 +72,17 @@ class Job(View):
     def meta(self, key: str) -> str | None:
         """A value of its `meta` block."""
         return self.doc.text("Meta", key)
+
+    @property
+    def nodes(self) -> Listing[Node]:
+        """The schedulable nodes of its pool and datacenters."""
+        pool = self.doc.text("NodePool") or "default"
+        datacenters = self.doc.strings("Datacenters").known or ("*",)
+
+        def in_reach(node: Node) -> bool:
+            return pool in ("all", node.pool) and any(fnmatchcase(node.datacenter, each) for each in datacenters)
+
+        return self.mesh.nomad.nodes.where(lambda node: node.schedulable and in_reach(node))
 
     @property
     def address(self) -> dict[str, str | None]:

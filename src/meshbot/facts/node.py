@@ -102,12 +102,18 @@ class Node(NomadObject):
     @fact
     def consul_agent_check(self) -> HealthCheck | None:
         """Consul's `serfHealth` check of its agent. Absent when the catalog holds no such agent."""
-        checks, gap = _agent_checks(self.mesh)
+        check = self._agent_check_in(self.mesh)
+        if check is None and self.mesh_services:
+            return self._agent_check_in(self.mesh.whereabouts.mesh_at(self.mesh.whereabouts.of_node(self)))
+        return check
+
+    def _agent_check_in(self, mesh: Mesh) -> HealthCheck | None:
+        checks, gap = _agent_checks(mesh)
         # The two names are the same on most nodes, which spares reading the node.
         check = checks.get(self.name) or checks.get(self.attribute("unique.consul.name") or "")
         if check is None and gap:
             raise Unknown(gap)
-        return HealthCheck(self.mesh, check) if check else None
+        return HealthCheck(mesh, check) if check else None
 
     @fact
     def allocations(self) -> Listing[Allocation]:

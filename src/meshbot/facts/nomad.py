@@ -62,13 +62,18 @@ class Nomad(Fact):
         if self.mesh.files_only:
             raise Unknown("it depends on the servers' version, which lint takes as --nomad-version")
         doc = self.mesh.store.doc(nomad.MEMBERS())
-        region = self.mesh.region or doc.text("ServerRegion")
+        region = self.region
         local = (
             doc.required("Members")
             .each()
             .where(lambda member: not region or member.text("Tags", "region") in (region, None))
         )
         return local.map(lambda member: Server(self.mesh, member))
+
+    @fact
+    def region(self) -> str | None:
+        """The region that meshbot reads."""
+        return self.mesh.region or self.mesh.store.doc(nomad.MEMBERS()).text("ServerRegion")
 
     @fact
     def oldest_server(self) -> Server:

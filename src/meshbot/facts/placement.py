@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -135,14 +134,7 @@ class Placement(View):
     def all_nodes(self) -> Listing[Node]:
         if self._node_id:
             return self.mesh.nomad.nodes.where(lambda node: node.id == self._node_id)
-        job = self._group.job.doc
-        pool = job.text("NodePool") or "default"
-        datacenters = job.strings("Datacenters").known or ("*",)
-
-        def in_reach(node: Node) -> bool:
-            return pool in ("all", node.pool) and any(fnmatchcase(node.datacenter, each) for each in datacenters)
-
-        return self.mesh.nomad.nodes.where(lambda node: node.schedulable and in_reach(node))
+        return self._group.job.nodes
 
     @fact
     def nearest_network(self) -> str | None:

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from meshbot.facts.doc import Doc, View
+from meshbot.facts.entries import setting
 from meshbot.facts.values import Listing, fact
 
 if TYPE_CHECKING:
@@ -196,7 +197,7 @@ class Registration(View):
     @fact
     def protocol(self) -> str | None:
         """For a sidecar, the protocol of its own listener, if its registration holds one."""
-        return self.doc.text("Proxy", "Config", "protocol")
+        return setting(self.doc.child("Proxy", "Config"), "protocol")
 
     @fact
     def upstreams(self) -> Listing[Upstream]:

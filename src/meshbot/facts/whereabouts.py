@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from meshbot.facts.placement import Placement
 from meshbot.facts.registration import allocation_id_in
 from meshbot.facts.store import Store
 from meshbot.facts.values import Listing, Unknown, or_else
@@ -112,7 +111,7 @@ class Whereabouts:
         if self._home.files_only:
             return HOME
         narrowed = or_else(lambda: set(group.job.doc.strings("Datacenters")) - {"*"}, None)
-        nodes = Listing.attempt(lambda: Placement(self._home, group.doc, group).nodes if narrowed else ()).known[:_FEW]
+        nodes = Listing.attempt(lambda: group.job.nodes if narrowed else ()).known[:_FEW]
         places = Listing(nodes).map(lambda node: self._on(node, group)).known
         if places:
             return HOME if HOME in places else places[0]

@@ -102,10 +102,14 @@ class EntryEdit(StrictModel):
 
 
 class FixStep(StrictModel):
-    """One step of a fix: exactly one of `edit_job`, `config_entry`, `command` and `manual`."""
+    """One step of a fix. It has exactly one of the first six keys."""
 
     edit_job: JobEdit | None = Field(default=None, description="Change a job.")
     config_entry: EntryEdit | None = Field(default=None, description="Write a config entry.")
+    replace_group: Expression | None = Field(
+        default=None, description="Replace this group's allocations one at a time, in a way that this Nomad has."
+    )
+    replace_allocation: Expression | None = Field(default=None, description="Replace this one allocation.")
     command: Template | None = Field(default=None, description="Run a command. Each value is quoted for the shell.")
     manual: Template | None = Field(default=None, description="Do something that no tool can.")
     code: Template | None = Field(default=None, description="For a manual step, config to show below it.")
@@ -120,8 +124,9 @@ class FixStep(StrictModel):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(kind is not None for kind in (self.edit_job, self.config_entry, self.command, self.manual)) != 1:
-            raise ValueError("a step has exactly one of edit_job, config_entry, command and manual")
+        kinds = ("edit_job", "config_entry", "replace_group", "replace_allocation", "command", "manual")
+        if sum(getattr(self, kind) is not None for kind in kinds) != 1:
+            raise ValueError(f"a step has exactly one of {', '.join(kinds)}")
         return self
 
 

@@ -9,6 +9,7 @@ from jinja2 import nodes
 
 from meshbot.facts.doc import Doc
 from meshbot.facts.values import Listing, Unknown
+from meshbot.knowledge.commands import Aim, Part
 from meshbot.knowledge.evaluation import Scope
 from meshbot.knowledge.operators import listing, shown
 from meshbot.knowledge.syntax import ExpressionError, parse_template, sole_expression
@@ -24,17 +25,18 @@ _VAGUE_NAMES = ("name", "id", "short_id", "to", "host", "value", "first", "versi
 class Filler:
     """Fills templates for one part of a finding, and remembers whether every value was there."""
 
-    def __init__(self, scope: Scope, *, for_fix: bool = False) -> None:
+    def __init__(self, scope: Scope, *, for_fix: bool = False, aim: Aim | None = None) -> None:
         self._scope = scope
         self._for_fix = for_fix
+        self._aim = aim
         self.complete = True
 
     def text(self, template: str) -> str:
-        return _GAPS.sub(" ", self._fill(parse_template(template), self._scope, str)).strip()
+        return _GAPS.sub(" ", self._joined(template, str)).strip()
 
     def command(self, template: str) -> str:
         """Each value is quoted for the shell."""
-        return self._fill(parse_template(template), self._scope, shlex.quote).strip()
+        return self._joined(template, shlex.quote).strip()
 
     def data(self, template: Any) -> Any:
         """Fills nested data. A template that is one expression keeps that value's type."""
@@ -50,20 +52,24 @@ class Filler:
         value = self._known(expression, self._scope, _as_data)
         return _placeholder(expression) if value is None else value
 
-    def _fill(self, body: list[nodes.Node], scope: Scope, quote: Callable[[str], str]) -> str:
-        return "".join(self._statement(node, scope, quote) for node in body)
+    def _joined(self, template: str, quote: Callable[[str], str]) -> str:
+        parts = self._fill(parse_template(template), self._scope, quote)
+        return self._aim.joined(parts) if self._aim else "".join(part.text for part in parts)
 
-    def _statement(self, node: nodes.Node, scope: Scope, quote: Callable[[str], str]) -> str:
+    def _fill(self, body: list[nodes.Node], scope: Scope, quote: Callable[[str], str]) -> list[Part]:
+        return [part for node in body for part in self._statement(node, scope, quote)]
+
+    def _statement(self, node: nodes.Node, scope: Scope, quote: Callable[[str], str]) -> list[Part]:
         match node:
             case nodes.Output():
-                return "".join(self._output(part, scope, quote) for part in node.nodes)
+                return [self._output(part, scope, quote) for part in node.nodes]
             case nodes.If():
                 return self._fill(self._branch(node, scope), scope, quote)
             case nodes.For(target=nodes.Name() as target):
                 items = Listing.attempt(lambda: listing(scope.evaluate(node.iter)))
                 self.complete &= items.gap is None
                 scopes = (scope.with_names(**{target.name: item}) for item in items.known[:MAX_LOOP_ITEMS])
-                return "".join(self._fill(node.body, inner, quote) for inner in scopes)
+                return [part for inner in scopes for part in self._fill(node.body, inner, quote)]
         raise ExpressionError(f"{type(node).__name__} is not part of the playbook language")
 
     def _branch(self, node: nodes.If, scope: Scope) -> list[nodes.Node]:
@@ -74,14 +80,15 @@ class Filler:
             self.complete = False
             return []
 
-    def _output(self, node: nodes.Expr, scope: Scope, quote: Callable[[str], str]) -> str:
+    def _output(self, node: nodes.Expr, scope: Scope, quote: Callable[[str], str]) -> Part:
         if isinstance(node, nodes.TemplateData):
-            return node.data
+            return Part(node.data)
         value = self._known(node, scope, shown)
         if value is None:
-            return _placeholder(node)
-        already_quoted = isinstance(node, nodes.Filter) and node.name == "quote"
-        return str(value) if already_quoted else quote(value)
+            return Part(_placeholder(node), "value")
+        if isinstance(node, nodes.Filter) and node.name == "quote":
+            return Part(str(value), "word")
+        return Part(quote(value), "word" if quote is shlex.quote else "value")
 
     def _known(self, node: nodes.Expr, scope: Scope, convert: Callable[[Any], Any]) -> Any:
         try:

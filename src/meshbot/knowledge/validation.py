@@ -10,6 +10,8 @@ from jinja2 import nodes
 from pydantic import BaseModel
 
 from meshbot.errors import FileError
+from meshbot.facts.allocation import Allocation
+from meshbot.facts.job import Group
 from meshbot.facts.listed import Listed
 from meshbot.knowledge import names
 from meshbot.knowledge.cause import Cause, FixStep, Language
@@ -22,6 +24,7 @@ from meshbot.yamlfile import YamlFile
 Location = tuple[str | int, ...]
 Mistake = tuple[Location, str]
 
+_REPLACED: dict[str | int, type] = {"replace_group": Group, "replace_allocation": Allocation}
 _HIDE_A_GAP = {
     "known": "a verdict may not use `is known`: it would turn a gap into an answer",
     "join": "a verdict may not use `join`: it would hide a gap in the list. Use `in`, or `select` and `any`",
@@ -132,6 +135,8 @@ class _CauseChecker:
             kind = checker.expression(source)
             if location[-1] == "in" and not isinstance(getattr(kind, "address", None), property):
                 raise ExpressionError("`in` must name a job, group, task, declared service or declared check")
+            if kind is not _REPLACED.get(location[-1], kind):
+                raise ExpressionError(f"`{location[-1]}` must name what it says that it replaces")
         else:
             checker.condition(source)
             if language is Language.VERDICT and (problem := self._hides_a_gap(source)):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from meshbot.report.model import Finding, Hop, Link, Mode, Report, Status
+from meshbot.report.model import Finding, Hop, Link, Mode, Report, Status, Step
 from meshbot.report.words import counted, series
 
 FAULTS_IN_FULL = {"why": 1, "check": 2, "scan": 3, "snapshot": 0}
@@ -157,12 +157,16 @@ def _evidence(finding: Finding) -> str | None:
 
 
 def _fix(finding: Finding) -> Iterator[Row]:
+    def in_diff(step: Step) -> bool:
+        return bool(finding.diff and step.action and step.action["kind"] == "edit_job")
+
+    edits = list(filter(in_diff, finding.steps))
     for position, step in enumerate(finding.steps):
-        in_diff = finding.diff and step.action and step.action["kind"] == "edit_job"
-        if not in_diff:
+        if not in_diff(step):
             yield Row("" if position else "Fix", step.text, step.code)
-        elif not position:
-            yield Row("Fix", "Apply the diff below.")
+        elif step is edits[0]:
+            reasons = dict.fromkeys(each.reason for each in edits if each.reason)
+            yield Row("" if position else "Fix", " ".join((*reasons, "Apply the diff below.")))
     if finding.diff:
         yield Row("Diff", "", finding.diff.rstrip("\n"))
 

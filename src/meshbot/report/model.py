@@ -56,6 +56,8 @@ class Step:
     text: str
     code: str | None = None
     action: dict[str, Any] | None = None
+    # The start of `text`, which still holds where a diff stands in for the rest.
+    reason: str = ""
 
     def __str__(self) -> str:
         return "\n".join(filter(None, (self.text, self.code)))

@@ -1,7 +1,14 @@
 """The Nomad resources that meshbot reads."""
 
 from meshbot.sources.resources import Kind
-from meshbot.sources.trimming import trim_allocation, trim_allocation_list, trim_anything, trim_evaluations, trim_job
+from meshbot.sources.trimming import (
+    trim_allocation,
+    trim_allocation_list,
+    trim_anything,
+    trim_evaluations,
+    trim_job,
+    trim_versions,
+)
 
 LOG_TAIL_BYTES = 32_768
 
@@ -24,6 +31,7 @@ JOB_ALLOCATIONS = Kind(
 JOB_EVALUATIONS = Kind(
     "nomad.job-evaluations", "/v1/job/{1}/evaluations", list, "read-job", _IN_NAMESPACE, trim=trim_evaluations
 )
+JOB_VERSIONS = Kind("nomad.job-versions", "/v1/job/{1}/versions", dict, "read-job", _IN_NAMESPACE, trim=trim_versions)
 JOB_DEPLOYMENT = Kind("nomad.job-deployment", "/v1/job/{1}/deployment", dict, "read-job", _IN_NAMESPACE)
 ALLOCATION = Kind("nomad.allocation", "/v1/allocation/{0}", dict, "read-job", trim=trim_allocation)
 NODES = Kind("nomad.nodes", "/v1/nodes", list, "node:read", bulk=True)

@@ -46,7 +46,7 @@ class Key(NamedTuple):
         """The same resource in another part of Consul."""
         if place == HOME or self.kind.source != "consul" or self.kind.of_the_agent:
             return self
-        return self._replace(place=place)
+        return self._replace(place=place._replace(namespace=self.place.namespace or place.namespace))
 
     @property
     def stored_name(self) -> tuple[str, tuple[str, ...]]:

@@ -82,6 +82,10 @@ def trim_evaluations(evaluations: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [pick(evaluation, _EVALUATION_KEYS) for evaluation in evaluations]
 
 
+def trim_versions(reply: dict[str, Any]) -> dict[str, Any]:
+    return {"Versions": [pick(job, ("Version", "Stable", "Stop")) for job in reply["Versions"]]}
+
+
 def trim_check_list(checks: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [check if check["Status"] != "passing" else pick(check, _LISTED_CHECK_KEYS) for check in checks]
 
