@@ -7,7 +7,10 @@ from meshbot.cli.main import cli
 
 def page():
     yield "# Commands"
-    yield "Every command exits 2, with one message, on bad usage, input or configuration."
+    yield (
+        "Every command exits 2, with one message, on bad usage, input or configuration, or if its output cannot be"
+        " written. It exits 130 on Ctrl-C, and 141 if the program that reads its output has gone."
+    )
     yield from _sections(click.Context(cli, info_name="meshbot", terminal_width=110, **cli.context_settings))
 
 
