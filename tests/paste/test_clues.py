@@ -10,10 +10,12 @@ UUID = "7d1c9e52-3b8a-4f60-a2d4-91c5e0b7f3a8"
 @pytest.mark.parametrize(
     ("text", "clue"),
     [
-        (f"cluster 'cart.default.dc1.internal.{UUID}.consul'", ("cart", "default", "destination")),
-        (f"ab12~v2.cart.shop.dc1.internal.{UUID}.consul", ("cart", "shop", "destination")),
-        (f"cart.shop.team.dc1.internal-v1.{UUID}.consul", ("cart", "shop", "destination")),
-        (f"cart.default.west.external.{UUID}.consul", ("cart", "default", "destination")),
+        (f"cluster 'cart.default.dc1.internal.{UUID}.consul'", ("cart", "default", "destination", "dc1", "default")),
+        (f"ab12~v2.cart.shop.dc1.internal.{UUID}.consul", ("cart", "shop", "destination", "dc1", "default")),
+        (f"cart.shop.team.dc1.internal-v1.{UUID}.consul", ("cart", "shop", "destination", "dc1", "team")),
+        (f"cart.default.west.external.{UUID}.consul", ("cart", "default", "destination", None, None, "west")),
+        (f"cluster.cart.shop.west.external.{UUID}.consul.x: 1", ("cart", "shop", "destination", None, None, "west")),
+        (f"envoy.cluster.v2.cart.shop.dc2.internal.{UUID}.consul.x", ("cart", "shop", "destination", "dc2", "default")),
         ("lookup cart-api.virtual.consul", ("cart-api", None, "destination")),
         ("v2.cart.service.dc1.consul", ("cart", None, "destination")),
         ("cart.virtual.shop.ns.consul", ("cart", "shop", "destination")),
@@ -117,3 +119,29 @@ def test_the_platforms_own_names_are_no_services(text):
 def test_a_container_or_command_gives_service_and_allocation(text):
     clues = find_clues(text)
     assert (clues.services, clues.allocation_ids) == ((ServiceClue("cart"),), (UUID,))
+
+
+@pytest.mark.parametrize(
+    ("cluster", "is_local"),
+    [
+        ("cart.default.dc1.internal", True),
+        ("cart.default.dc2.internal", False),
+        ("cart.default.team.dc1.internal-v1", False),
+        ("cart.default.west.external", False),
+        ("cart.default.default.dc1.external", False),
+    ],
+)
+def test_a_cluster_says_whether_its_service_is_the_local_one(cluster, is_local):
+    clues = find_clues(f"cluster={cluster}.{UUID}.consul")
+    assert [(clue.name, clue.may_be_in("dc1", "default")) for clue in clues.services] == [("cart", is_local)]
+    assert clues.words == ()
+
+
+def test_a_failover_target_does_not_hide_the_local_service():
+    clues = find_clues(f"cart.default.dc2.internal.{UUID}.consul cart.default.dc1.internal.{UUID}.consul")
+    assert [clue.may_be_in("dc1", None) for clue in clues.services] == [False, True]
+
+
+def test_the_full_target_is_preferred_to_the_service_label():
+    labels = f'consul_destination_service="shop",consul_destination_full_target="cart.shop.team.dc1.internal-v1.{UUID}"'
+    assert find_clues(labels).services == (ServiceClue("cart", "shop", "destination", "dc1", "team"),)

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 import re2
 
 from meshbot.paste.cleaning import unescape
+from meshbot.paste.cluster_names import parse
 from meshbot.paste.records import unwrap
 
 Role = Literal["destination", "caller", "unknown"]
@@ -26,14 +27,15 @@ _SPIFFE = rf"spiffe://[\w.-]*(?:/ap/[\w-]+)?/ns/(?P<namespace>[\w-]+)/dc/[\w-]+/
 _IS = r"""["'*]? *[:=]\*? ?["'`]?"""
 _JOB_ID = r"[a-z0-9](?:[\w./-]*[a-z0-9])?"
 
+# In the name of a statistic, the cluster's name follows "cluster.".
+_CLUSTER = (
+    r"(?:(?:[\w-]+\.)*cluster\.)?((?:[\w-]+\.){3,})"
+    rf"(?:(internal|external)\.(?:{_UUID}|[\w-]+\.consul\b)|(internal-v1)\.)"
+)
 _SERVICES: tuple[tuple[str, Role], ...] = (
     # The labels of Envoy's metrics, as an alert quotes them.
     (rf"consul[_.]destination[_.]service{_IS}(?P<name>{_NAME})", "destination"),
     (rf"consul[_.]source[_.]service{_IS}(?P<name>{_NAME})", "caller"),
-    # Cluster names and SNI: [subset.]service.namespace[.partition].datacenter.internal[-v1].<trust domain>.consul
-    (rf"(?P<name>{_NAME})\.(?P<namespace>[\w-]+)\.[\w-]+\.internal\.(?:{_UUID}|[\w-]+\.consul\b)", "destination"),
-    (rf"(?P<name>{_NAME})\.(?P<namespace>[\w-]+)\.[\w-]+\.[\w-]+\.internal-v1\.", "destination"),
-    (rf"(?P<name>{_NAME})\.(?P<namespace>[\w-]+)\.(?:[\w-]+\.){{1,2}}external\.{_UUID}", "destination"),
     (
         rf"(?P<name>{_NAME})\.(?:virtual|service|ingress|connect)\.(?:(?P<namespace>[\w-]+)\.ns\.)?(?:[\w-]+\.){{0,4}}consul\b",
         "destination",
@@ -83,6 +85,8 @@ _DISTRACTIONS = (
     (r"replacement alloc id\s+=\s+\S+|task group service validation", ""),
     (r"""allocation "[\w-]+" (?:created|modified): node "[\w-]+", group "[^"]*\"""", "failed to place"),
     (r"""\b(?:job|group) ?= ?"?[\w./-]+""", r"alertname|\[FIRING"),  # Prometheus's own job and rule group
+    # For a service of a partition or a peer, Consul's pattern for this label captures the namespace.
+    (rf"consul[_.]destination[_.]service{_IS}{_NAME}", rf"consul[_.](?:destination[_.])?full_target{_IS}\w"),
 )
 _CONTAINER_SUFFIX = re.compile(rf"(?i)-{_UUID}$")
 
@@ -92,6 +96,15 @@ class ServiceClue:
     name: str
     namespace: str | None = None
     role: Role = "unknown"
+    # Only the name of an Envoy cluster gives these.
+    datacenter: str | None = None
+    partition: str | None = None
+    peer: str | None = None
+
+    def may_be_in(self, datacenter: str | None, partition: str | None) -> bool:
+        """A place that is not known, on either side, rules nothing out."""
+        places = ((self.datacenter, datacenter), (self.partition, partition))
+        return self.peer is None and all(not own or not other or own.lower() == other.lower() for own, other in places)
 
 
 @dataclass(frozen=True)
@@ -143,6 +156,7 @@ def _without_distractions(raw: bytes) -> bytes:
 
 
 def _services(raw: bytes) -> tuple[ServiceClue, ...]:
+    clusters = _bounded(_clusters(raw))
     by_name: dict[str, ServiceClue] = {}
     for pattern, role in _SERVICES:
         for found in _hits(pattern, raw):
@@ -151,7 +165,19 @@ def _services(raw: bytes) -> tuple[ServiceClue, ...]:
             # Nomad's ids join group, service and port with hyphens, so only the allocation can be read from them.
             if not name.lower().startswith("nomad-task-"):
                 by_name.setdefault(name, ServiceClue(name, groups.get("namespace"), role))
-    return _bounded(by_name.values())
+    in_clusters = {clue.name for clue in clusters}
+    others = (clue for clue in by_name.values() if clue.name not in in_clusters or clue.role == "caller")
+    return _bounded((*clusters, *others))
+
+
+def _clusters(raw: bytes) -> Iterator[ServiceClue]:
+    for found in _hits(_CLUSTER, raw):
+        cluster = parse(f"{found[1].decode()}{(found[2] or found[3]).decode().lower()}.domain")
+        if cluster.name:
+            name = cluster.name.rpartition(".")[2]
+            yield ServiceClue(
+                name, cluster.namespace, "destination", cluster.datacenter, cluster.partition, cluster.peer
+            )
 
 
 def _named_groups(found: Any) -> Iterator[tuple[str, bytes | None]]:
