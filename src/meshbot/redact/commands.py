@@ -58,6 +58,7 @@ _PROGRAMS: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
     ("vault kv (?:put|patch)|nomad var put", _ASSIGNMENT, is_given),
     ("vault write", _ASSIGNMENT, looks_generated),
     ("create secret", r"""--from-literal[= ]["']?[\w.-]++=""", is_given),
+    ("vault operator generate-root", _after("-decode"), looks_random),
     ("consul keyring", _after("-(?:install|use|remove)"), looks_random),
     ("(?:gh secret|pulumi config) set", _after("-b|--body"), is_given),
 )  # fmt: skip
@@ -99,12 +100,18 @@ def _places(program: str) -> list[tuple[re.Pattern[str], Callable[[str], bool]]]
 _ECHOED = r"""\b(?:echo|printf)(?: -n| ['"]%s['"])? +"""
 RULES = (
     Rule(rf"""(?-i:{_ANY_PROGRAM})[\s"']{_COMMAND_REST}""", _in_commands),
-    last_group(_ECHOED + r"""["']?([^\s"'|]+)["']? *\|[^\n|]*(?:-stdin|sudo -S|vault login|secret create)""", is_given),
+    last_group(
+        _ECHOED + r"""["']?([^\s"'|]+)["']? *\|[^\n|]*(?:-stdin|sudo -S|vault login|secret create|acl bootstrap)""",
+        is_given,
+    ),
+    last_group(r"""(?:-stdin|sudo -S|vault login)[^\n|<]*<<< *["']?([^\s"']+)""", is_given),
+    last_group(r"::add-mask::([^\s\"']+)", is_given),
     last_group(_ECHOED + r"""["']?[\w.-]+:([^\s"'|]+)["']? *\| *(?:sudo )?(?:chpasswd|base64)""", is_given),
     last_group(r"""-pass(?:in|out|word)? ["']?pass:([^\s"']+)""", is_given),  # OpenSSL
-    last_group(r"""(?m)(?:^|:\d+> |")(?-i:AUTH)"? (?:"?[\w-]+"? )?"?([^\s"]+)"?$""", looks_random),  # Redis's prompt
+    last_group(r"""(?m)^(?-i:AUTH) (?:[\w-]+ )?"?([^\s"]+)"?$""", looks_random),  # Redis
+    last_group(r"""(?m)(?::\d+> auth|\] "auth") (?:"?[\w-]+"? )?"?([^\s"]+)"?$""", is_given),
     last_group(rf"""set-agent-token\s+(?:-\S+\s+)*\w+\s+["']?({UUID})"""),
-    last_group(r"\b(?:log ?in (?:with|as|is)|stats auth) [\w.@-]+(?: / |:)(\S+)", looks_random),
+    last_group(r"\blog ?in (?:with|as|is) [\w.@-]+(?: / |:)(\S+)", looks_random),
     last_group(r"""\b(?:https?|xh) (?:-a|--auth)[ =]["']?[\w.@-]+:([^\s"']+)""", is_given),
     last_group(r"\bmachine \S+\s+login \S+\s+password (\S+)", is_given),  # .netrc
 )

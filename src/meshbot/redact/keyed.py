@@ -10,8 +10,8 @@ from meshbot.redact.values import (
     REDACTED,
     UUID,
     is_given,
+    is_path,
     is_place,
-    is_plain_word,
     is_report_word,
     is_uuid,
     looks_generated,
@@ -29,18 +29,19 @@ VALUE = (
     rf"""(?:"(?P<double>(?:[^"\\\n]|\\.|{_INNER_QUOTE})*+)"?|'(?P<single>[^'\n]*+)'?|`(?P<ticked>[^`\n]*+)`?"""
     rf"""|(?P<bare>{UUID}(?![\w-])|(?![=:"'`(\[{{]){_BARE}))"""
 )
-# From a flag to its value: on a command line, over a continuation, or in a list of JSON, HCL or YAML.
-TO_NEXT_ARGUMENT = r"""(?:["']?,\s*+|["']?\s++(?:\\\n\s*+)?(?:-\s++)?)"""
+# From a flag to its value: on a command line, over a continuation, or in a list of JSON, HCL, YAML or a plan.
+TO_NEXT_ARGUMENT = r"""(?:["']?,\s*+|["']?\s++(?:\\\n\s*+)?(?:(?:[+/-]{1,3} ++)?args\[\d++\]: ++|-\s++)?)"""
 
 _KEY = lazy(r"[A-Za-z_-][\w.-]*+(?: (?:ID|[Ii]d)\b(?<=[Ss][Ee][Cc][Rr][Ee][Tt] ..)| \d(?=:))?")
 _VALUE = lazy(VALUE)
 _RUN = lazy(_BARE)
-_SIGN = lazy(r"""["'\]*`]{0,3}[ \t]*+(=>|:=|\?=|[:=])(?:\*(?= ))?[ \t]*+""")
+_SIGN = lazy(r"""["'\]*`]{0,3}[ \t]*+(=>|:=|\?=|: ?&?[Ss]tr(?:ing)? ?=|[:=])(?:\*(?= ))?[ \t]*+""")
 _CHANGED_TO = lazy(r"\s{0,20}(?:=>|->|→)\s{0,20}")
 _WHITESPACE = lazy(r"\s*+")
 _SENTENCE = lazy(r"(?:[A-Za-z]+:? ){2}[A-Za-z :',.-]*+(?:\d{3}\b.*)?")
 _FIELD = lazy(r"(?:[a-z_.]{2,30}|[A-Z_]{2,60})=(?:[^=]|$)")
 _PORT = lazy(r"\d{1,5}(?![\w!@#$%^&*-])")
+_IMAGE_TAG = lazy(r"[a-z0-9]++(?:[._-][a-z0-9]++)++")
 _REST_OF_LINE = lazy(r"(?:[ \t]++(?!#|[\w.-]{1,40}[=:])\S++)*+")
 _LINE_END = lazy(r"[ \t|│;]*+(?:\n|$)")
 _FIRST_LINE = lazy(r"""(?:[|>][+-]?\d?|<<[-~]?['"]?\w++['"]?)[ \t]*+\n\s*+([^\n]*+)""")
@@ -49,16 +50,21 @@ _HEREDOC = lazy(r"<<[-~]?['\"]?(\w++)['\"]?\n\s*+((?s:.+?))(?:\s{1,40}\1\b|\Z)")
 _NEXT_ITEM = lazy(r"[ \t]*+(?:,\s*+|\n[ \t]*+- ++)")
 _BRACED = lazy(r"\{([^{}\n]{1,200}+)\};")  # ODBC
 _OPENS_ANOTHER = lazy(r":$|[\[(]")
-_INLINE = lazy(r"""[\s{]*+["']?(?i:inline_?(?:string|bytes)|value)["']?\s?[:=]\s*+""")
+_INLINE = lazy(
+    r"""[\s{]*+(?:"?(?:sensitive|type)"?\s?[:=] \S++\s++){0,2}"""  # Terraform's outputs
+    r"""["']?(?i:inline_?(?:string|bytes)|value)["']?\s?[:=]\s*+"""
+)
 
 # Each of these reads what stands just before a key.
 _AT_LINE_START = lazy(r"(?:^|\n)[ \t|│+-]*(?:(?:ENV|ARG|export|setenv|setx?(?: -\w+)?) )?\Z")
 _AS_A_NAME = lazy(r"""(?i)(?:(?:service|task|job|group|cluster|upstream)[ =]["']?|://)\Z""")
-_IN_A_PAIR = lazy(r"""(?i)(?:(?:name|key|type)["']?\s{0,20}[:=>]\s{0,20}|(?:variable|output)\s)["']?[\w./-]*\Z""")
-_ENDS_A_NAME = lazy(r"""["'<,\n/]|\s++[{Vv]|$""")
+_IN_A_PAIR = lazy(
+    r"""(?i)(?:(?:name|key|type)["']?\s{0,20}[:=>]\s{0,20}|(?:variable|output|--name)\s)["']?[\w./-]*\Z"""
+)
+_ENDS_A_NAME = lazy(r"""["'<,\n/]|\s++[{Vv-]|$""")
 _PAIR_VALUE = lazy(
     r"""(?is)(?:(?!\b(?:name|key|variable)["']?\s?[:= ]\s?["'A-Z]|\bname:|valueFrom)[^}]){0,300}?"""
-    r"""(?:value|\bdefault)["']?[ \t]*+([:=>])\s*+"""
+    r"""(?:value|\bdefault)["']?[ \t]*+([:=>]|(?<=--value ))\s*+"""
 )
 _NEW_PAIR_VALUE = lazy(r"\s{1,5}\+[ \t]*value:[ \t]*")
 _EARLIER_PAIR_VALUE = lazy(
@@ -69,11 +75,15 @@ _ELEMENT = lazy(r"""(?:["']|\s[^<>]{0,200}+)?>\s*+(?:<!\[CDATA\[([^\]]*+)|([^<]{
 _ARGUMENT = lazy(TO_NEXT_ARGUMENT)
 _SECOND_STRING = lazy(r"""["'](?:,\s{0,20}| )(?=["'](?![\w-]{1,60}+["']\s?:))""")
 _IN_WORDS = lazy(
-    r"""(?i)[\s*]++(?:(?:for|of|on) [^\n:=]{1,60}?(?=\s(?:is|was|=)\s|:\s)\s?)?"""
-    r"""(?P<verb>(?:is|was|are|id|value|now|changed|rotated|set|to|from|[:=])[\s:=]++){0,3}"""
+    r"""(?i)[\s*]++(?:\([a-z ]{1,30}+\)(?=:)|(?:for|of|on) [^\n:=]{1,60}?(?=\s(?:is|was|=)\s|:\s)\s?)?"""
+    r"""(?P<verb>(?:is|was|are|id|value|now|changed|rotated|set|to|from|->|[:=])[\s:=]++){0,3}"""
     r"""(?:[\w.-]{1,30} / )?[|│(<\[]?\s*+"""
 )
 _NAME_LIKE = lazy(r"[.:=\[]|^[a-z0-9_-]+[_-]")
+_ENDS_A_CLAUSE = lazy(r"(?m),|$| (?:but|and|now|if)\b")
+_DESCRIBES = lazy(
+    r"(?i).{1,5}|[a-z]+(?:ed|ing|ble|ive|ent|ory|ary|day)|correct|rotation|default|there|vault|consul|nomad"
+)
 _AND_TO = lazy(r" to ")
 _LOOK_BACK = 60
 _LONGEST_WORD = 1000
@@ -125,16 +135,17 @@ def _assigned(text: str, key: re.Match[str], level: Secrecy, sign: re.Match[str]
     else:
         is_secret = _is_bare_secret(text, key, level, sign, value)
         if is_secret and level is Secrecy.PASSWORD and _before(text, key, _AT_LINE_START):
-            end = _end_of_passphrase(text, end)
+            end = _end_of_passphrase(text, key[0], end)
     if is_secret:
         yield start, end
     if _CHANGED_TO.match(text, value.end()):
         yield from _new_side(text, value.end(), level)
 
 
-def _end_of_passphrase(text: str, end: int) -> int:
+def _end_of_passphrase(text: str, key: str, end: int) -> int:
     rest = _REST_OF_LINE.match(text, end)
-    return end if not rest or _CHANGED_TO.match(text, end) else rest.end()
+    is_an_error = rest and any(map(is_report_word, rest[0].split())) and may_be_a_service(key)
+    return end if not rest or is_an_error or _CHANGED_TO.match(text, end) else rest.end()
 
 
 def _new_side(text: str, at: int, level: Secrecy, arrow: re.Pattern[str] = _CHANGED_TO) -> Iterator[Span]:
@@ -148,23 +159,26 @@ def _new_side(text: str, at: int, level: Secrecy, arrow: re.Pattern[str] = _CHAN
 def _is_quoted_secret(level: Secrecy, value: str) -> bool:
     if level is Secrecy.TOKEN and _SENTENCE.fullmatch(value) and any(map(is_report_word, value.split())):
         return False
-    return is_secret_as(level, value)
+    return is_secret_as(level, value) or (level is Secrecy.TOKEN and value.isdigit() and len(value) > 3)
 
 
 def _is_bare_secret(text: str, key: re.Match[str], level: Secrecy, sign: re.Match[str], value: re.Match[str]) -> bool:
     """After a colon may come a port, an image's tag, or what went wrong with a service of that name."""
     word, is_tight = value[0], sign[0] == ":"
-    if sign[1] == ":" and (may_be_a_service(key[0]) or _before(text, key, _AS_A_NAME, 12)):
+    may_be_a_name = sign[1] == ":" and (may_be_a_service(key[0]) or _before(text, key, _AS_A_NAME, 12))
+    if may_be_a_name:
         if (_PORT.match(word) and (is_tight or len(word) <= 3)) or _FIELD.match(word):  # or a status code
             return False
         if is_tight:
             in_path, is_host = text.endswith("/", 0, key.start()), text.endswith("//", 0, key.start())
-            return not is_host and (looks_generated(word) if in_path or not word.isalnum() else looks_random(word))
-        if is_plain_word(word) and not _LINE_END.match(text, value.end()):
+            is_a_tag = in_path or _IMAGE_TAG.fullmatch(word)
+            return not is_host and (looks_generated(word) if is_a_tag else looks_random(word))
+        if is_place(word) or is_report_word(word):
             return False
     if level is Secrecy.PASSWORD:
         is_a_result = key[0].lower() == "pass" and (word.startswith("Test") or (word.isdigit() and len(word) < 4))
-        return is_given(word) and not (is_report_word(word) or is_place(word) or is_a_result)
+        is_a_setting = _before(text, key, _AT_LINE_START) and _LINE_END.match(text, value.end())
+        return is_given(word) and not ((is_report_word(word) and not is_a_setting) or is_path(word) or is_a_result)
     if _FIELD.match(word) and not word.endswith("="):  # a message that ends in "token" is followed by its fields
         return False
     if level is Secrecy.POSSIBLE:
@@ -211,7 +225,7 @@ def _items(text: str, at: int, level: Secrecy, separator: re.Pattern[str] | None
     spans = []
     while value := _VALUE.match(text, at):
         start, end = span_of(value)
-        if is_secret_as(level, text[start:end]):
+        if _is_quoted_secret(level, text[start:end]):
             spans.append((start, end))
         if not (separator and (more := separator.match(text, value.end()))) or _OPENS_ANOTHER.search(
             value["bare"] or ""
@@ -262,7 +276,8 @@ def _flag_value(text: str, key: re.Match[str], level: Secrecy) -> Iterator[Span]
         start, end = span_of(value)
         word = text[start:end]
         # One dash may as well begin a line of a diff, and a bare word may go on a sentence about the flag.
-        is_sure = (key[0].startswith("--") and level is Secrecy.PASSWORD) or value.lastgroup != "bare"
+        is_a_flag = key[0].startswith("--") or not _before(text, key, _AT_LINE_START)
+        is_sure = (is_a_flag and level is Secrecy.PASSWORD and not is_report_word(word)) or value.lastgroup != "bare"
         if not word.startswith("-") and is_secret_as(level, word) and (is_sure or looks_random(word)):
             yield start, end
 
@@ -281,12 +296,12 @@ def _in_words(text: str, key: re.Match[str], level: Secrecy) -> Iterator[Span]:
         is_secret = (
             not is_in_line and level > Secrecy.POSSIBLE and not _NAME_LIKE.search(word) and looks_generated(word)
         )
-    elif level is Secrecy.POSSIBLE or may_be_a_service(key[0]):
+    elif level is Secrecy.POSSIBLE or (may_be_a_service(key[0]) and not (gap["verb"] and "-" not in word)):
         is_secret = looks_generated(word) and (len(word) >= 16 or not word.islower())
     elif value.lastgroup != "bare":
         is_secret = is_given(word) if level is Secrecy.PASSWORD else looks_generated(word)
         is_secret |= bool(gap["verb"]) and looks_random(word) and " " not in word
-    elif _LINE_END.match(text, end) and _before(text, key, _AT_LINE_START):
+    elif (_LINE_END.match(text, end) or text.startswith("  ", end)) and _before(text, key, _AT_LINE_START):
         is_setting = len(gap[0]) > 1 or gap[0] == "\t" or key[0].lower() not in ("password", "pass", "passphrase")
         is_secret = (
             is_given(word) if level is Secrecy.PASSWORD and is_setting and not gap["verb"] else looks_random(word)
@@ -294,7 +309,9 @@ def _in_words(text: str, key: re.Match[str], level: Secrecy) -> Iterator[Span]:
     else:
         is_secret = looks_random(word) and not word.isalpha() and bool(gap["verb"] or level is Secrecy.PASSWORD)
         is_secret |= looks_generated(word)
-    if is_secret:
+        if level is Secrecy.PASSWORD and gap["verb"] and not may_be_a_service(key[0]):
+            is_secret |= bool(_ENDS_A_CLAUSE.match(text, end)) and is_given(word) and not _DESCRIBES.fullmatch(word)
+    if is_secret and not word.startswith("--"):
         yield start, start + len(word)
         yield from _new_side(text, value.end(), level, _AND_TO)
 

@@ -20,7 +20,7 @@ class Secrecy(IntEnum):
 # Every key that has any secrecy holds one of these.
 CUE = (
     "pass|pw|token|secret|key|auth|cred|jwt|encrypt|salt|pepper|psk|cookie|licen[sc]e|bearer|hmac|sess|signature|webhook"
-    "|dockerc|management|recovery|gossip|_pat|_pin|_api|appid"
+    "|dockerc|management|recovery|gossip|_pat|_pin|_api|appid|otp|\\bpin\\b"
 )
 _CUE = lazy(CUE)
 _WORD = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -34,7 +34,7 @@ _SECRET_WORDS = (
     (
         Secrecy.TOKEN,
         r"(?:^x (?:\w+ )+key|token|secret(?: ?id| key(?: base)?)?|jwt|credentials?|\bcreds"
-        r"|\bencrypt|\bpsk|authorization|cookie"
+        r"|\bencrypt|\bpsk|\bt?otp|authorization|cookie"
         r"|(?:api|access|secret|encrypt|encryption|gossip|signing|license|master|unseal|auth|priv|private|ssh|account"
         r"|shared|hmac|recovery) ?key(?: base)?|key ?pem|(?:consul|nomad|vault) license|(?:http|basic|rediscli) ?auth"
         r"|dockerc(?:onfigjson|fg)|initial ?management|agent ?recovery) ",
@@ -53,7 +53,7 @@ _ABOUT_A_SECRET = lazy(
 )
 _THE_SAME_SECRET = lazy(r"(?:(?:b|base|hex|value|val|string|str|data|raw|plain|text|hash|old|new|pem|json) )*")
 _NO_SECRET = lazy(
-    r"^nomad (?:upstream|port|addr|ip|host|alloc|envoy) |\b(?:next|page|continuation) token "
+    r"^nomad (?:upstream|port|addr|ip|host|alloc|envoy) "
     r"|\b(?:public|pub|cache|partition|sort|foreign|idempotency|object|host|dedup|group|hash) ?keys? "
 )
 _SERVICE_NAME = lazy(r"(?!x-)[a-z][a-z0-9]*(?:-[a-z0-9]+)+")

@@ -97,6 +97,7 @@ RULES = (
     # An agent's tokens are named for what they do.
     last_group(rf"""\b(?:agent|default|master|replication|dns|\w+_registration)["']?[ \t]*[:=]\s*["']({UUID})"""),
     Rule(r"tokens:(?:\s+(?:agent|default|master|replication|dns|\w+_\w+):\s+\S+)+", _every_uuid),
-    # A user and a password, as HTTP clients take them.
-    last_group(r"""(?:auth ?= ?|BasicAuth|Credentials?)\(["'][^"'\n]*["'], ?["']([^"'\n]+)""", is_given),
+    last_group(r"\b(?:unseal|recovery) key \d+:\s+(\S+)", looks_random),
+    last_group(r"""\bpin"? *[:=] *"?(\d{4,}|\w{8,})\b""", lambda value: value.isdigit() or looks_generated(value)),
+    last_group(r"""resource "random_password"[^}]*?\sresult += "([^"\n]+)""", is_given),
 )

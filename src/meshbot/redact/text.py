@@ -8,15 +8,15 @@ from typing import Any
 
 import re2
 
-from meshbot.redact import commands, keyed, shapes, tables
+from meshbot.redact import code, commands, keyed, shapes, tables
 from meshbot.redact.rules import Rule, Span, lazy
 from meshbot.redact.values import REDACTED, is_place
 
 _SHORTEST_OWN_SECRET = 32
 _DEEPEST_ESCAPE = 3
-_ESCAPE = r"""\\[nrt"'/\\]|\\u(?:00[2-7]|25[0-7])[0-9a-fA-F]|%(?:[2357][0-9a-fA-F]|40|0[aA])|&(?:quot|#34);"""
+_ESCAPE = r"""\\[nrt"'/\\]|\\u(?:00[2-7]|25[0-7])[0-9a-fA-F]|%(?:[2357][0-9a-fA-F]|40|0[aA])|&(?:quot|#34|lt|gt);"""
 _ESCAPES = lazy(_ESCAPE)
-_ESCAPED = {"\\n": "\n", "\\r": " ", "\\t": "\t", "&quot;": '"', "&#34;": '"'}
+_ESCAPED = {"\\n": "\n", "\\r": " ", "\\t": "\t", "&quot;": '"', "&#34;": '"', "&lt;": "<", "&gt;": ">"}
 # Only some letters can stand at each place when base64 encodes ASCII, which spares decoding every id in a log.
 _BASE64_OF_TEXT = (
     r"(?-i)\b(?:[CI-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/]){3}[A-Za-z0-9+/]*=*"
@@ -84,7 +84,7 @@ def _in_base64(text: str, found: Any) -> Iterator[Span]:
         yield found.span()
 
 
-_RULES = (*keyed.RULES, *commands.RULES, *tables.RULES, *shapes.RULES, Rule(_BASE64_OF_TEXT, _in_base64))
+_RULES = (*keyed.RULES, *commands.RULES, *code.RULES, *tables.RULES, *shapes.RULES, Rule(_BASE64_OF_TEXT, _in_base64))
 
 
 def _options() -> Any:

@@ -10,15 +10,19 @@ UUID = r"-\s*".join(rf"(?:[0-9a-fA-F]\n?){{{digits - 1}}}[0-9a-fA-F]\n?" for dig
 _PLACEHOLDER = lazy(
     r"(?is)true|false|null|nil|none|hidden|\*+|\.{3}|…|<[\w -]*>?"
     r"|\[?redacted(?:\].*)?|\S*\[redacted|(?:\$[{(]|\{\{|<%).*"
-    r"|(?-i:\$[A-Z_][A-Z0-9_]*|\$[a-z_]*)|[|>-]?-?|%[sqv]|[\s,]+|[}\]]+[,\s]*|\(?(?:sensitive|known after)(?: \w+\))?"
-    r"|(?:var|local|data|each|env|os|process)\.[a-z_.]+(?:[(\[].*|[A-Z_]*)|(?:file|env|getenv|[a-z]+\.[a-z.]+)\(.*"
+    r"|(?-i:\$[A-Z_][A-Z0-9_]*|\$|\$[a-z_]*(?:_[a-z]+|pass|password|pwd?|token|secret|key))"
+    r"|[|>-]?-?|%[sqv]|[\s,]+|[}\]]+[,\s]*|\(?(?:sensitive|known after)(?: \w+\))?"
+    r"|(?:var|local|data|each|env|os|process)\.(?=.*(?:[._(\[]|pass|pw|token|secret|key|value))"
+    r"[a-z_.]+(?:[(\[].*|[A-Z_]*)|(?:file|env|getenv|[a-z]+\.[a-z.]+)\(.*"
 )
 _MEASURE = lazy(
     r"\d{1,10}|\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|(?:[\d.]{1,12}(?:[nuµm]?s|[mhd%])){1,3}|v?\d+(?:\.\d+){1,2}(?:[-+][a-z0-9.]+)?"
     r"|\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\d+/\d+"
 )
+_PATH = r"(?:[~.]{0,2}/[a-z0-9_.-]++|secrets?|local|alloc|kv)(?:/[a-z0-9_.-]+)++/?:?"
+_WHOLE_PATH = lazy(_PATH)
 _PLACE = lazy(
-    r"(?:[~.]{0,2}|secrets?|local|alloc|kv)(?:/[a-z0-9_.-]+){2,}+/?:?|[\w./-]+\.(?:pem|key|crt|json|hcl|txt|ya?ml|env)"
+    rf"{_PATH}|[\w./-]+\.(?:pem|key|crt|json|hcl|txt|ya?ml|env)"
     r"|(?:https?|tcp|unix|file|spiffe)://[^@]*|[a-z][a-z0-9.-]*:\d{2,5}(?:/.*)?|[a-z0-9.-]+\.(?:consul|internal|local)"
     r"|arn:aws[\w-]*:.*"
 )
@@ -39,7 +43,8 @@ _REPORT_WORDS = frozenset(
     error exit expired failed failing failure forbidden get healthy http incorrect internal invalid is missing must no
     not ok open passing pending permission post read refused request required rpc running service starting stopped the
     timed timeout tls too unable unauthorized unavailable unexpected unhealthy unknown upstream warning wrong x509
-    yes""".split()  # noqa: SIM905
+    yes alloc allocation check envoy exited gateway health instead killed reset restarting stream task terminated
+    """.split()  # noqa: SIM905
 )
 
 
@@ -49,15 +54,15 @@ def is_given(value: str) -> bool:
 
 
 def is_report_word(value: str) -> bool:
-    return value.lower().rstrip(":,.)") in _REPORT_WORDS
-
-
-def is_plain_word(value: str) -> bool:
-    return bool(_PLAIN_WORDS.fullmatch(value))
+    return value.lower().rstrip(":,.)!") in _REPORT_WORDS
 
 
 def is_place(value: str) -> bool:
     return len(value) <= _LONGEST_WORDING and bool(_PLACE.fullmatch(value))
+
+
+def is_path(value: str) -> bool:
+    return len(value) <= _LONGEST_WORDING and bool(_WHOLE_PATH.fullmatch(value))
 
 
 def is_more_than_a_measure(value: str) -> bool:
