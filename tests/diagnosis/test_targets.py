@@ -60,3 +60,8 @@ async def test_a_destination_is_followed_to_the_gateway_in_front_of_it():
     async with bot_on(given) as bot:
         report = await bot.why(Question("reset reason: connection termination", service="billing"))
     assert ("gateway-token-cannot-write", "egress") in [(fault.cause, fault.target) for fault in report.faults]
+
+
+@pytest.mark.parametrize("place", ["dc2.internal", "team.dc1.internal-v1", "west.external"])
+async def test_a_cluster_elsewhere_does_not_name_the_local_service(place):
+    assert ("api", "named") not in await faults(BOTH, f"cluster api.default.{place}.{TRUST_DOMAIN} {REFUSED}")

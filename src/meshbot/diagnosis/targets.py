@@ -10,9 +10,9 @@ from meshbot.facts.instance import Instance
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.routing import ROUTING_KINDS
 from meshbot.facts.service import Service
-from meshbot.facts.values import Listing, Unknown
+from meshbot.facts.values import Listing, Unknown, or_else
 from meshbot.knowledge.matching import Match
-from meshbot.paste.clues import Clues, Role
+from meshbot.paste.clues import Clues, Role, ServiceClue
 from meshbot.sources.snapshot import SERVICE_ENTRY_KINDS
 from meshbot.spelling import did_you_mean
 
@@ -62,7 +62,7 @@ def instances_anywhere(service: Service) -> Listing[Instance]:
 def pasted_targets(mesh: Mesh, matches: Sequence[Match], clues: Clues) -> list[Target]:
     """The services that the paste names for certain, by name, allocation, job or address."""
     named = [
-        *(Target(clue.name, clue.role) for clue in clues.services),
+        *(Target(clue.name, clue.role) for clue in clues.services if _may_be_local(mesh, clue)),
         *(Target(name) for match in matches for key in ("service", "gateway") if (name := match.values.get(key))),
     ]
     lookups: list[Callable[[], Iterable[Target]]] = [
@@ -75,6 +75,13 @@ def pasted_targets(mesh: Mesh, matches: Sequence[Match], clues: Clues) -> list[T
             lambda: _at_addresses(mesh, clues).map(lambda name: Target(name, "destination")),
         ]
     return list(Listing.joined(*lookups).unique(lambda target: target.name).known[:MAX_TARGETS])
+
+
+def _may_be_local(mesh: Mesh, clue: ServiceClue) -> bool:
+    """A service of another datacenter, partition or peer is not the one of that name here."""
+    datacenter = clue.datacenter and or_else(lambda: mesh.consul.datacenter, None)
+    partition = clue.partition and or_else(lambda: mesh.consul.partition, None)
+    return clue.may_be_in(datacenter, partition)
 
 
 def hinted_targets(mesh: Mesh, clues: Clues) -> list[Target]:
