@@ -14,6 +14,7 @@ from meshbot.diagnosis.envoy import examine_dumps, understand, withdraw_bulk_ver
 from meshbot.diagnosis.examination import Examination, Progress
 from meshbot.diagnosis.intake import Intake, take_in
 from meshbot.diagnosis.loader import Loader
+from meshbot.diagnosis.names_read import wanted_by
 from meshbot.diagnosis.path import path_of
 from meshbot.diagnosis.question import Question
 from meshbot.diagnosis.recording import read_everything
@@ -32,6 +33,7 @@ from meshbot.report.model import Matched, Mode, Report, Status
 from meshbot.report.words import counted
 from meshbot.sources.envoy.dumps import load_dumps
 from meshbot.sources.envoy.pages import find_pages
+from meshbot.sources.kept import kept_of
 from meshbot.sources.resources import NoReader, Reader
 from meshbot.sources.snapshot import SCOPE_KEYS, Snapshot, load_snapshot
 
@@ -175,7 +177,7 @@ class Meshbot:
         if any(
             not each.failure and key.kind.source in ("nomad", "consul") for key, each in mesh.store.readings.items()
         ):
-            resources = {key.stored_name: reading for key, reading in mesh.store.readings.items()}
+            resources = kept_of(mesh.store.readings, wanted_by(self.playbooks))
             scope = {name: value for name in SCOPE_KEYS if (value := getattr(mesh, name))}
             Snapshot(mesh.cluster, mesh.time, mesh.namespace, resources, services, scope).save(path)
             return report

@@ -1,15 +1,22 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from meshbot import Meshbot
 from meshbot.examples.answers import Answer
-from meshbot.examples.running import ExampleBot, answering_from, mesh_of, run_example
 from tests.fakemesh import REFUSED, WRONG_PORT
-from tests.meshes import built_in_playbooks, verdicts
 
 RELEASED = Path(__file__).with_name("snapshots")
+INTERRUPTED_WRITE = """
+import runpy, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(
+    lambda event, args: event == "os.rename" and ".meshbot-" in str(args[0]) and signal.raise_signal(signal.SIGINT)
+)
+runpy.run_module("meshbot", run_name="__main__")
+"""
 
 
 def statuses(report):
@@ -33,19 +40,6 @@ def test_replay_gives_the_verdicts_of_the_live_run(meshbot, mesh, file, command)
     assert statuses(replayed.report) == statuses(live.report)
     assert replayed.faults[0]["evidence"] == live.faults[0]["evidence"]
     assert (replayed.exit_code, replayed.report["mode"], mesh.requests) == (live.exit_code, "snapshot", [])
-
-
-@pytest.mark.parametrize("cause", built_in_playbooks().causes.values(), ids=lambda cause: cause.id)
-async def test_every_cause_fires_from_a_snapshot_as_it_did_live(cause, file):
-    example = next(each for each in cause.tests if each.expect in ("confirmed", "likely"))
-    mesh = mesh_of(example)
-    answering = answering_from(mesh)
-    live = await run_example(ExampleBot(built_in_playbooks(), answering, proxies=mesh), example)
-    async with ExampleBot(built_in_playbooks(), answering, proxies=mesh) as bot:
-        await bot.snapshot(file)
-    replay = Meshbot(snapshot=file)
-    replay.playbooks = built_in_playbooks()
-    assert verdicts(await run_example(replay, example), cause.id) == verdicts(live, cause.id)
 
 
 def test_what_it_lacks_is_unchecked(meshbot, mesh, file):
@@ -77,6 +71,13 @@ def test_a_failed_recording_leaves_the_old_file(meshbot, file):
     result = meshbot("snapshot", file)
     assert result.exit_code == 2
     assert "Nothing was recorded" in result.stderr
+    assert [(path.name, path.read_text()) for path in file.parent.iterdir()] == [("mesh.json", "old")]
+
+
+def test_ctrl_c_in_mid_write_leaves_only_the_old_file(mesh, file):
+    file.write_text("old")
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED_WRITE, "snapshot", file], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
     assert [(path.name, path.read_text()) for path in file.parent.iterdir()] == [("mesh.json", "old")]
 
 

@@ -1,6 +1,8 @@
 """The snapshot file: resources by kind and identity, with their failures and the time of capture."""
 
 import json
+import os
+import shutil
 import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -43,7 +45,7 @@ class Snapshot:
     scope: Mapping[str, Any] = field(default_factory=dict)
 
     async def read(self, key: Key, *, searching: bool) -> Reading:
-        found = self.resources.get(key.stored_name) or self._as_for_any_stranger(key)
+        found = self.resources.get(key.stored_name) or self._as_for_any_stranger(key) or self._from_its_list(key)
         return found or Reading(failure=f"the snapshot does not hold {key.path}")
 
     async def aclose(self) -> None:
@@ -61,6 +63,17 @@ class Snapshot:
         name = json.dumps(key.identity[-1])[1:-1]
         return found and replace(found, data=json.loads(json.dumps(found.data).replace(STRANGER, name)))
 
+    def _from_its_list(self, key: Key) -> Reading | None:
+        """A fix may start from an entry that only a pasted error leads to, and so was not read by its name."""
+        if key.kind is not consul.ENTRY:
+            return None
+        listed = self.resources.get(Key(consul.ENTRIES, key.identity[:1], key.place).stored_name)
+        if listed is None or not isinstance(listed.data, list):
+            return None
+        entries = {str(each.get("Name")).lower(): each for each in listed.data if isinstance(each, dict)}
+        entry = entries.get(key.identity[1].lower())
+        return Reading(entry, stale=listed.stale) if entry or listed.filtered is False else None
+
     def save(self, path: Path) -> None:
         """Writes the whole file or leaves the old one. One resource a line keeps it easy to search and to diff."""
         head = {
@@ -74,13 +87,23 @@ class Snapshot:
         }
         rows = ",\n".join(_row(*name, self.resources[name]) for name in sorted(self.resources))
         try:
-            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".meshbot-") as folder:
+            with tempfile.TemporaryDirectory(dir=path.parent, prefix=_partial_prefix()) as folder:
                 partial = Path(folder) / path.name
                 partial.touch(mode=0o600)
                 partial.write_text(f'{json.dumps(head)[:-1]}, "resources": [\n{rows}\n]}}\n', encoding="utf-8")
                 partial.replace(path)
         except OSError as error:
             raise FileError(path, None, f"cannot be written: {error.strerror}") from error
+
+
+def _partial_prefix() -> str:
+    return f".meshbot-{os.getpid()}-"
+
+
+def discard_partial(path: Path) -> None:
+    """Removes what this process has written so far on its way to `path`."""
+    for folder in path.parent.glob(f"{_partial_prefix()}*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _row(kind: str, identity: tuple[str, ...], reading: Reading) -> str:

@@ -1,0 +1,251 @@
+"""What a snapshot keeps of each kind of resource. A fact that starts to read a field must add it here."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from meshbot.sources.pruning import PLAIN, Rule, Wanted, fields, free_form, pruned, whole, withheld
+from meshbot.sources.resources import Key, Reading
+
+_INTERPOLATION = re.compile(r"\$\{NOMAD_META_([^}]*)\}")
+_FILTER_WORD = re.compile(r'Service\.Meta\.([\w-]+)|"([^"]*)"|([\w.-]+)')
+
+
+def _is_looked_up(key: str, wanted: Wanted) -> bool:
+    return key in wanted.looked_up
+
+
+def _is_job_meta_read(key: str, wanted: Wanted) -> bool:
+    variable = re.sub(r"[^\w.]", "_", key, flags=re.ASCII)
+    return key in wanted.looked_up or not wanted.interpolated.isdisjoint((variable, variable.upper()))
+
+
+def _tags(tags: Any, wanted: Wanted) -> Any:
+    if isinstance(tags, list):
+        return [_tags(tag, wanted) for tag in tags]
+    return tags if isinstance(tags, str) and tags in wanted.filtered_on else withheld(tags, wanted)
+
+
+def _without_query(path: Any, wanted: Wanted) -> Any:
+    return re.sub(r"(?s)\?.*", "?", path) if isinstance(path, str) else withheld(path, wanted)
+
+
+def _job(job: Any, wanted: Wanted) -> Any:
+    """A variable counts only in a field that is kept, which may be a meta value that another variable named."""
+    while True:
+        kept = pruned(job, _JOB, wanted)
+        named = frozenset(_INTERPOLATION.findall(json.dumps(kept)))
+        if named <= wanted.interpolated:
+            return kept
+        wanted = replace(wanted, interpolated=wanted.interpolated | named)
+
+
+def _checks(check: Any, wanted: Wanted) -> Any:
+    if isinstance(check, list):
+        return [_checks(each, wanted) for each in check]
+    rule = fields("Node CheckID Name Status ServiceID ServiceName Type", Output=withheld)
+    if isinstance(check, dict) and check.get("Status") != "passing":
+        in_maintenance = str(check.get("CheckID")).startswith(("_service_maintenance:", "_node_maintenance"))
+        rule |= fields("Output Notes" if in_maintenance else "Output")
+    return pruned(check, rule, wanted)
+
+
+def _own_get(reply: Any, wanted: Wanted) -> Any:
+    """Every key, and the values under the names that playbooks read. A reply with no keys is itself such a value."""
+    if wanted.of_replies is None:
+        return reply
+    rule: dict[str, Rule] = dict.fromkeys(wanted.of_replies, whole)
+    rule["*"] = lambda value, _: pruned(value, rule, wanted)
+    has_keys = any(isinstance(row, dict) for row in (reply if isinstance(reply, list) else [reply]))
+    return pruned(reply, rule if has_keys else PLAIN, wanted)
+
+
+# An object of which only its being there is read.
+_THERE = fields()
+
+_JOB_META = free_form("meshbot_suppress", _is_job_meta_read)
+_SERVICE_META = free_form(also=lambda key, wanted: key in wanted.filtered_on)
+_PROXY_CONFIG = free_form("(?i)protocol|envoy_(stats|prometheus)_bind_addr")
+_UPSTREAM = fields(
+    "DestinationName DestinationType DestinationNamespace DestinationPartition DestinationPeer Datacenter"
+    " LocalBindAddress LocalBindPort CentrallyConfigured",
+    MeshGateway=fields("Mode"),
+    Config={"*": withheld, "limits": fields("max_connections max_pending_requests max_concurrent_requests")},
+)
+_EXPOSED = fields(Paths=fields("ListenerPort LocalPathPort", Path=_without_query))
+_PROXY = fields(
+    "DestinationServiceName DestinationServiceID LocalServiceAddress LocalServicePort Mode",
+    Config=_PROXY_CONFIG,
+    Upstreams=_UPSTREAM,
+    TransparentProxy=fields("UID NoDNS ExcludeUIDs"),
+    Expose=_EXPOSED,
+    ExposeConfig=_EXPOSED,
+)
+
+_PORT = fields("Label Value To HostIP IgnoreCollision")
+_NETWORK = fields("Mode", DNS=fields("Servers Searches Options"), ReservedPorts=_PORT, DynamicPorts=_PORT)
+_TASK = fields(
+    "Name Driver User Kind UpstreamsRead",
+    Config=fields("image network_mode", entrypoint=withheld),
+    Env=fields("ENVOY_UID"),
+    Lifecycle=fields("Hook"),
+    Resources=fields("MemoryMB MemoryMaxMB", Networks=_NETWORK),
+    Meta=_JOB_META,
+)
+_LABELS = fields(Tags=_tags, CanaryTags=_tags, Meta=_SERVICE_META, CanaryMeta=_SERVICE_META)
+_SERVICE = _LABELS | fields(
+    "Name Provider Cluster TaskName PortLabel AddressMode",
+    Identity=_THERE,
+    Checks=fields("Name Type PortLabel AddressMode Expose"),
+    Connect=fields(
+        "Native",
+        SidecarService=_LABELS | fields("DisableDefaultTCPCheck", Proxy=_PROXY),
+        SidecarTask=_TASK,
+        # Nomad makes a config entry of the first two, and a fix writes that entry.
+        Gateway=fields(Ingress=whole, Terminating=whole, Mesh=_THERE, Proxy=_PROXY),
+    ),
+)
+_CONSTRAINT = fields("LTarget Operand RTarget")
+_JOB = fields(
+    "ID Name Namespace Type Version SubmitTime Stop NodePool Datacenters ConsulNamespace",
+    Meta=_JOB_META,
+    Constraints=_CONSTRAINT,
+    TaskGroups=fields(
+        "Name Count",
+        Meta=_JOB_META,
+        Constraints=_CONSTRAINT,
+        Consul=fields("Cluster Namespace Partition"),
+        ReschedulePolicy=fields("Attempts Unlimited"),
+        Volumes={"*": fields("Type Source")},
+        Networks=_NETWORK,
+        Services=_SERVICE,
+        Tasks=_TASK | {"Services": _SERVICE},
+    ),
+)
+_EVENT = fields("Type Time DisplayMessage Message FailsTask", Details=free_form("oom_killed", _is_looked_up))
+_ALLOCATION = fields(
+    "ID Name Namespace NodeID JobID JobType JobVersion TaskGroup ClientStatus DesiredStatus DeploymentID"
+    " NextAllocation CreateTime ModifyTime",
+    Job=_job,
+    NetworkStatus=fields("Address"),
+    RescheduleTracker=fields(Events=_THERE),
+    AllocatedResources=fields(Shared=fields(Networks=fields("Mode"), Ports=_PORT)),
+    TaskStates={"*": fields("State Failed Restarts LastRestart StartedAt", Events=_EVENT)},
+)
+_COUNTS: Rule = {"*": lambda count, wanted: count if isinstance(count, int) else withheld(count, wanted)}
+_PLACEMENT = fields(
+    "NodesEvaluated NodesExhausted QuotaExhausted CoalescedFailures",
+    ConstraintFiltered=_COUNTS,
+    DimensionExhausted=_COUNTS,
+)
+_NODE = fields(
+    "ID Name Status StatusUpdatedAt NodePool Datacenter SchedulingEligibility",
+    Attributes=free_form(r"nomad\.version|(unique\.)?consul\..+|plugins\.cni\.version\..+", _is_looked_up),
+    Meta=free_form(r"connect\.(\w+_image|transparent_proxy\.default_uid)", _is_looked_up),
+    NodeResources=fields(Networks=fields("Mode")),
+)
+_MEMBER = fields("Name Addr Status", Tags=fields("build region rpc_addr port expect"))
+
+_CONSUL_NODE = fields("Node Address")
+_REGISTRATION = _LABELS | fields(
+    "ID Service Kind Address Port",
+    Proxy=_PROXY,
+    Connect=fields("Native"),
+    TaggedAddresses={"consul-virtual": fields("Address")},
+)
+_HEALTH = fields(Node=_CONSUL_NODE, Service=_REGISTRATION, Checks=_checks)
+_HTTP_MATCH = fields("PathExact PathPrefix PathRegex Methods", Header=fields("Name"), QueryParam=fields("Name"))
+_CHAIN_NODE = fields(
+    "Type",
+    Resolver=fields("Target", Failover=_THERE),
+    Splits=fields("Weight NextNode"),
+    Routes=fields("NextNode", Definition=fields(Match=fields(HTTP=_HTTP_MATCH))),
+)
+_CHAIN_TARGET = fields(
+    "Service ServiceSubset Namespace Partition Datacenter Peer SamenessGroup External",
+    Subset=fields("Filter OnlyPassing"),
+)
+_GRANTS = fields(
+    Policies=fields("ID Name"),
+    ServiceIdentities=fields("ServiceName Datacenters"),
+    NodeIdentities=fields("NodeName Datacenter"),
+    TemplatedPolicies=fields("TemplateName Datacenters", TemplateVariables=fields("name Name")),
+)
+_TOKEN = _GRANTS | fields(
+    "AccessorID Description AuthMethod Local Legacy Namespace Partition CreateIndex", Roles=fields("ID Name")
+)
+
+# By the name of a kind, or by the path of one GET that meshbot itself makes.
+KEPT: dict[str, Rule] = {
+    "nomad.jobs": fields(
+        "ID Namespace Type Stop SubmitTime",
+        JobSummary=fields(Summary={"*": fields("Queued Starting Running Failed Lost Unknown")}),
+    ),
+    "nomad.job": _job,
+    "nomad.job-versions": fields(Versions=fields("Version Stable Stop")),
+    "nomad.job-deployment": fields("ID Status JobVersion"),
+    "nomad.job-evaluations": fields("ID Status PreviousEval NodeID CreateIndex", FailedTGAllocs={"*": _PLACEMENT}),
+    **dict.fromkeys(("nomad.allocation", "nomad.allocations", "nomad.job-allocations"), _ALLOCATION),
+    **dict.fromkeys(("nomad.node", "nomad.nodes"), _NODE),
+    "nomad.members": fields("ServerRegion", Members=_MEMBER),
+    "nomad.settings": fields(
+        "NodeID HTTPAddr HTTPS ACLEnabled",
+        Consul=fields("EnableSSL HTTPS GRPCAddr GRPCCAFile Audience ServiceIdentityAuthMethod TaskIdentityAuthMethod"),
+    ),
+    # A log is read only when a cause asks for it.
+    **dict.fromkeys(("nomad.task-log", "nomad.log-file"), PLAIN),
+    **dict.fromkeys(("nomad.leader", "nomad.peers", "consul.leader", "consul.peers", "consul.datacenters"), PLAIN),
+    **dict.fromkeys(("nomad.get", "consul.get"), _own_get),
+    **dict.fromkeys(("consul.services", "consul.gateway-names"), free_form()),
+    **dict.fromkeys(("consul.checks", "/v1/health/state/any?filter=CheckID%3D%3DserfHealth"), _checks),
+    **dict.fromkeys(("consul.instances", "consul.proxies", "consul.subset"), _HEALTH),
+    "consul.node-services": fields(Node=_CONSUL_NODE, Services=_REGISTRATION),
+    "consul.gateway-services": fields("FromWildcard Port", Service=fields("Name")),
+    # A fix writes the whole entry back.
+    **dict.fromkeys(("consul.entry", "consul.entries"), whole),
+    "consul.inline-certificates": fields("Name NotAfter"),
+    "consul.chain": fields(
+        Chain=fields("Protocol StartNode Datacenter", Nodes={"*": _CHAIN_NODE}, Targets={"*": _CHAIN_TARGET})
+    ),
+    "consul.intentions": fields(
+        "SourceName SourceNS SourcePartition SourcePeer SourceSamenessGroup DestinationName DestinationNS"
+        " DestinationPartition Action",
+        Permissions=fields("Action", HTTP=_HTTP_MATCH, JWT=_THERE),
+    ),
+    "consul.intention-check": fields("Allowed"),
+    "consul.peerings": fields("Name State PeerServerAddresses", StreamStatus=fields("LastHeartbeat")),
+    "consul.servers": _MEMBER,
+    "consul.agent": fields(
+        Config=fields("Version Datacenter NodeName Server Namespace Partition"),
+        DebugConfig=fields(
+            "ACLsEnabled ACLDefaultPolicy DefaultIntentionPolicy ConnectEnabled GRPCPort GRPCTLSPort",
+            ACLResolverSettings=fields("ACLDefaultPolicy"),
+        ),
+        xDS=fields(SupportedProxies=fields("envoy")),
+    ),
+    "consul.ca-roots": fields(Roots=fields("Name Active NotAfter RootCert IntermediateCerts")),
+    **dict.fromkeys(("consul.tokens", "consul.own-token"), _TOKEN),
+    "consul.role": _GRANTS,
+    "consul.policy": fields("Rules Datacenters Namespace Partition"),
+    **dict.fromkeys(("consul.auth-methods", "consul.roles", "consul.policies"), fields("Name Type")),
+    "consul.binding-rules": fields("ID AuthMethod Selector BindType BindName"),
+    # These are no replies: meshbot builds each from the few fields of a page that it knows.
+    **dict.fromkeys(("envoy.routes", "envoy.admin", "envoy.metrics", "envoy.exec"), whole),
+}
+
+
+def rule_for(key: Key) -> Rule:
+    return KEPT.get(key.path, KEPT[key.kind.name])
+
+
+def kept_of(readings: Mapping[Key, Reading], wanted: Wanted) -> dict[tuple[str, tuple[str, ...]], Reading]:
+    """The resources of a snapshot."""
+    filters = (key.identity[1] for key in readings if key.kind.name == "consul.subset")
+    words = frozenset("".join(found) for text in filters for found in _FILTER_WORD.findall(text))
+    wanted = replace(wanted, filtered_on=words)
+    return {
+        key.stored_name: replace(reading, data=pruned(reading.data, rule_for(key), wanted))
+        for key, reading in readings.items()
+    }
