@@ -7,6 +7,8 @@ from meshbot.facts.mesh import Mesh
 from meshbot.facts.values import or_else
 from meshbot.jobfiles.document import is_unknown
 from meshbot.sources import nomad
+from meshbot.sources.kept import KEPT
+from meshbot.sources.pruning import Wanted, pruned
 
 # The values of a fix are worked out from these parts of a group.
 _GROUP_KEYS = ("Networks", "Services")
@@ -28,9 +30,14 @@ def place_of_edit(part: View, address: dict[str, Any], mesh: Mesh) -> dict[str, 
     if not named or part.origin.source != "nomad":
         return {}
     held = or_else(lambda: mesh.store.doc(nomad.JOB(address["namespace"], address["job"])).data, None) or {}
-    stored = _group(held, address.get("group"))
-    fitting = [job for job in named if (own := _group(job.doc.data, address.get("group"))) and _within(own, stored)]
+    stored = _group(_as_kept(held), address.get("group"))
+    fitting = [job for job in named if (own := _group(_as_kept(job.doc.data), address.get("group"))) and _within(own, stored)]
     return {"file": file_of(fitting[0])} if len(fitting) == 1 else {}
+
+
+def _as_kept(job: dict[str, Any]) -> Any:
+    """Only the fields that a snapshot holds too are compared."""
+    return pruned(job, KEPT["nomad.job"], Wanted())
 
 
 def _group(job: dict[str, Any], name: str | None) -> dict[str, Any] | None:

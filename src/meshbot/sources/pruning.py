@@ -41,7 +41,7 @@ def pruned(value: Any, rule: Rule, wanted: Wanted) -> Any:
         return [pruned(item, rule, wanted) for item in value]
     if not isinstance(value, dict):
         return value if rule is PLAIN else withheld(value, wanted)
-    rules = rule or {}
+    rules = {**(rule or {}), "$unknown": PLAIN}
     names = (name for name in value if name in rules or "*" in rules)
     return {name: pruned(value[name], rules.get(name, rules.get("*")), wanted) for name in names}
 
