@@ -9,7 +9,7 @@ from meshbot.facts.instance import Instance
 from meshbot.facts.job import Job
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.values import Listing
-from meshbot.knowledge.commands import Aim
+from meshbot.knowledge.commands import Aim, Part
 from meshbot.report.model import Step
 from meshbot.report.words import ago, counted, series
 from meshbot.sources import nomad
@@ -91,8 +91,11 @@ def _revert(job: Job) -> Step | None:
     if versions and not earlier:
         return None
     _, number = max(earlier, default=(False, job.version - 1))
-    dashes = ["--"] * job.id.startswith("-")
-    command = shlex.join(["nomad", "job", "revert", "-namespace", job.namespace, *dashes, job.id, str(number)])
-    caution = "" if versions else ", if `nomad job history` shows that it ran"
+    caution = "" if versions else f", if `{_job_command('history', job)}` shows that it ran"
     text = f"Or: if the errors began with version {job.version}, go back to version {number}{caution}."
-    return Step(f"{text} That undoes every change since:", Aim.of(job.mesh).at(command))
+    return Step(f"{text} That undoes every change since:", f"{_job_command('revert', job)} {number}")
+
+
+def _job_command(verb: str, job: Job) -> str:
+    namespace, name = (Part(shlex.quote(each), "word") for each in (job.namespace, job.id))
+    return Aim.of(job.mesh).joined([Part(f"nomad job {verb} -namespace "), namespace, Part(" "), name])

@@ -26,8 +26,9 @@ def steps_for(cause: Cause, scope: Scope, mesh: Mesh, *, applicable: bool) -> tu
     """Only a fix for a fault that was found is `applicable`, and carries actions."""
     # Where rival files are judged apart, the scope has the mesh with just one of them.
     mesh = scope.value("mesh")
-    every = [step for written in cause.fix for each in _scopes(written, scope) for step in _steps(written, each, mesh)]
-    steps = [step for index, step in enumerate(every) if step not in every[:index]]
+    # One written step may repeat a command on purpose, so only a repeat of the whole is dropped.
+    every = [list(_steps(written, each, mesh)) for written in cause.fix for each in _scopes(written, scope)]
+    steps = [step for index, whole in enumerate(every) if whole not in every[:index] for step in whole]
     return tuple(steps if applicable else (replace(step, action=None) for step in steps))
 
 

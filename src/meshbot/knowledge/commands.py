@@ -2,43 +2,54 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import or_else
+from meshbot.facts.values import Version, or_else
 
-_NOMAD = r"nomad (?:(?:job|alloc|deployment|eval) [a-z]+|node (?:meta )?[a-z]+|operator raft [a-z-]+|server members)"
+_CRUD = "(?:create|read|update|delete|list)"
+_NOMAD = (
+    "job (?:allocs|deployments|eval|history|inspect|plan|promote|restart|revert|run|scale|status|stop|validate)"
+    "|alloc (?:checks|exec|fs|logs|restart|signal|status|stop)|(?:deployment|eval) (?:fail|list|promote|status)"
+    "|node (?:drain|eligibility|status|meta (?:apply|read))|operator raft (?:list-peers|remove-peer)|server members"
+    "|acl (?:token|policy) (?:info|list|self)"
+)
+_INTENTION = "intention (?:check|create|delete|get|list|match)"
 # Auth methods and binding rules are left out: Nomad keeps them in Consul's default namespace.
-_IN_A_NAMESPACE = r"(?:config|intention) [a-z]+|acl (?:token|policy|role) [a-z]+|catalog services"
-_IN_A_PARTITION = rf"{_IN_A_NAMESPACE}|acl (?:auth-method|binding-rule) [a-z]+|catalog nodes"
-_IN_A_DATACENTER = rf"{_IN_A_PARTITION}|connect ca [a-z-]+|operator raft [a-z-]+"
-_CURL = r'curl -s[^|;`\n]*?(?= "\$CONSUL_HTTP_ADDR"/v1/(?!agent/))'
+_IN_A_NAMESPACE = f"config (?:read|write|delete|list)|{_INTENTION}|acl (?:token|policy|role) {_CRUD}|catalog services"
+_IN_A_PARTITION = f"{_IN_A_NAMESPACE}|acl (?:auth-method|binding-rule) {_CRUD}|catalog nodes"
+_IN_A_DATACENTER = f"{_IN_A_PARTITION}|connect ca [gs]et-config|operator raft (?:list-peers|remove-peer)"
+_PEERING = "peering (?:delete|establish|generate-token|list|read)"
+# Only a plain GET: -G would move a body into the query.
+_CURL = re.compile(r'curl -s(?![^|;`\n]* (?:-X|-d|--data)\s)[^|;`\n]*?(?= "\$CONSUL_HTTP_ADDR"/v1/(?!agent/))')
+
+
+def _commands(program: str, subcommands: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w-]){program} (?:{subcommands})(?![\w-])")
+
+
 # For each setting, the commands that take it, and how they are told.
 _AIMED_BY = (
-    ("region", re.compile(rf"\b{_NOMAD}"), "-region "),
-    ("datacenter", re.compile(rf"\bconsul (?:{_IN_A_DATACENTER})"), "-datacenter "),
-    ("partition", re.compile(rf"\bconsul (?:{_IN_A_PARTITION}|peering [a-z]+)"), "-partition "),
-    ("namespace", re.compile(rf"\bconsul (?:{_IN_A_NAMESPACE})"), "-namespace "),
-    ("datacenter", re.compile(_CURL), "-G -d dc="),
-    ("partition", re.compile(_CURL), "-G -d partition="),
-    ("namespace", re.compile(_CURL), "-G -d ns="),
-)  # fmt: skip
+    ("region", _commands("nomad", _NOMAD), "-region "),
+    ("datacenter", _commands("consul", _IN_A_DATACENTER), "-datacenter "),
+    ("partition", _commands("consul", f"{_IN_A_PARTITION}|{_PEERING}"), "-partition "),
+    ("namespace", _commands("consul", _IN_A_NAMESPACE), "-namespace "),
+    ("datacenter", _CURL, "-G -d dc="),
+    ("partition", _CURL, "-G -d partition="),
+    ("namespace", _CURL, "-G -d ns="),
+)
 _END_OF_COMMAND = re.compile(r"[|;`\n]")
+_COMMENT = re.compile(r"(?<!\S)#.*")
+# A command that names its own agent is meant for another cluster.
+_LEFT_ALONE = re.compile(r" -(?:http-addr|address)[ =]")
 # Flags that take no value, and so may stand just before a name.
-_SWITCHES = {
-    "-yes",
-    "-detach",
-    "-allow",
-    "-deny",
-    "-replace",
-    "-verbose",
-    "-json",
-    "-stats",
-    "-enable",
-    "-disable",
-    "-F",
-}
+_SWITCH = (
+    "-(?:yes|detach|reschedule|force-reschedule|allow|deny|replace|verbose|json|stats|stderr|tail|(?:en|dis)able|F) "
+)
+_BEFORE_OPERANDS = re.compile(
+    rf"\b(?:nomad|consul|meshbot|grep) (?:[a-z][a-z-]* ){{0,3}}(?:{_SWITCH}|-[\w-]+=\S* |(?!{_SWITCH})-[\w-]+ \S+ )*\Z"
+)
 
 
 class Part(NamedTuple):
@@ -55,6 +66,8 @@ class Aim(NamedTuple):
     datacenter: str | None = None
     partition: str | None = None
     namespace: str | None = None
+    # Whether Consul may be older than 1.9, where `consul intention` takes a namespace only as part of a name.
+    old_intentions: bool = False
 
     @classmethod
     def of(cls, mesh: Mesh) -> "Aim":
@@ -66,37 +79,35 @@ class Aim(NamedTuple):
             mesh.datacenter,
             mesh.partition,
             mesh.consul_namespace,
+            bool(mesh.consul_namespace) and or_else(lambda: mesh.consul.version < Version(1, 9), True),
         )
 
     def joined(self, parts: Iterable[Part]) -> str:
         """Only a playbook's own words get flags, and none that they give already. A value is never taken for one."""
-        parts = list(parts)
-        written = "".join(part.text for part in parts if part.kind == "written")
-        text, in_operands = "", False
+        text, written, additions = "", "", []
         for part in parts:
-            if part.kind == "written":
-                in_operands &= not _END_OF_COMMAND.search(part.text)
-                text += self.at(part.text, written)
-            elif part.kind == "word" and text[-1:].isspace() and not in_operands and not _awaits_a_value(text):
-                in_operands = True
-                text += f"-- {part.text}" if part.text.lstrip("'").startswith("-") else part.text
-            else:
-                text += part.text
+            if part.kind == "word" and part.text.lstrip("'").startswith("-"):
+                before = _END_OF_COMMAND.split(_without_comments(written))[-1]
+                additions += [(len(text), "-- ")] if _BEFORE_OPERANDS.search(before) else []
+            text += part.text
+            written += part.text if part.kind == "written" else "\0" * len(part.text)
+        additions += self._flags(_without_comments(written))
+        for position, added in sorted(additions, key=lambda each: each[0])[::-1]:
+            text = text[:position] + added + text[position:]
         return text
 
-    def at(self, text: str, written: str | None = None) -> str:
+    def at(self, text: str) -> str:
+        return self.joined([Part(text)])
+
+    def _flags(self, written: str) -> Iterator[tuple[int, str]]:
         for setting, commands, flag in _AIMED_BY:
-            if (value := getattr(self, setting)) and not _is_given(flag, commands, written or text):
-                added = f" {flag}{shlex.quote(value)}"
-                for end in reversed([each.end() for each in commands.finditer(text)]):
-                    text = text[:end] + added + text[end:]
-        return text
+            for found in commands.finditer(written) if getattr(self, setting) else ():
+                rest = _END_OF_COMMAND.split(written[found.end() :])[0]
+                is_given = re.search(rf"(?<![\w-]){flag.split()[-1].rstrip('=')}[ =]", rest)
+                too_old = self.old_intentions and setting == "namespace" and " intention " in found[0]
+                if not (is_given or too_old or _LEFT_ALONE.search(rest)):
+                    yield found.end(), f" {flag}{shlex.quote(getattr(self, setting))}"
 
 
-def _is_given(flag: str, commands: re.Pattern[str], written: str) -> bool:
-    return any(flag in _END_OF_COMMAND.split(written[each.end() :])[0] for each in commands.finditer(written))
-
-
-def _awaits_a_value(text: str) -> bool:
-    last = (text.split() or [""])[-1]
-    return last.startswith("-") and "=" not in last and last not in _SWITCHES
+def _without_comments(written: str) -> str:
+    return _COMMENT.sub(lambda comment: "\0" * len(comment[0]), written)

@@ -88,7 +88,7 @@ class Filler:
             return Part(_placeholder(node), "value")
         if isinstance(node, nodes.Filter) and node.name == "quote":
             return Part(str(value), "word")
-        return Part(quote(value), "word" if quote is shlex.quote else "value")
+        return Part(quote(value), "word" if quote is shlex.quote and not _is_literal(node) else "value")
 
     def _known(self, node: nodes.Expr, scope: Scope, convert: Callable[[Any], Any]) -> Any:
         try:
@@ -100,6 +100,13 @@ class Filler:
             value = None
         self.complete &= value is not None
         return value
+
+
+def _is_literal(node: nodes.Node | None) -> bool:
+    """Text that the playbook itself chose, such as a flag, is no name."""
+    if isinstance(node, nodes.CondExpr):
+        return _is_literal(node.expr1) and (node.expr2 is None or _is_literal(node.expr2))
+    return isinstance(node, nodes.Const)
 
 
 def _as_data(value: Any) -> Any:
