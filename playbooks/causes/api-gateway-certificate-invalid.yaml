@@ -43,7 +43,7 @@ evidence:
     shows: "{{ complaint.type }}: {{ complaint.reason }}, {{ complaint.message | truncate(160) }}"
 
 fix:
-  - manual: "{{ 'Renew the certificate, and write its entry again' if has_expired else 'Write the entry' }} with `consul config write`:"
+  - manual: "{{ 'Renew the certificate, and write its entry again' if has_expired else 'Write the entry' }} with `consul config write <file>`:"
     code: |-
       {% if certificate is known and certificate.kind == 'file-system-certificate' %}
       Kind = "file-system-certificate"

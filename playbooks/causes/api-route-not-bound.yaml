@@ -67,7 +67,7 @@ fix:
       protocol too. Fix the one that its status names, and write the route again.
 risk: The route starts to take traffic. A change of a service's protocol applies to all its callers.
 verify: >-
-  curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/config/bound-api-gateway/{{ binding.gateway_name }} lists the route under a listener.
+  curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/config/bound-api-gateway/{{ binding.gateway_name }}  # lists the route under a listener
 by_hand:
   - consul config read -kind api-gateway -name {{ binding.gateway_name }}
   - "consul config read -kind {{ route.kind if route is known else 'http-route' }} -name {{ route.name }}  # Status.Conditions"

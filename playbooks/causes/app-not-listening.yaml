@@ -75,7 +75,7 @@ fix:
       Make the app listen on {{ target if target is known and target is present else 'the address that the sidecar dials' }},
       or set local_service_port to the port that it does listen on. If it should be there already, read its log.
 risk: Replaces the group's allocations, one at a time.
-verify: meshbot check {{ envoy.service_name }}, then repeat the request that failed.
+verify: "meshbot check {{ envoy.service_name }}  # then repeat the request that failed"
 by_hand:
   - >-
     nomad alloc exec -namespace {{ instance.namespace }} -task {{ instance.proxy_task.name }}

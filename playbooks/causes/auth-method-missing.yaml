@@ -70,6 +70,7 @@ fix:
     manual: Start the failed jobs again. Tasks that read Consul themselves also need a rule that binds them to a role.
   - when: not for_kubernetes and method == 'nomad-workloads'
     alternative: true
+    nomad: ">=1.7"
     say: "make the method, both rules and the role at once:"
     command: nomad setup consul -jwks-url {{ jwks_url }}
   - when: not for_kubernetes and others is known and others | any

@@ -30,6 +30,17 @@ let:
   check: (unmapped if wrong_port else direct | selectattr('name', 'in', unanswered | map(attribute='name'))) | first
   label: ports | selectattr('to', 'eq', check.port_number) | map(attribute='label') | first
   app_port: instance.port.to | default(declared.sidecar.local_port)
+  to_expose: not wrong_port or label is absent
+  # Nomad sends an exposed check to its service's port, which must be a number or a static port.
+  service_number: app_port if instance.port is present else declared.port_label | int
+  in_words: >-
+    to_expose and ((wrong_port and check.has_own_port and check.port_number != service_number)
+    or (instance.port is present and app_port is absent and declared.port.host is absent))
+  renumbered: to_expose and not in_words and instance.port is present and app_port is present
+  # These probe the host, so they must keep the label when the service's port becomes a number.
+  on_the_label: >-
+    declared.checks | rejectattr('name', 'eq', check.name) | rejectattr('exposed') | rejectattr('has_own_port')
+    | rejectattr('type', 'eq', 'script')
 
 screen: listed.declared is present or listed.failing
 applies_when: declared.sidecar is present and instance.network.isolated and direct | any
@@ -54,17 +65,32 @@ evidence:
 fix:
   - when: wrong_port is known and wrong_port and label is present
     edit_job: {in: check, set: port, to: "{{ label }}"}
-  - when: wrong_port is known and not wrong_port and instance.port is present and app_port is present
+  - when: renumbered is known and renumbered
     say: Nomad exposes a check only on a service whose port is a number.
     edit_job: {in: declared, set: port, to: "{{ app_port | string }}"}
-  - when: wrong_port is known and (not wrong_port or label is absent) and check.has_own_port
+  - for: on_the_label
+    when: renumbered is known and renumbered
+    edit_job: {in: item, set: port, to: "{{ item.port_label }}"}
+  - when: in_words is known and to_expose and not in_words and check.has_own_port
     edit_job: {in: check, remove: port}
-  - when: wrong_port is not known or not wrong_port or label is absent
+  - when: in_words is not known or (to_expose and not in_words)
     say: Send the check through the sidecar.
     edit_job: {in: check, set: expose, to: true}
+  - when: in_words is known and in_words
+    manual: >-
+      Send the check through the sidecar: add a port block for it, make that label the check's port, and put this in the
+      sidecar's proxy block. The app must listen on a fixed port.
+    code: |-
+      expose {
+        path {
+          path            = "<the check's path>"
+          protocol        = "{{ 'http2' if check.type == 'grpc' else 'http' }}"
+          local_path_port = {{ check.port_number | default('<port>') }}
+          listener_port   = "<label>"
+        }
+      }
 risk: >-
-  With expose, the allocations are replaced and the check's path opens on a host port without mTLS. Other checks that
-  use the service's port need expose too.
+  With expose, the allocations are replaced and the check's path opens on a host port without mTLS.
 verify: meshbot check {{ service.name }}
 by_hand:
   - "nomad alloc exec -namespace {{ instance.namespace }} -task {{ task.name }} {{ instance.allocation.short_id }} ss -ltn  # where the app listens"
@@ -92,6 +118,22 @@ tests:
     given: {checks: *refused}
     expect: likely
     says: ["binds only 127.0.0.1", 'port = "8080"', "expose = true"]
+  - name: the check names the app's port by number, and the service's label does not map it
+    given:
+      jobs: {api: {placed: false, group: {"network.port[http].to": null}, service: {"check[alive].port": "8080"}}}
+    expect: likely
+    says: ['port = "8080"', "remove port", "expose = true"]
+  - name: another check keeps the label
+    given:
+      jobs: {api: {service: {"check[ready]": {type: http, path: /ready}}}}
+      checks: *refused
+    expect: likely
+    says: ['port = "8080"', 'check "ready", set', 'port = "http"']
+  - name: the check is for another port than the service's
+    given:
+      jobs: {api: {placed: false, service: {"check[alive].port": "9090"}}}
+    expect: likely
+    says: ["local_path_port = 9090"]
   - name: the app has only just started
     given:
       checks: *refused

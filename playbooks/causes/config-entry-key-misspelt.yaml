@@ -25,9 +25,9 @@ fix:
   - for: misspelt
     manual: Write "{{ item.meant }}" in place of "{{ item.written }}".
 risk: None.
-verify: consul config write accepts the file.
+verify: Consul accepts the file.
 by_hand:
-  - "consul config write <file>  # against a test agent, as it stores what it accepts"
+  - "consul config write -http-addr <test-agent> <file>  # it stores what it accepts"
 references:
   - https://github.com/hashicorp/consul/blob/main/api/config_entry.go
 

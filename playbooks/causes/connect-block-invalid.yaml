@@ -123,7 +123,7 @@ fix:
     manual: Remove network.dns; or set no_dns = true in transparent_proxy, and have those servers forward .consul.
 risk: None until the job is submitted; Nomad refuses it as it is.
 # When the servers refuse an exposed check's port, `nomad job validate` falls back to its own checks, and passes.
-verify: nomad job plan accepts the job.
+verify: "nomad job plan <file>  # accepts the job"
 by_hand:
   - nomad job validate <file>
 references:

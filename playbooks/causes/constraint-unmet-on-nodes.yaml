@@ -35,7 +35,7 @@ fix:
       Put {{ "HashiCorp's consul-cni binary" if 'consul-cni' in attribute else 'the CNI reference plugins' }} in the
       client's cni_path (/opt/cni/bin) on the nodes, and restart the Nomad client.
 risk: Tasks keep running while a Nomad client restarts, but its proxies lose their link to Consul for that time.
-verify: nomad job plan places the group.
+verify: "nomad job plan <file>  # places the group"
 by_hand:
   - "nomad node status -verbose {{ node.short_id }} | grep -E 'consul|cni'"
 references:

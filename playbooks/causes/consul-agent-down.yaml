@@ -38,11 +38,13 @@ fix:
       Start Consul on {{ node.name }}. If it runs, its log says why it cannot join: it needs port 8301, TCP and UDP, both ways,
       and the cluster's gossip key. Nomad then registers the services again by itself.
     code: systemctl status consul; journalctl -u consul -n 50
-  - alternative: true
-    say: "move the allocations off the node:"
+  # An agent that is merely not listed may run under another name.
+  - when: check.failing is known and check.failing
+    alternative: true
+    say: "if Consul cannot be started there, move all allocations off the node:"
     command: nomad node drain -enable -yes {{ node.short_id }}
 risk: Starting the agent disturbs nothing. A drain restarts every allocation of the node elsewhere.
-verify: consul members shows the node alive.
+verify: "consul members | grep -F {{ consul_node }}  # shows it alive, at an agent of the node's datacenter"
 by_hand:
   - consul members | grep -F {{ consul_node }}
 references:

@@ -31,7 +31,7 @@ fix:
   - alternative: true
     manual: if the name is right, join its servers over the WAN, with `consul join -wan <address>` or retry_join_wan.
 risk: Joined datacenters must share a primary_datacenter, a gossip key and a CA.
-verify: consul catalog datacenters lists it, or the error stops.
+verify: "consul catalog datacenters  # lists it, or else the error stops"
 by_hand:
   - consul members -wan
 references:

@@ -6,6 +6,7 @@ priority: 20
 explains: [cross-dc-failure, no-healthy-upstream, cluster-not-found, local-upstream-unreachable]
 
 let:
+  has_peering_cli: consul.version is not known or consul.version >= '1.13.2'
   remotes: mesh.federation.remotes_of(service.name)
   remote: remotes | rejectattr('known') | first
   is_peer: remote.peer is present
@@ -44,12 +45,14 @@ fix:
     manual: if the name is right, join its servers over the WAN, with `consul join -wan <address>` or retry_join_wan.
   - when: is_peer is known and is_peer
     alternative: true
-    manual: if the name is right, make the peering with `consul peering establish -name {{ name | quote }}` and a token from that cluster.
+    manual: >-
+      if the name is right, make the peering with a token from that cluster{% if has_peering_cli %}:
+      `consul peering establish -name {{ name | quote }} -peering-token <token>`{% endif %}.
 risk: Requests go to the datacenter or peer that you name.
-verify: meshbot check {{ service.name }}, then repeat the request.
+verify: "meshbot check {{ service.name }}  # then repeat the request"
 by_hand:
   - consul catalog datacenters
-  - consul peering list
+  - "{% if has_peering_cli %}consul peering list{% endif %}"
 dead_ends:
   - A Nomad datacenter is not a Consul datacenter; this name must be Consul's.
 references:

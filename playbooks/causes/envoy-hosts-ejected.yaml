@@ -32,7 +32,7 @@ fix:
       {% if cluster is not known or cluster.target.in_catalog %}Run meshbot check {{ cluster.label }}{% if cluster.target.place is present %} against {{ cluster.target.place }}{% endif %},
       and read its log.{% else %}Read the logs of {{ cluster.target.title }}.{% endif %}
 risk: None; this step only reads.
-verify: meshbot check {{ envoy.service_name }}, a minute after the errors have stopped.
+verify: "meshbot check {{ envoy.service_name }}  # a minute after the errors have stopped"
 by_hand:
   - >-
     curl -s 127.0.0.2:{{ envoy.admin_port }}/clusters | grep -E 'health_flags|cx_connect_fail'  # in the allocation's network

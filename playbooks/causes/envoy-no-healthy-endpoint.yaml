@@ -50,7 +50,7 @@ fix:
   - when: kind not in ['service', 'destination', 'query']
     manual: Find out why {{ target.title }} cannot be found, or what fails the checks there.
 risk: None; this step only reads.
-verify: meshbot check {{ envoy.service_name }}, then repeat the request that failed.
+verify: "meshbot check {{ envoy.service_name }}  # then repeat the request that failed"
 by_hand:
   - >-
     {% if in_catalog %}curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ cluster.label }}{{ '?passing' ~ (target.parameters if target is known else '') }} | jq length

@@ -28,7 +28,7 @@ fix:
     say: "If neither shows anything, have Consul send everything anew:"
     replace_allocation: instance.allocation
 risk: Replacing the allocation drops its open connections.
-verify: meshbot check {{ envoy.service_name }}, then repeat the request that failed.
+verify: "meshbot check {{ envoy.service_name }}  # then repeat the request that failed"
 by_hand:
   - >-
     curl -s 127.0.0.2:{{ envoy.admin_port }}/config_dump  # in the allocation's network

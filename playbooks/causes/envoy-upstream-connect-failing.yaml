@@ -39,7 +39,7 @@ fix:
       From the proxy's node, try to connect to {{ cluster.addresses | join if cluster.addresses | any else cluster.target.title }}.
       If that fails, check that something listens there, and that the network lets the connection through.
 risk: A wider firewall rule exposes every dynamic port, so limit it to the Nomad clients.
-verify: meshbot check {{ envoy.service_name }}, then repeat the request that failed.
+verify: "meshbot check {{ envoy.service_name }}  # then repeat the request that failed"
 by_hand:
   - >-
     curl -s 127.0.0.2:{{ envoy.admin_port }}/clusters | grep -E 'health_flags|cx_connect_fail'  # in the allocation's network

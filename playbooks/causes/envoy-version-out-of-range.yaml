@@ -65,10 +65,15 @@ fix:
       set: connect.sidecar_task.config.image
       to: "{{ unpinned_image }}"
   - when: in_job is known and not in_job and pinned is present
+    nomad: ">=1.5"
     say: "Let Nomad ask Consul for the version, here and in the client's configuration:"
     command: >-
       nomad node meta apply -node-id {{ instance.node.id }}
       {{ meta_key ~ '=' ~ unpinned_image }}
+  - when: in_job is known and not in_job and pinned is present
+    nomad: "<1.5"
+    manual: "Let Nomad ask Consul for the version. Set this in the meta block of the client on {{ instance.node.name }}, and restart it:"
+    code: "{{ meta_key | json }} = {{ unpinned_image | json }}"
   - when: in_job is known and not in_job
     say: "A new allocation picks the image again:"
     replace_group: instance.group
@@ -77,7 +82,7 @@ verify: meshbot check {{ service.name }}
 by_hand:
   - >-
     curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/agent/self | jq .xDS.SupportedProxies.envoy  # on the proxy's node
-  - nomad alloc exec -task {{ task.name }} {{ instance.allocation.short_id }} envoy --version
+  - nomad alloc exec -namespace {{ instance.namespace }} -task {{ task.name }} {{ instance.allocation.short_id }} envoy --version
 references:
   - https://github.com/hashicorp/consul/blob/main/envoyextensions/xdscommon/envoy_versioning.go
   - https://github.com/hashicorp/nomad/blob/main/client/allocrunner/taskrunner/envoy_version_hook.go

@@ -60,7 +60,7 @@ fix:
     alternative: true
     manual: if "{{ other }}" is its entry, start the gateway with -service {{ other | quote }}.
 risk: Traffic for the linked services starts to flow through this gateway.
-verify: meshbot check {{ gateway.name }}; the gateway's log then shows clusters being added.
+verify: "meshbot check {{ gateway.name }}  # the gateway's log then shows clusters being added"
 by_hand:
   - consul config read -kind {{ kind }} -name {{ gateway.name }}
 references:

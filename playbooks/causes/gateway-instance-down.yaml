@@ -16,6 +16,7 @@ let:
   allocation: sample.allocation
   check: sample.registration.checks | selectattr('failing') | first
   nothing_runs: gateway.instances is empty
+  unshared: mesh.federation.datacenters | length is known and mesh.federation.datacenters | length == 1
   # Services that only this gateway could bring into the mesh.
   stranded: >-
     gateway.links | map(attribute='service') | selectattr('registrations') | rejectattr('endpoints') | map(attribute='name')
@@ -66,12 +67,17 @@ fix:
     manual: >-
       Run the gateway under exactly the name "{{ gateway.name }}". If it runs under another name, link these services in that
       gateway's config.
-  - when: nothing_runs is known and nothing_runs
+  - when: nothing_runs is known and nothing_runs and not unshared
+    alternative: true
+    manual: >-
+      if the gateway was retired everywhere, delete its entry. Federated datacenters share it, so first make sure that
+      none of them runs a gateway of this name.
+  - when: nothing_runs is known and nothing_runs and unshared
     alternative: true
     say: "if the gateway was retired, delete its entry:"
     command: consul config delete -kind {{ gateway.kind }} -name {{ gateway.name }}
   - when: sample is known and sample is present and not sample.placed
-    manual: Free or add what `nomad job status {{ sample.job.id | quote }}` lists under Placement Failure.
+    manual: Free or add what `nomad job status -namespace {{ sample.job.namespace | quote }} {{ sample.job.id | quote }}` lists under Placement Failure.
   - when: allocation is known and allocation.status == 'failed' and not allocation.reschedulable
     say: Correct what its events or its log show. Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
     edit_job: {in: allocation.group, set: meta.retry_after, to: "{{ allocation.short_id }}"}
@@ -115,10 +121,19 @@ tests:
   - name: the entry has another name than the job's service
     given:
       catalog: {ledger: {Port: 5432}}
-      entries: {terminating-gateway/egress-gw: {Services: [{Name: ledger}]}}
+      entries: &stray {terminating-gateway/egress-gw: {Services: [{Name: ledger}]}}
+      replies: {consul /v1/catalog/datacenters: [dc1]}
     expect: likely
     target: egress-gw
-    says: ["no gateway is registered under that name"]
+    says: ["no gateway is registered under that name", "consul config delete -kind terminating-gateway -name egress-gw"]
+  - name: another datacenter may run the gateway of that entry
+    given:
+      catalog: {ledger: {Port: 5432}}
+      entries: *stray
+      replies: {consul /v1/catalog/datacenters: [dc1, dc2]}
+    expect: likely
+    target: egress-gw
+    says: ["Federated datacenters share it"]
   - name: an entry left over from a stopped job
     given:
       entries: {ingress-gateway/old: {Listeners: [{Port: 80, Protocol: http, Services: [{Name: web}]}]}}

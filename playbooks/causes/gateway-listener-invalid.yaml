@@ -75,7 +75,7 @@ fix:
       {% elif no_listener %}Add a listener with a Name, Port and Protocol.
       {% else %}Link each service once.{% endif %}
 risk: None; nothing of a refused config is stored.
-verify: meshbot lint passes on the file, and it is accepted.
+verify: "meshbot lint <job-or-entry-file>  # finds nothing, and the file is then accepted"
 by_hand:
   - meshbot lint <job-or-entry-file>
 references:

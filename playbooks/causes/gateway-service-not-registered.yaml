@@ -56,7 +56,9 @@ fix:
     code: |-
       curl -X PUT -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/catalog/register -d @- <<'EOF_JSON'
       {"Node": "<node-name>", "Address": "<address>", "NodeMeta": {"external-node": "true"},
-       "Service": {"Service": {{ linked.name | json }}, "Port": <port>}}
+       "Datacenter": {{ consul.datacenter | json }},{% if consul.partition != 'default' %} "Partition": {{ consul.partition | json }},{% endif %}
+       "Service": {"Service": {{ linked.name | json }}, "Port": <port>
+      {%- if consul.namespace != 'default' %}, "Namespace": {{ consul.namespace | json }}{% endif %}}}
       EOF_JSON
   - when: gateway.kind is known and gateway.kind != 'terminating-gateway' and not link.wildcard
     manual: Start the job that runs "{{ link.name }}", with a sidecar.

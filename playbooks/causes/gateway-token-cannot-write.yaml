@@ -93,7 +93,7 @@ risk: >-
 undo: >-
   consul acl policy delete -name {{ grant_name }}{% if not on_the_token %}; consul acl role delete -name {{ grant_name
   }}  # then delete the new binding rule, by the ID that was printed for it{% endif %}
-verify: meshbot check {{ gateway.name }}, then repeat a request to {{ linked.name }}.
+verify: "meshbot check {{ gateway.name }}  # then repeat a request to {{ linked.name }}"
 by_hand:
   - "grep 'Failed to handle update from watch' <consul-agent-log>  # on the gateway's node"
   - consul acl token read {{ '-accessor-id' if consul.version is known and consul.version >= '1.15' else '-id' }} {{ token.token.accessor }}

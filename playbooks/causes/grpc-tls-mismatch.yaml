@@ -73,7 +73,7 @@ fix:
       grpc_ca_file = "<the CA of Consul's agent certificates>"
   - manual: Restart the proxy tasks on those nodes, since each keeps the bootstrap that it started with.
 risk: A proxy drops its connections as it restarts. Do one node first.
-verify: meshbot scan, then read a restarted proxy's log, which must no longer say that its config stream closed.
+verify: "meshbot scan  # then read a restarted proxy's log, which must no longer say that its config stream closed"
 by_hand:
   - "curl -s http://<nomad-client>:4646/v1/agent/self | jq '.config | .Consuls[0] // .Consul | {EnableSSL, GRPCAddr, GRPCCAFile}'"
   - >-

@@ -63,9 +63,9 @@ fix:
         to     = <listener-port>
       }
 risk: Replaces the gateway's allocations, and opens the listener to whatever can reach the node.
-verify: meshbot check {{ gateway.name }}, then connect to the mapped port.
+verify: "meshbot check {{ gateway.name }}  # then connect to the mapped port"
 by_hand:
-  - "nomad alloc status <gateway-allocation>  # Allocation Addresses must have an arrow to each listener's port"
+  - "nomad alloc status -namespace {{ declared.group.job.namespace }} <gateway-allocation>  # Allocation Addresses must have an arrow to each listener's port"
 references:
   - https://github.com/hashicorp/nomad/blob/main/nomad/job_endpoint_hook_connect.go
 

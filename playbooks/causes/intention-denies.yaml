@@ -27,6 +27,12 @@ let:
   access: (every | selectattr('destination.name', 'in', paste.services) + every) | first
   callee: access.destination.name
   rule: access.intention
+  # Before 1.9, `consul intention` takes a namespace only as part of a name.
+  prefix: >-
+    consul.namespace ~ '/' if consul.namespace is known and consul.namespace != 'default'
+    and (consul.version is not known or consul.version < '1.9') else ''
+  caller: prefix ~ service.name
+  destination: prefix ~ callee
   # Nomad leaves a gateway's entry behind when its job is stopped.
   left_over: service.gateway is present and not service.gateway.from_file and service.instances is empty
 
@@ -70,14 +76,15 @@ fix:
   - for: every
     when: mesh.has_cluster
     consul: "<1.9"
+    say: "{% if item.intention.exact %}This replaces the intention and drops its description and meta, so note them first:{% endif %}"
     command: >-
-      consul intention create -allow {% if item.intention.exact %}-replace {% endif %}{{ service.name }} {{ item.destination.name }}
+      consul intention create -allow {% if item.intention.exact %}-replace {% endif %}{{ caller }} {{ item.destination.name if prefix == '' else prefix ~ item.destination.name }}
 risk: Every instance of "{{ service.name }}" may then make any request to that service. No other caller is affected.
 undo: Take that source out of the intention again, or set it back to deny.
-verify: consul intention check {{ service.name }} {{ callee }}
+verify: consul intention check {{ caller }} {{ destination }}
 by_hand:
-  - 'consul intention check {{ service.name }} {{ callee }}  # also says Denied for an intention with L7 permissions'
-  - consul intention match {{ callee }}
+  - 'consul intention check {{ caller }} {{ destination }}  # also says Denied for an intention with L7 permissions'
+  - consul intention match {{ destination }}
 dead_ends:
   - >-
     {% if callee is not known or callee != access.call.name %}An intention names the service that a request ends at, not a name that a router or resolver sends it on from.{% endif %}
@@ -158,6 +165,14 @@ tests:
         consul /v1/acl/token/self: {ServiceIdentities: [{ServiceName: meshbot}]}
     expect: confirmed
     says: [consul intention create -allow web api]
+  - name: Consul 1.8 holds a denial of that pair
+    given:
+      entries: {service-intentions/api: {Sources: [{Name: web, Action: deny}]}}
+      merge:
+        consul /v1/agent/self: {Config: {Version: 1.8.7}}
+        consul /v1/acl/token/self: {ServiceIdentities: [{ServiceName: meshbot}]}
+    expect: confirmed
+    says: [drops its description and meta, consul intention create -allow -replace web api]
   - name: default_intention_policy denies, though ACLs allow
     given:
       entries: {service-intentions/api: null}

@@ -63,7 +63,7 @@ verify: Repeat the request that failed.
 by_hand:
   - consul config read -kind service-intentions -name {{ callee }}
 dead_ends:
-  - consul intention check says Denied for every intention with permissions, whatever they allow.
+  - Consul's own intention check says Denied for every intention with permissions, whatever they allow.
   - Replacing the permissions with Action = "allow" opens every path.
 references:
   - https://github.com/hashicorp/consul/blob/main/agent/xds/rbac.go

@@ -75,10 +75,10 @@ fix:
     command: nomad job eval -force-reschedule -detach -namespace {{ sample.allocation.namespace }} {{ sample.allocation.job_id }}
   - when: sample is known and sample is present and sample.allocation.status != 'failed'
     manual: >-
-      {% if not sample.placed %}Free or add what `nomad job status {{ sample.job.id | quote }}` lists under Placement Failure.
+      {% if not sample.placed %}Free or add what `nomad job status -namespace {{ sample.job.namespace | quote }} {{ sample.job.id | quote }}` lists under Placement Failure.
       {% else %}Mend what the check or Envoy's log shows on {{ sample.registration.node_name }}, then restart the gateway.{% endif %}
 risk: A running mesh gateway takes connections from other datacenters and peers; intentions still apply.
-verify: meshbot check {{ service.name }}, then repeat the request.
+verify: "meshbot check {{ service.name }}  # then repeat the request"
 by_hand:
   - "consul config read -kind service-defaults -name {{ service.name }}  # UpstreamConfig may override the mode"
   - "nc -vz <remote-gateway-wan-address> <port>  # from the local gateway's node"

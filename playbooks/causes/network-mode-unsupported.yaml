@@ -81,7 +81,7 @@ fix:
       On cni/*, expect the next failure: Consul's "Connect Sidecar Listening" check dials the host's address, so the
       network must forward that port (the portmap plugin). disable_default_tcp_check only hides that.
 risk: Replaces the group's allocations. Bridge mode needs the CNI plugins on the node.
-verify: nomad job validate accepts the job.
+verify: "nomad job validate <file>  # accepts the job"
 by_hand:
   - "nomad server members  # the Build column"
 references:

@@ -20,10 +20,11 @@ let:
   reason: said | extract('^(?:.*(?:hook "network" failed|for alloc|configure network). )?(.*)')
   leaked: said is matching('no IP addresses available|duplicate allocation|already exists|file exists')
   firewall: said is matching('(?i)iptables|forwarding rules|nft')
+  still_failing: stuck | rejectattr('network_worked_since') | any
 
 screen: listed.allocations | selectattr('status', 'eq', 'failed') | any or listed.allocations | selectattr('rescheduled_lately') | any
 applies_when: groups | any and paste.line is not matching('create network for alloc. (?i:failed|unable) to pull')
-confirmed_when: stuck | rejectattr('network_worked_since') | any
+confirmed_when: still_failing
 likely_when: failed is present
 linked_when: "'cni-setup-failed' in paste.symptoms or service.name in paste.services"
 subject: node
@@ -52,8 +53,9 @@ fix:
   - when: failed.reschedulable is known and failed.current and not failed.reschedulable
     say: Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
     edit_job: {in: failed.group, set: meta.retry_after, to: "{{ failed.short_id }}"}
-  - alternative: true
-    say: "keep new allocations off the node until it is mended:"
+  - when: still_failing is known and still_failing
+    alternative: true
+    say: "keep new allocations off the node until it is repaired:"
     command: nomad node eligibility -disable {{ node.short_id }}
 risk: Removing the lease of a running allocation lets another take its address.
 verify: meshbot check {{ service.name }}

@@ -39,7 +39,9 @@ fix:
     alternative: true
     manual: only if a majority is lost for good, back up the data directories and recover with a raft/peers.json file.
 risk: Starting a server risks nothing. Recovery with peers.json can commit or lose the last writes.
-verify: "{{ quorum.program }} operator raft list-peers"
+verify: >-
+  {% if quorum.program is not known %}Each cluster lists its servers as Raft peers, and one is the leader.
+  {%- elif quorum.program == 'nomad' %}nomad operator raft list-peers{% else %}consul operator raft list-peers{% endif %}
 by_hand:
   - consul operator raft list-peers -stale
   - nomad operator raft list-peers -stale

@@ -31,7 +31,7 @@ fix:
     say: "add a node that fits those jobs. This shows why no other node takes them:"
     command: nomad job status -namespace {{ (node.stranded | first).namespace }} {{ (node.stranded | first).job_id }}
 risk: If only the Nomad client is down, its tasks still run; when it returns, it stops those that were marked lost.
-verify: nomad node status {{ node.short_id }} shows ready, and meshbot scan is clean.
+verify: "nomad node status {{ node.short_id }}  # shows ready; then run meshbot scan"
 by_hand:
   - nomad node status {{ node.short_id }}
   - "systemctl status nomad  # on the node"

@@ -37,13 +37,19 @@ fix:
       {% else %}Let the dialling cluster's servers reach the other's gRPC TLS port, or its mesh gateways.{% endif %}
       If those addresses or the CA have changed, make a new token on the accepting side and establish the peering with it again.
   - when: peering is known and peering.state == 'TERMINATED'
-    manual: Remove it with `consul peering delete -name {{ peering.name | quote }}`, then peer again with a new token.
+    manual: >-
+      Delete the peering{% if consul.version is not known or consul.version >= '1.13.2' %} with
+      `consul peering delete -name {{ peering.name | quote }}`{% endif %}, then peer again with a new token.
   - when: peering is known and peering.state == 'PENDING'
-    manual: On the other cluster, run `consul peering establish` with the token that was made here.
+    manual: >-
+      On the other cluster, establish the peering with the token that was made here{% if consul.version is not known or consul.version >= '1.13.2' %}:
+      `consul peering establish -http-addr <other-cluster> -name <name-for-this-cluster> -peering-token <token>`{% endif %}.
 risk: Deleting a peering removes the services imported through it. A peering token is a secret.
-verify: consul peering read -name {{ peering.name }} shows ACTIVE.
+verify: &state >-
+  {% if consul.version is not known or consul.version >= '1.13.2' %}consul peering read -name {{ peering.name }}
+  {%- else %}curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/peering/{{ peering.name }}{% endif %}  # its state must be ACTIVE
 by_hand:
-  - consul peering read -name {{ peering.name }}
+  - *state
 references:
   - https://github.com/hashicorp/consul/blob/main/api/peering.go
 

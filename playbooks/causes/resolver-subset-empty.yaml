@@ -51,7 +51,7 @@ fix:
       sidecar_service sets its own.
 risk: Another subset may run another version of the service.
 undo: '{% if is_default is known and is_default %}Write the resolver again with DefaultSubset = {{ target.subset }}.{% endif %}'
-verify: meshbot check {{ service.name }}, then repeat the request that failed.
+verify: "meshbot check {{ service.name }}  # then repeat the request that failed"
 by_hand:
   - >-
     curl -sG -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ target.name }} --data-urlencode filter={{ target.filter }}

@@ -38,9 +38,11 @@ fix:
   - when: found and quorum.leader is present
     alternative: true
     say: "if it is gone for good, add a new server and remove this one:"
-    command: "{{ quorum.program }} {% if quorum.program == 'nomad' %}server {% endif %}force-leave {{ (down | first).name }}"
+    command: "{% if quorum.program == 'nomad' %}nomad server force-leave{% else %}consul force-leave{% endif %} {{ (down | first).name }}"
 risk: None from starting it. Restart no other server until it is back.
-verify: "{{ quorum.program }} operator raft list-peers"
+verify: >-
+  {% if quorum.program is not known %}Each cluster lists its servers as Raft peers, and one is the leader.
+  {%- elif quorum.program == 'nomad' %}nomad operator raft list-peers{% else %}consul operator raft list-peers{% endif %}
 by_hand:
   - consul members; nomad server members
 references:

@@ -76,9 +76,9 @@ risk: >-
 undo: >-
   Take it off the listener, then
   {% if protocol.defaults is not known %}write the entry back as it was, or delete it if there was none.
-  {% elif protocol.defaults is absent %}consul config delete -kind service-defaults -name {{ service.name }}
+  {% elif protocol.defaults is absent %}run `consul config delete -kind service-defaults -name {{ service.name }}`.
   {% else %}write the entry again with {% if protocol.defaults.protocol is present %}Protocol = "{{ protocol.defaults.protocol }}"{% else %}no Protocol{% endif %}.{% endif %}
-verify: The gateway's job or entry is accepted, and meshbot check {{ service.name }} is clean.
+verify: "meshbot check {{ service.name }}  # once the gateway's job or entry is accepted"
 by_hand:
   - >-
     curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/discovery-chain/{{ service.name }} | jq .Chain.Protocol

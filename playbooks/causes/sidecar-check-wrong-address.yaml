@@ -51,7 +51,7 @@ fix:
       allocations. The host must have a route to them.
     code: '{"type": "portmap", "capabilities": {"portMappings": true}, "snat": true}'
 risk: Replaces the group's allocations, which lose their addresses on "{{ network.mode }}".
-verify: meshbot check {{ service.name }}; "Connect Sidecar Listening" passes.
+verify: 'meshbot check {{ service.name }}  # "Connect Sidecar Listening" passes'
 by_hand:
   - "nc -vz {{ sidecar.address }} {{ sidecar.port }}  # from another node"
 dead_ends:

@@ -69,11 +69,11 @@ fix:
     say: "Nomad gives Consul the new port only for a new allocation, so once the deployment has finished:"
     replace_group: instance.group
 risk: Replaces the group's allocations, one at a time.
-verify: meshbot check {{ service.name }}, then repeat the request that failed.
+verify: "meshbot check {{ service.name }}  # then repeat the request that failed"
 by_hand:
   - >-
     curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ service.name }} | jq '.[].Service.Proxy.LocalServicePort'
-  - "nomad alloc status {{ instance.allocation.short_id }}  # the sidecar must dial the port after the arrow"
+  - "nomad alloc status -namespace {{ instance.namespace }} {{ instance.allocation.short_id }}  # the sidecar must dial the port after the arrow"
 dead_ends:
   - >-
     {% if instance.declared.checks is not known or instance.declared.checks | any %}A numeric service port mends the

@@ -16,7 +16,10 @@ let:
   holder: holders | first
   itself: holder.job_id == group.job.id and holder.namespace == group.job.namespace
   # Callers in the mesh dial the sidecar's own dynamic port. A gateway's callers need the static one.
-  dispensable: group.has_sidecar and not group.has_gateway and port is present
+  # Nomad takes only a static port's label in exclude_inbound_ports, and as the port of a service with an exposed check.
+  exposed: group.services | selectattr('port_label', 'eq', port.label) | map(attribute='checks') | flatten | selectattr('exposed')
+  dispensable: >-
+    group.has_sidecar and not group.has_gateway and port is present and not group.has_transparent_proxy and exposed is empty
   unpinned: >-
     group.services | selectattr('port_label', 'eq', port.label) | selectattr('sidecar', 'present')
     | selectattr('sidecar.local_port', 'absent')
@@ -71,13 +74,27 @@ tests:
           placed: false
           group: {"network.port[http]": {static: 8000}}
           service: {connect.sidecar_service.proxy.local_service_port: null}
-      replies:
+      replies: &collision
         nomad /v1/job/api/evaluations:
           - {Status: blocked, FailedTGAllocs: {api: {DimensionExhausted: {"network: reserved port collision http=8000": 1}}}}
     paste: 'Dimension "network: reserved port collision http=8000" exhausted on 1 nodes'
     expect: confirmed
     target: api
     says: ['job "edge" holds on', "remove network.port[http].static", "local_service_port = 8080"]
+  - name: a transparent proxy may exclude the port by its label
+    given:
+      jobs: {api: {placed: false, group: {"network.port[http]": {static: 8000}}, service: {connect.sidecar_service.proxy.transparent_proxy: {}}}}
+      replies: *collision
+    target: api
+    expect: confirmed
+    says: [Choose another static port]
+  - name: an exposed check needs the port to be static
+    given:
+      jobs: {api: {placed: false, group: {"network.port[http]": {static: 8000}}, service: {"check[alive].expose": true}}}
+      replies: *collision
+    target: api
+    expect: confirmed
+    says: [Choose another static port]
   - name: a gateway collides with itself
     given:
       replies:

@@ -71,7 +71,7 @@ fix:
   - when: link.sni is not known or link.sni is absent
     manual: Set the link's sni to the name in the service's certificate. Without it, any certificate from that CA is accepted.
 risk: If the file is not there in the gateway, Envoy rejects the service's cluster.
-verify: meshbot check {{ gateway.name }}, then repeat a request to {{ link.name }}.
+verify: "meshbot check {{ gateway.name }}  # then repeat a request to {{ link.name }}"
 by_hand:
   - "openssl s_client -connect <service-address>:<port> -noservername </dev/null  # does it speak TLS, and without an SNI?"
 references:

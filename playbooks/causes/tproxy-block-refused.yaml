@@ -43,7 +43,7 @@ fix:
   - when: bad_uid is known and bad_uid
     manual: Write each UID as a number from 0 to 65535, such as "101".
 risk: None until the job is submitted; Nomad refuses it as it is.
-verify: nomad job validate accepts the job.
+verify: "nomad job validate <file>  # accepts the job"
 by_hand:
   - nomad job validate <file>
 references:

@@ -65,7 +65,7 @@ fix:
     say: The exempt UID must be the sidecar's own.
     edit_job: {in: instance.declared, set: connect.sidecar_service.proxy.transparent_proxy.uid, to: "{{ instance.proxy_uid | string }}"}
 risk: Replaces the group's allocations. The new UID must be able to read the task's files.
-verify: meshbot check {{ service.name }}, then repeat the request from that task.
+verify: "meshbot check {{ service.name }}  # then repeat the request from that task"
 by_hand:
   - >-
     nomad alloc exec -namespace {{ instance.namespace }} -task {{ task.name if task is known else tasks | map(attribute='name') | first }}

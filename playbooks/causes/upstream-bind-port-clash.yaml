@@ -81,7 +81,7 @@ fix:
     say: "For a new allocation, once the job is deployed:"
     replace_group: instance.group
 risk: Replaces the group's allocations.
-verify: meshbot check {{ service.name }}, then repeat the request that failed.
+verify: "meshbot check {{ service.name }}  # then repeat the request that failed"
 by_hand:
   - >-
     {% if placeholder is known and placeholder %}nomad alloc exec -namespace {{ instance.namespace }}
@@ -133,7 +133,7 @@ tests:
     expect: confirmed
     says: [retry_after]
   - name: a second service holds the upstream, and has its port as a placeholder
-    given:
+    given: &placeholder
       jobs:
         web:
           group:
@@ -141,3 +141,10 @@ tests:
             service[to-db].connect.sidecar_service.proxy.upstreams[api].local_bind_port: 5432
     target: to-db
     expect: unchecked
+  - name: a call to that upstream fails
+    given: *placeholder
+    paste: "cannot bind '127.0.0.1:5432': Address already in use"
+    service: to-db
+    target: to-db
+    expect: likely
+    says: ["a port that nothing uses", "netstat -ltnp"]

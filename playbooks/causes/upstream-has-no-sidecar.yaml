@@ -103,7 +103,7 @@ fix:
 risk: >-
   Replaces the group's allocations. In bridge mode the app no longer shares the host's loopback.
   Callers also need an intention.
-verify: meshbot check {{ service.name }}, then repeat the request that failed.
+verify: "meshbot check {{ service.name }}  # then repeat the request that failed"
 by_hand:
   - >-
     curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ service.name }}  # [] means that the mesh has no way to it

@@ -60,7 +60,7 @@ fix:
       If the destination is slow, fix that or add instances. Otherwise raise the limit where it is set: Limits under
       UpstreamConfig in the caller's service-defaults, the service's own MaxInboundConnections, or an ingress gateway's entry.
 risk: The limit protects the destination, which will get more requests at once.
-verify: meshbot check {{ envoy.service_name }}, under the same load.
+verify: "meshbot check {{ envoy.service_name }}  # under the same load"
 by_hand:
   - >-
     curl -s 127.0.0.2:{{ envoy.admin_port }}/stats | grep overflow  # twice, in the allocation's network

@@ -25,6 +25,7 @@ let:
   deploying: paste.symptoms is empty and absent | any and absent | rejectattr('service.starting') is empty
   near: missing.nearest_name
   elsewhere: missing.registers_in | any
+  renamable: not elsewhere and owner is absent and direct and missing.looks_misspelt and instance.in_nomad
 
 screen: >-
   listed.calls | rejectattr('from_gateway') | map(attribute='service.routing.listed_targets') | flatten
@@ -65,23 +66,27 @@ evidence:
 fix:
   - when: owner is known and owner is present
     say: "Find out why its job does not run:"
-    manual: meshbot check {{ target.name }}
+    manual: meshbot check {{ target.name | quote }}
   - when: elsewhere is known and elsewhere
     manual: Name that datacenter, namespace or partition in the caller's upstreams block, or run "{{ target.name }}" here too.
-  - when: target is known and not elsewhere and owner is absent and direct and missing.looks_misspelt and instance.in_nomad
-    say: If "{{ near }}" was meant, correct the name.
+  - when: target is known and renamable
+    say: If "{{ near }}" was meant, rename the upstream "{{ upstream.name }}".
     edit_job:
       in: instance.declared
       set: connect.sidecar_service.proxy.upstreams[{{ instance.declared.upstream_name(upstream.name) }}].destination_name
       to: "{{ near }}"
-  - when: target is not known or (owner is absent and not elsewhere and not (direct and missing.looks_misspelt and instance.in_nomad))
+  - when: target is known and renamable
+    manual: >-
+      Wherever the job or the app reads NOMAD_UPSTREAM_*_{{ upstream.name | replace('-', '_') }}, rename that to
+      NOMAD_UPSTREAM_*_{{ near | replace('-', '_') }}.
+  - when: target is not known or (owner is absent and not elsewhere and not renamable)
     manual: >-
       Run the job that provides the service, with a sidecar, or correct its name in
       {% if direct is known and not direct %}the router, splitter or resolver of "{{ upstream.name }}".{% else %}the caller's upstreams block.{% endif %}
 risk: >-
   A new name renames the NOMAD_UPSTREAM_ variables, which the app sees only in a new allocation. The new destination
   may need an intention.
-verify: meshbot check {{ service.name }}, then repeat the request that failed.
+verify: "meshbot check {{ service.name }}  # then repeat the request that failed"
 by_hand:
   - >-
     curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/service/{{ target.name }}
@@ -96,7 +101,7 @@ tests:
     paste: no healthy upstream
     expect: confirmed
     target: web
-    says: ['calls "aip"', 'nearest registered name is "api"', 'destination_name = "api"']
+    says: ['calls "aip"', 'nearest registered name is "api"', 'destination_name = "api"', 'rename the upstream "aip"', "NOMAD_UPSTREAM_*_aip, rename that to NOMAD_UPSTREAM_*_api"]
   - name: its job is not placed, so no other name is suggested
     given:
       jobs: {api: {placed: false}}

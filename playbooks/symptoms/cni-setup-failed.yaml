@@ -2,8 +2,9 @@ schema: 1
 title: The allocation's network could not be set up
 explanation: >-
   Nomad failed to create the allocation's network namespace or to run the CNI plugins in it, so no task started. The
-  end of the message is the plugin's own reason. It is nearly always about that one node: iptables, a kernel module,
-  or addresses and interfaces left over from earlier allocations.
+  end of the message is the reason. If it names an image, Docker could not pull the `pause` image that holds the
+  namespace (the client's infra_image), and CNI is not at fault. Otherwise it is nearly always about that one node:
+  iptables, a kernel module, or addresses and interfaces left over from earlier allocations.
 depth: 57
 quotes: [port-collision, sidecar-start-failed]
 patterns:
@@ -27,7 +28,8 @@ phrases:
   - pre-run hook "network" failed
   - failed to configure networking for alloc
 by_hand:
-  - "On the node, check the bridge module and iptables: lsmod | grep -E 'bridge|br_netfilter'; iptables -t nat -S"
+  - "If it names an image, pull that on the node itself: docker pull <image>"
+  - "Otherwise, on the node, check the bridge module and iptables: lsmod | grep -E 'bridge|br_netfilter'; iptables -t nat -S"
   - "Look for addresses held by allocations that are gone: ls /var/lib/cni/networks/nomad"
 tests:
   matches:

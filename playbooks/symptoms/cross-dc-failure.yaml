@@ -35,7 +35,8 @@ phrases:
   - Remote DC has no server currently reachable
   - error managing peering stream
 by_hand:
-  - "List what this cluster knows: consul catalog datacenters; consul members -wan; consul peering list"
+  - "List what this cluster knows: consul catalog datacenters; consul members -wan"
+  - "From Consul 1.13.2, list its peers too: consul peering list"
   - "From a local mesh gateway's node, dial the remote gateway's WAN address: nc -vz <ip> <port>"
 references:
   - https://github.com/hashicorp/consul/issues/15052

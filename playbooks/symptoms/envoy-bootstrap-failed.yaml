@@ -37,7 +37,7 @@ phrases:
   - error creating bootstrap configuration for Connect proxy sidecar
   - failed fetch proxy config from local agent
 by_hand:
-  - "Read the reason: nomad alloc fs <alloc> alloc/logs/envoy_bootstrap.stderr.0"
+  - "Read the reason: nomad alloc fs -namespace <namespace> <alloc> alloc/logs/envoy_bootstrap.stderr.0"
   - "Check that the consul binary is on the PATH of the Nomad client's process."
 tests:
   matches:

@@ -17,7 +17,8 @@ rules:
 phrases:
   - "RBAC: access denied"
 by_hand:
-  - "Read the destination's intentions: consul config read -kind service-intentions -name <service>"
+  - "List the destination's intentions: consul intention match <service>"
+  - "From Consul 1.9, read their L7 permissions too: consul config read -kind service-intentions -name <service>"
 tests:
   matches:
     - "RBAC: access denied"

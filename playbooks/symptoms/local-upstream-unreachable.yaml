@@ -30,7 +30,7 @@ rules:
 phrases:
   - upstream local bind port connection refused
 by_hand:
-  - "Compare the address that the app dials with the job's: nomad alloc exec <alloc> env | grep NOMAD_UPSTREAM"
+  - "Compare the address that the app dials with the job's: nomad alloc exec -namespace <namespace> -task <task> <alloc> env | grep NOMAD_UPSTREAM"
   - "If it fails only at start-up, the app is ahead of its sidecar: make it retry."
 tests:
   matches:

@@ -3,6 +3,8 @@ title: The proxy's task cannot start
 explanation: >-
   Nomad could not start Envoy, or Envoy exited at once. Its image cannot be pulled or does not fit the machine, or the
   user that it runs as cannot read its bootstrap file or write its logs. Until it runs, the service is out of the mesh.
+  If the image that is named is `pause`, Envoy is not at fault: Docker needs that image to hold the allocation's
+  network, and the client's infra_image setting says where it comes from.
 depth: 58
 patterns:
   - '(invalid path|unable to read file|could not (open|read)( file)?):? \S*envoy_bootstrap\.json'
@@ -31,7 +33,7 @@ phrases:
   - "Invalid path: /secrets/envoy_bootstrap.json"
 by_hand:
   - "Pull the image on the node itself: docker pull <image>"
-  - "Read the proxy's own output: nomad alloc logs -stderr <alloc> connect-proxy-<service>"
+  - "Read the proxy's own output: nomad alloc logs -namespace <namespace> -stderr <alloc> connect-proxy-<service>"
 references:
   - https://github.com/hashicorp/nomad/issues/15251
 tests:

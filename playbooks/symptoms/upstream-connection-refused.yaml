@@ -19,7 +19,7 @@ phrases:
   - "delayed connect error: 111"
   - "delayed connect error: Connection refused"
 by_hand:
-  - "List the ports that the app listens on: nomad alloc exec -task <task> <alloc> cat /proc/net/tcp"
+  - "List the ports that the app listens on: nomad alloc exec -namespace <namespace> -task <task> <alloc> cat /proc/net/tcp"
   - >-
     Compare them with Proxy.LocalServicePort: curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/<service>
 references:

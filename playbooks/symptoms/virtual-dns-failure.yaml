@@ -19,7 +19,7 @@ phrases:
   - could not resolve host service.consul
 by_hand:
   - "Ask Consul directly: dig @127.0.0.1 -p 8600 <name>"
-  - "See which resolver the task uses: nomad alloc exec <alloc> cat /etc/resolv.conf"
+  - "See which resolver the task uses: nomad alloc exec -namespace <namespace> -task <task> <alloc> cat /etc/resolv.conf"
 tests:
   matches:
     - text: "dial tcp: lookup stock.virtual.consul on 127.0.0.53:53: no such host"
