@@ -3,6 +3,7 @@
 import shlex
 
 from meshbot.jobfiles.edits import apply_to_job
+from tests.lab import unharmed
 from tests.lab.errors import LabError
 from tests.lab.waiting import wait_for
 
@@ -10,13 +11,14 @@ from tests.lab.waiting import wait_for
 def apply(scenario, actions, *, refused_job=None, nomad=None):
     """Apply `actions` in order, and return the jobs that were resubmitted, without waiting for them.
 
+    Each write is also shown to leave the rest of its job or entry as it was.
     `refused_job` is a job that Nomad never stored, and `nomad` the API of an extra agent to submit to.
     """
     lab = scenario.lab
     nomad = nomad or lab.nomad
     actions = [action for action in actions if action["kind"] != "manual"]
     assert actions, "the report has no action that can be applied"
-    edited = {}
+    edited, stored = {}, {}
     for action, following in zip(actions, [*actions[1:], None], strict=True):
         match action["kind"]:
             case "edit_job":
@@ -24,12 +26,19 @@ def apply(scenario, actions, *, refused_job=None, nomad=None):
                 if key not in edited:
                     refused = refused_job and key[1] == refused_job["ID"]
                     edited[key] = refused_job if refused else nomad.get(f"/v1/job/{key[1]}", namespace=key[0])
+                    stored[key] = None if refused else edited[key]
                 edited[key] = apply_to_job(edited[key], action)
                 # Consecutive edits are one change: the job may not be valid between them.
                 if not following or following["kind"] != "edit_job" or _job_of(following, refused_job) != key:
                     scenario.submit(edited[key], nomad)
+                    if stored[key]:
+                        edits = [each for each in actions if each["kind"] == "edit_job"]
+                        edits = [each for each in edits if _job_of(each, refused_job) == key]
+                        unharmed.assert_job(stored[key], nomad.get(f"/v1/job/{key[1]}", namespace=key[0]), edits)
             case "config_entry":
+                before = _entry(lab, action["entry"])
                 scenario.config_entry(action["entry"])
+                unharmed.assert_entry(before, _entry(lab, action["entry"]))
             case "command":
                 _run(lab, action["command"])
             case unknown:
@@ -45,6 +54,11 @@ def undo(scenario, actions):
                 scenario.lab.consul.put("/v1/config", action["previous"])
             else:
                 scenario.lab.consul.delete(f"/v1/config/{action['entry']['Kind']}/{action['entry']['Name']}")
+
+
+def _entry(lab, entry):
+    listed = lab.consul.get(f"/v1/config/{entry['Kind']}") or []
+    return next((each for each in listed if each["Name"] == entry["Name"]), {})
 
 
 def _job_of(action, refused_job):
