@@ -16,6 +16,8 @@ def without_envoy(job):
     listener = copy.deepcopy(jobs.group_of(job)["Tasks"][0])
     listener["Config"]["args"][-1] = f"${{NOMAD_PORT_connect_proxy_{job['ID'].replace('-', '_')}}}"
     jobs.service_of(job)["Connect"]["SidecarTask"] = {key: listener[key] for key in ("Driver", "Config", "KillTimeout")}
+    # Without the shim, that check runs only every 10 s.
+    jobs.service_of(job)["Connect"]["SidecarService"]["DisableDefaultTCPCheck"] = True
     return job
 
 
