@@ -31,7 +31,9 @@ def place_of_edit(part: View, address: dict[str, Any], mesh: Mesh) -> dict[str, 
         return {}
     held = or_else(lambda: mesh.store.doc(nomad.JOB(address["namespace"], address["job"])).data, None) or {}
     stored = _group(_as_kept(held), address.get("group"))
-    fitting = [job for job in named if (own := _group(_as_kept(job.doc.data), address.get("group"))) and _within(own, stored)]
+    fitting = [
+        job for job in named if (own := _group(_as_kept(job.doc.data), address.get("group"))) and _within(own, stored)
+    ]
     return {"file": file_of(fitting[0])} if len(fitting) == 1 else {}
 
 

@@ -129,7 +129,8 @@ def _fault_rows(report: Report, finding: Finding, details: bool) -> Iterator[Row
     yield from _fix(finding)
     for label, text in (("Risk", finding.risk), ("Undo", finding.undo), ("Verify", finding.verify)):
         if text:
-            yield Row(label, text)
+            # A command is not wrapped, so that it can be copied.
+            yield Row(label, "", text) if text.startswith(("nomad ", "consul ", "curl ")) else Row(label, text)
     yield from _labelled("Avoid", finding.dead_ends)
     if details:
         yield from _labelled("Read", (*finding.references, f"meshbot playbooks show {finding.cause}"))
