@@ -22,8 +22,8 @@ from meshbot.diagnosis.reporting import report_on
 from meshbot.diagnosis.sharing import SharedViews
 from meshbot.diagnosis.why import Why
 from meshbot.errors import InputError
+from meshbot.facts.core.values import Unknown, Version
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Unknown, Version
 from meshbot.jobfiles.loading import load_files
 from meshbot.knowledge.matching import Match, Matching
 from meshbot.knowledge.playbooks import Playbooks, load_playbooks

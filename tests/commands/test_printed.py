@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from meshbot.facts.values import Version
+from meshbot.facts.core.values import Version
 from meshbot.yamlfile import YamlFile
 from tests.commands import printed
 from tests.commands.printed import ELSEWHERE, Printed

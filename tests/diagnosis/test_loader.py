@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from meshbot.diagnosis.loader import Loader
-from meshbot.facts.store import Store
-from meshbot.facts.values import Listing, Unknown
+from meshbot.facts.core.store import Store
+from meshbot.facts.core.values import Listing, Unknown
 from meshbot.sources import consul
 from meshbot.sources.resources import Reading
 

@@ -13,8 +13,8 @@ import pytest
 from meshbot import Meshbot, sources
 from meshbot.api import DEMO
 from meshbot.examples.running import ExampleBot, answering_from, mesh_of, run_example
-from meshbot.facts.doc import Doc
-from meshbot.facts.store import Store
+from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.store import Store
 from meshbot.knowledge.playbooks import load_playbooks
 from meshbot.paste.redact import REDACTED
 from meshbot.sources import consul, kept, nomad

@@ -3,8 +3,8 @@
 import inspect
 import typing
 
-from meshbot.facts.listed import Listed
-from meshbot.facts.values import Fact, Listing, fact
+from meshbot.facts.core.values import Fact, Listing, fact
+from meshbot.facts.services.listed import Listed
 from meshbot.knowledge import names
 from meshbot.knowledge.typecheck import members_of, name_of, result_of
 from tests.docs.markdown import link, summary, table

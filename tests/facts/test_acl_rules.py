@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from meshbot.facts.acl_rules import Rule, Tenancy, allows, identity_rules, parse_rules
-from meshbot.facts.values import Unknown
+from meshbot.facts.acl.rules import Rule, Tenancy, allows, identity_rules, parse_rules
+from meshbot.facts.core.values import Unknown
 
 WEB = Rule("service", "web", False, "write")
 

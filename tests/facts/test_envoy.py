@@ -17,7 +17,7 @@ from meshbot.examples.description import Given
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.proxies import ExampleProxies
 from meshbot.examples.running import ExampleBot, answering_from
-from meshbot.facts.envoy_cluster import service_in
+from meshbot.facts.envoy.cluster import service_in
 from meshbot.sources.envoy import kinds
 from tests import envoy_pages as written
 from tests.fakemesh import REFUSED, FakeMesh

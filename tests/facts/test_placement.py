@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.nomad import MAX_UNPLACED_JOBS
+from meshbot.facts.nomad.cluster import MAX_UNPLACED_JOBS
 from meshbot.report.model import Status
 from meshbot.sources import nomad
 from meshbot.sources.resources import Reading

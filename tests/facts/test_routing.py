@@ -3,8 +3,8 @@
 import pytest
 
 from meshbot import Question
-from meshbot.facts.timeouts import milliseconds
-from meshbot.facts.values import Unknown
+from meshbot.facts.core.values import Unknown
+from meshbot.facts.traffic.timeouts import milliseconds
 from tests.meshes import bot_on, built_in_playbooks, large_mesh, only
 
 

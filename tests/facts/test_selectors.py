@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from meshbot.facts.selectors import selects
-from meshbot.facts.values import Unknown
+from meshbot.facts.acl.selectors import selects
+from meshbot.facts.core.values import Unknown
 
 CLAIMS = {"nomad_service": "cart", "nomad_namespace": "shop", "nomad_job_id": None}
 

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from meshbot.facts.core.values import Unknown
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Unknown
 from meshbot.report.model import Status
 from meshbot.sources import nomad
 from meshbot.sources.resources import Reading

@@ -1,7 +1,7 @@
 """Written facts for testing the expression language on its own."""
 
-from meshbot.facts.doc import Doc
-from meshbot.facts.values import Fact, Listing, Need, Origin, Unknown, Version, fact, lookup
+from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.values import Fact, Listing, Need, Origin, Unknown, Version, fact, lookup
 from meshbot.knowledge.evaluation import Scope, Unseen
 from meshbot.knowledge.operators import plain
 from meshbot.paste.redact import REDACTED

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from meshbot.facts.values import Need, Unknown
+from meshbot.facts.core.values import Need, Unknown
 from meshbot.knowledge.syntax import ExpressionError
 from tests.knowledge.scopes import UNKNOWN, Thing, outcome, scope
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from meshbot.facts.values import Listing
+from meshbot.facts.core.values import Listing
 from meshbot.knowledge.syntax import ExpressionError
 from meshbot.knowledge.templates import MAX_LOOP_ITEMS, Filler
 from meshbot.paste.redact import REDACTED

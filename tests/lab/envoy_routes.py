@@ -10,7 +10,7 @@ import time
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
-from meshbot.facts.envoy import STARTING
+from meshbot.facts.envoy.proxy import STARTING
 from tests.lab import access, network
 from tests.lab.configs import NODE_IP
 from tests.lab.lab import MESHBOT

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from meshbot.facts.core.values import Need
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Need
 from meshbot.sources.resources import Reading
 from tests.lab import actions, jobs, reports
 from tests.lab.api import ApiError

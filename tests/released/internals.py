@@ -1,8 +1,8 @@
 """All that these tests take from outside the public API. When a module moves, this is the only file to change."""
 
 from meshbot.cli.main import cli
-from meshbot.facts.listed import Listed
-from meshbot.facts.values import Fact, Listing, fact
+from meshbot.facts.core.values import Fact, Listing, fact
+from meshbot.facts.services.listed import Listed
 from meshbot.knowledge.names import BY_FOR_EACH, EVERYWHERE
 from meshbot.knowledge.operators import FILTERS, TESTS
 from meshbot.knowledge.typecheck import members_of, result_of

@@ -8,8 +8,8 @@ from meshbot.diagnosis.cases import unseen_case
 from meshbot.diagnosis.fixes import steps_for
 from meshbot.diagnosis.verdicts import Lead, guarded
 from meshbot.errors import InputError
+from meshbot.facts.core.values import Need, Unknown
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Need, Unknown
 from meshbot.knowledge.cause import Cause
 from meshbot.knowledge.playbooks import Playbooks
 from meshbot.knowledge.symptom import Symptom

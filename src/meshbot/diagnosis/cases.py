@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from meshbot.facts.alternatives import meshes_for
-from meshbot.facts.doc import View
-from meshbot.facts.gateway import Gateway
-from meshbot.facts.instance import Instance
-from meshbot.facts.job import Group, Job
+from meshbot.facts.core.doc import View
+from meshbot.facts.core.values import Listing, or_else
+from meshbot.facts.gateways.gateway import Gateway
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.node import Node
-from meshbot.facts.service import Service
-from meshbot.facts.values import Listing, or_else
+from meshbot.facts.nomad.job import Group, Job
+from meshbot.facts.nomad.node import Node
+from meshbot.facts.services.instance import Instance
+from meshbot.facts.services.service import Service
 from meshbot.knowledge.evaluation import Unseen
 from meshbot.knowledge.names import BY_FOR_EACH
 from meshbot.knowledge.syntax import ExpressionError

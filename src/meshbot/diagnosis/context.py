@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from meshbot.diagnosis.cases import Case
-from meshbot.facts.instance import Instance
-from meshbot.facts.job import Job
+from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Listing
+from meshbot.facts.nomad.job import Job
+from meshbot.facts.services.instance import Instance
 from meshbot.knowledge.commands import Aim, Part
 from meshbot.report.model import Step
 from meshbot.report.words import ago, counted, series

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from meshbot.facts.doc import View
+from meshbot.facts.core.doc import View
+from meshbot.facts.core.values import or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import or_else
 from meshbot.jobfiles.document import is_unknown
 from meshbot.sources import nomad
 from meshbot.sources.kept import KEPT

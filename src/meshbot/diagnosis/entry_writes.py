@@ -5,9 +5,9 @@ import shlex
 from typing import Any
 
 from meshbot.diagnosis.edited_files import file_of
-from meshbot.facts.entries import GLOBAL_KINDS
+from meshbot.facts.consul.entries import GLOBAL_KINDS
+from meshbot.facts.core.values import Unknown
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Unknown
 from meshbot.jobfiles.document import UNKNOWN_KEY
 from meshbot.jobfiles.hcl_text import key_text, literal
 from meshbot.knowledge.cause import EntryEdit

@@ -10,9 +10,9 @@ from meshbot.diagnosis.examination import Examination
 from meshbot.diagnosis.findings import finding_for
 from meshbot.diagnosis.verdicts import Lead, judge
 from meshbot.diagnosis.why import leads_from
-from meshbot.facts.instance import DumpedInstance, Instance
+from meshbot.facts.core.values import Listing, Need, or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Listing, Need, or_else
+from meshbot.facts.services.instance import DumpedInstance, Instance
 from meshbot.knowledge.cause import Cause
 from meshbot.knowledge.matching import Match, Matching
 from meshbot.knowledge.playbooks import Playbooks

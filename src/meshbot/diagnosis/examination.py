@@ -11,10 +11,10 @@ from meshbot.diagnosis.context import context_of
 from meshbot.diagnosis.loader import Loader
 from meshbot.diagnosis.screening import suspects_for
 from meshbot.diagnosis.verdicts import Lead, Verdict, judge, ruled_out_in_bulk
-from meshbot.facts.listed import Listed
+from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.service import Service
-from meshbot.facts.values import Listing
+from meshbot.facts.services.listed import Listed
+from meshbot.facts.services.service import Service
 from meshbot.knowledge.matching import Match
 from meshbot.report.model import Coverage, Link, Subject
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from meshbot.diagnosis.fixes import steps_for
 from meshbot.diagnosis.verdicts import Verdict, guarded
+from meshbot.facts.core.values import Listing, Unknown, or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Listing, Unknown, or_else
 from meshbot.knowledge.cause import Shown
 from meshbot.knowledge.commands import Aim
 from meshbot.knowledge.evaluation import Scope

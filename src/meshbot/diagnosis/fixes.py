@@ -8,8 +8,8 @@ from typing import Any
 from meshbot.diagnosis.edited_files import file_of, place_of_edit
 from meshbot.diagnosis.entry_writes import entry_step
 from meshbot.diagnosis.replacing import spelt_out
+from meshbot.facts.core.values import Listing, Unknown, or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Listing, Unknown, or_else
 from meshbot.jobfiles.actions import EditError, changes_of
 from meshbot.jobfiles.edits import snippet
 from meshbot.knowledge.cause import Cause, FixStep, JobEdit, in_range

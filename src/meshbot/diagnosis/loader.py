@@ -7,8 +7,8 @@ from collections.abc import Callable, Coroutine, Hashable
 from functools import partial
 from typing import Any, TypeVar
 
-from meshbot.facts.store import Store
-from meshbot.facts.values import Need, Unknown
+from meshbot.facts.core.store import Store
+from meshbot.facts.core.values import Need, Unknown
 from meshbot.sources.resources import Key, Reader, Reading
 from meshbot.sources.timing import time_allowed
 

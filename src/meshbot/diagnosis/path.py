@@ -1,7 +1,7 @@
 """The path that a request takes through one service, with each fault at its hop."""
 
-from meshbot.facts.service import Service
-from meshbot.facts.values import Listing, or_else
+from meshbot.facts.core.values import Listing, or_else
+from meshbot.facts.services.service import Service
 from meshbot.knowledge.playbooks import Playbooks
 from meshbot.report.model import Hop, Report
 

@@ -9,8 +9,8 @@ from meshbot.diagnosis.survey import scan_mesh
 from meshbot.diagnosis.targets import all_names
 from meshbot.diagnosis.verdicts import Lead, guarded
 from meshbot.diagnosis.why import leads_from
+from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Listing
 from meshbot.knowledge.matching import Match
 from meshbot.knowledge.playbooks import Playbooks
 from meshbot.paste.clues import Clues

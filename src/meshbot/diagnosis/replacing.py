@@ -1,8 +1,8 @@
 """The commands that give a group, or one allocation, a fresh start on the Nomad version that was found."""
 
-from meshbot.facts.job import Group
+from meshbot.facts.core.values import Listing, Unknown, Version, or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Listing, Unknown, Version, or_else
+from meshbot.facts.nomad.job import Group
 from meshbot.knowledge.cause import FixStep
 from meshbot.knowledge.evaluation import Scope, Unseen
 

@@ -11,8 +11,8 @@ from meshbot.diagnosis.findings import finding_for
 from meshbot.diagnosis.grouping import LINK_ORDER, STATUS_ORDER, grouped
 from meshbot.diagnosis.suppression import suppression_reason
 from meshbot.diagnosis.verdicts import Verdict
+from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Listing
 from meshbot.knowledge.commands import Aim
 from meshbot.report.model import Finding, Mode, Report, Status, Suppressed
 from meshbot.report.words import counted, series

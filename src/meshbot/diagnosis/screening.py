@@ -6,9 +6,9 @@ from functools import partial
 
 from meshbot.diagnosis.loader import Loader
 from meshbot.diagnosis.verdicts import Lead, guarded
-from meshbot.facts.listed import Listed
+from meshbot.facts.core.values import Listing, Unknown
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Listing, Unknown
+from meshbot.facts.services.listed import Listed
 
 # Screened at a time, so that other questions get a turn in between.
 _BATCH = 200

@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 from meshbot.config.settings import Suppression
 from meshbot.diagnosis.cases import Case
 from meshbot.diagnosis.verdicts import Verdict
-from meshbot.facts.instance import Instance
-from meshbot.facts.job import Group
-from meshbot.facts.service import Service
-from meshbot.facts.values import Listing
+from meshbot.facts.core.values import Listing
+from meshbot.facts.nomad.job import Group
+from meshbot.facts.services.instance import Instance
+from meshbot.facts.services.service import Service
 
 META_KEY = "meshbot_suppress"
 

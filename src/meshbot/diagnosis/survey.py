@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 from meshbot.diagnosis import targets
 from meshbot.diagnosis.examination import Examination
 from meshbot.diagnosis.verdicts import Lead
-from meshbot.facts.service import Service
-from meshbot.facts.values import Listing
+from meshbot.facts.core.values import Listing
+from meshbot.facts.services.service import Service
 from meshbot.knowledge.cause import Cause
 from meshbot.report.model import Link
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from meshbot.errors import InputError
-from meshbot.facts.allocation import Allocation
-from meshbot.facts.gateway import GATEWAY_ENTRY_KINDS, links_in
-from meshbot.facts.instance import Instance
+from meshbot.facts.core.values import Listing, Unknown, or_else
+from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS, links_in
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.routing import ROUTING_KINDS
-from meshbot.facts.service import Service
-from meshbot.facts.values import Listing, Unknown, or_else
+from meshbot.facts.nomad.allocation import Allocation
+from meshbot.facts.services.instance import Instance
+from meshbot.facts.services.service import Service
+from meshbot.facts.traffic.routing import ROUTING_KINDS
 from meshbot.knowledge.matching import Match
 from meshbot.paste.clues import Clues, Role, ServiceClue
 from meshbot.sources.snapshot import SERVICE_ENTRY_KINDS

@@ -6,9 +6,9 @@ from functools import partial
 from typing import TypeVar, cast
 
 from meshbot.diagnosis.cases import Case, subject_of, unseen_case
+from meshbot.facts.core.values import Unknown, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.pasted import Pasted
-from meshbot.facts.values import Unknown, or_else
 from meshbot.jobfiles.actions import EditError
 from meshbot.knowledge.cause import Cause
 from meshbot.knowledge.evaluation import Scope

@@ -11,9 +11,9 @@ from meshbot.diagnosis.examination import Examination
 from meshbot.diagnosis.question import Question
 from meshbot.diagnosis.targets import Target
 from meshbot.diagnosis.verdicts import Lead, Verdict, guarded
-from meshbot.facts.listed import Listed
+from meshbot.facts.core.values import Listing
 from meshbot.facts.pasted import Pasted
-from meshbot.facts.values import Listing
+from meshbot.facts.services.listed import Listed
 from meshbot.knowledge.matching import Match
 from meshbot.knowledge.playbooks import Playbooks
 from meshbot.paste.clues import Clues

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from meshbot.facts.entries import without_empty
+from meshbot.facts.consul.entries import without_empty
 
 Json = dict[str, Any]
 

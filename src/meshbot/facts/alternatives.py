@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from meshbot.facts.job import Job
+from meshbot.facts.core.values import Listing, or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Listing, or_else
+from meshbot.facts.nomad.job import Job
 from meshbot.jobfiles.document import Document
 
 

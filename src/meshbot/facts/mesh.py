@@ -7,21 +7,21 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from meshbot.facts.consul import Consul
-from meshbot.facts.declared import DeclaredService
-from meshbot.facts.doc import Doc
-from meshbot.facts.entries import Entry
-from meshbot.facts.envoy_routes import EnvoyAccess
-from meshbot.facts.federation import Federation
-from meshbot.facts.gateway import GatewayLink, links_declared_by, links_in
-from meshbot.facts.gateways import Gateways
-from meshbot.facts.inventory import Inventory
-from meshbot.facts.job import Job
-from meshbot.facts.nomad import Nomad
-from meshbot.facts.service import Service
-from meshbot.facts.store import Store
-from meshbot.facts.values import Fact, Listing, Origin, Version, fact, lookup
-from meshbot.facts.whereabouts import Whereabouts
+from meshbot.facts.consul.datacenter import Consul
+from meshbot.facts.consul.entries import Entry
+from meshbot.facts.consul.federation import Federation
+from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.store import Store
+from meshbot.facts.core.values import Fact, Listing, Origin, Version, fact, lookup
+from meshbot.facts.envoy.admin_access import EnvoyAccess
+from meshbot.facts.gateways.directory import Gateways
+from meshbot.facts.gateways.gateway import GatewayLink, links_declared_by, links_in
+from meshbot.facts.nomad.cluster import Nomad
+from meshbot.facts.nomad.declared import DeclaredService
+from meshbot.facts.nomad.job import Job
+from meshbot.facts.services.inventory import Inventory
+from meshbot.facts.services.service import Service
+from meshbot.facts.services.whereabouts import Whereabouts
 from meshbot.jobfiles.document import Document
 from meshbot.paste.redact import redact_data
 from meshbot.sources.envoy.dumps import Dump

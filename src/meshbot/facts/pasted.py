@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from meshbot.facts.doc import Doc
-from meshbot.facts.job import Job
-from meshbot.facts.values import Fact, Listing, Origin, fact
+from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.values import Fact, Listing, Origin, fact
+from meshbot.facts.nomad.job import Job
 from meshbot.jobfiles.document import unknown
 from meshbot.paste.clues import Clues
 

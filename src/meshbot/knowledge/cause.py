@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from meshbot.facts.values import Version
+from meshbot.facts.core.values import Version
 from meshbot.yamlfile import StrictModel
 
 _BOUND = re.compile(r"\s*(>=|<)\s*(\d+\.\d+(?:\.\d+)?)\s*")

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from meshbot.facts.core.values import Version, or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.values import Version, or_else
 
 _CRUD = "(?:create|read|update|delete|list)"
 _NOMAD = (

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from jinja2 import nodes
 
-from meshbot.facts.values import Listing, Unknown, is_visible
+from meshbot.facts.core.values import Listing, Unknown, is_visible
 from meshbot.knowledge.operators import COMPARISONS, FILTERS, TESTS, attribute, bounded, listing, plain, shown
 from meshbot.knowledge.syntax import ExpressionError, parse_expression
 

@@ -1,15 +1,15 @@
 """The names that a cause can read, with their types."""
 
-from meshbot.facts.consul import Consul
-from meshbot.facts.gateway import Gateway, GatewayLink
-from meshbot.facts.instance import Instance
-from meshbot.facts.job import Group
+from meshbot.facts.consul.datacenter import Consul
+from meshbot.facts.consul.registration import Upstream
+from meshbot.facts.gateways.gateway import Gateway, GatewayLink
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.node import Node
-from meshbot.facts.nomad import Nomad
+from meshbot.facts.nomad.cluster import Nomad
+from meshbot.facts.nomad.job import Group
+from meshbot.facts.nomad.node import Node
 from meshbot.facts.pasted import Pasted
-from meshbot.facts.registration import Upstream
-from meshbot.facts.service import Service
+from meshbot.facts.services.instance import Instance
+from meshbot.facts.services.service import Service
 
 EVERYWHERE: dict[str, type] = {"mesh": Mesh, "nomad": Nomad, "consul": Consul, "paste": Pasted}
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import re2
 
-from meshbot.facts.doc import Doc
+from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.values import Fact, Listing, Unknown, Version, is_visible
 from meshbot.facts.pasted import Pasted
-from meshbot.facts.values import Fact, Listing, Unknown, Version, is_visible
 from meshbot.knowledge.syntax import ExpressionError
 
 MAX_SIZE = 1_000_000

@@ -7,8 +7,8 @@ from typing import Any
 
 from jinja2 import nodes
 
-from meshbot.facts.doc import Doc
-from meshbot.facts.values import Listing, Unknown
+from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.values import Listing, Unknown
 from meshbot.knowledge.commands import Aim, Part
 from meshbot.knowledge.evaluation import Scope
 from meshbot.knowledge.operators import listing, shown

@@ -11,9 +11,9 @@ from urllib.parse import parse_qsl, unquote
 
 from jinja2 import nodes
 
+from meshbot.facts.core.values import Fact, Listing, Version, fact, is_visible
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.pasted import Pasted
-from meshbot.facts.values import Fact, Listing, Version, fact, is_visible
 from meshbot.knowledge.evaluation import ARITHMETIC
 from meshbot.knowledge.operators import FILTERS, TESTS, compiled
 from meshbot.knowledge.syntax import ExpressionError, parse_expression, parse_template

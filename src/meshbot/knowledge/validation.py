@@ -10,9 +10,9 @@ from jinja2 import nodes
 from pydantic import BaseModel
 
 from meshbot.errors import FileError
-from meshbot.facts.allocation import Allocation
-from meshbot.facts.job import Group
-from meshbot.facts.listed import Listed
+from meshbot.facts.nomad.allocation import Allocation
+from meshbot.facts.nomad.job import Group
+from meshbot.facts.services.listed import Listed
 from meshbot.knowledge import names
 from meshbot.knowledge.cause import Cause, FixStep, Language
 from meshbot.knowledge.playbooks import Playbooks

@@ -1,0 +1,1 @@
+"""Consul's tokens, their rights, and how workloads log in for them."""

@@ -1,0 +1,282 @@
+"""Consul's ACL tokens, and the rights that their policies, roles and identities add up to."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from meshbot.facts.acl.grants import identities_of, rules_of
+from meshbot.facts.acl.logins import Login
+from meshbot.facts.acl.rules import NAMED_RESOURCES, UNNAMED_RESOURCES, Rule, allows
+from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.store import origin_of
+from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
+from meshbot.sources import consul
+from meshbot.sources.control_plane import AUTH_METHODS, BINDING_RULES, POLICIES, ROLES
+from meshbot.sources.resources import Kind
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+
+_MANAGEMENT_POLICY = "00000000-0000-0000-0000-000000000001"
+_ANONYMOUS = "00000000-0000-0000-0000-000000000002"
+_LOGIN_PREFIX = "token created via login: "
+
+
+class Acl(Fact):
+    """Consul's ACL system."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+
+    @property
+    def origin(self) -> Origin:
+        return origin_of(consul.OWN_TOKEN())
+
+    @fact
+    def enabled(self) -> bool:
+        """Whether ACLs are on."""
+        own = self.mesh.store.reading(consul.OWN_TOKEN())
+        if "acl support disabled" in (own.failure or "").lower():
+            return False
+        if own.data or own.status == 403:
+            return True
+        agent = self.mesh.store.reading(consul.AGENT())
+        if agent.data and (setting := self.mesh.consul.agent.child("DebugConfig", "ACLsEnabled")).exists:
+            return setting.flag()
+        if own.failure or agent.status == 403:
+            raise Unknown(own.failure or agent.failure)
+        # With ACLs on, the answer is a token or a 403: never a 404 or an empty object.
+        return False
+
+    @fact
+    def default_allow(self) -> bool:
+        """Whether the default policy is allow."""
+        if not self.enabled:
+            return True
+        config = self.mesh.consul.agent.child("DebugConfig")
+        policy = config.text("ACLResolverSettings", "ACLDefaultPolicy") or config.required_text("ACLDefaultPolicy")
+        return policy == "allow"
+
+    @fact
+    def tokens(self) -> Listing[Token]:
+        """Every token, newest first."""
+        rows = self.mesh.store.doc(consul.TOKENS()).each()
+        newest = sorted(rows.known, key=lambda row: -(row.number("CreateIndex") or 0))
+        return Listing((Token(self.mesh, row) for row in newest), rows.gap, origin_of(consul.TOKENS()))
+
+    @fact
+    def own_token(self) -> Token:
+        """The token that meshbot uses."""
+        return Token(self.mesh, self.mesh.store.doc(consul.OWN_TOKEN()).required())
+
+    @fact
+    def has_logins(self) -> bool:
+        """Whether any token comes from one of Nomad's logins."""
+        return any(token.requested_by for token in self.tokens)
+
+    @fact
+    def logins_are_usual(self) -> bool:
+        """Whether most services with a proxy in Nomad have such a token."""
+        names = {name.lower() for allocation in self.mesh.nomad.allocations for name in allocation.proxies}
+        return 2 * len(names & self._by_service.keys()) > len(names)
+
+    @fact
+    def auth_methods(self) -> Listing[str]:
+        """The names of all auth methods."""
+        return self._auth_methods.map(lambda method: method.required_text("Name"))
+
+    @fact
+    def jwt_auth_methods(self) -> Listing[str]:
+        """Those of the type that Nomad's workloads log in with."""
+        jwt = self._auth_methods.where(lambda method: method.text("Type") == "jwt")
+        return jwt.map(lambda method: method.required_text("Name"))
+
+    @lookup
+    def has_auth_method(self, name: str) -> bool:
+        """Whether there is an auth method of that name. Consul ignores case."""
+        return name.lower() in self._names(AUTH_METHODS)
+
+    @lookup
+    def has_role(self, name: str) -> bool:
+        """Whether there is a role of that name. Consul ignores case."""
+        return name.lower() in self._names(ROLES)
+
+    @lookup
+    def unused_name(self, wanted: str) -> str:
+        """A valid name like that one for a new policy or role, which no policy, role or binding rule uses."""
+        lists = Listing([(POLICIES, "Name"), (ROLES, "Name"), (BINDING_RULES, "BindName")])
+        taken = set(lists.flat(lambda each: self._names(*each)))
+        stem = re.sub(r"[^A-Za-z0-9_-]+", "-", wanted)[:120]
+        names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        return next(name for name in names if name.lower() not in taken)
+
+    @lookup
+    def token(self, accessor: str) -> Token | None:
+        """The token with that accessor id, or `anonymous`."""
+        # From the list: asked for one token, Consul says "ACL not found" of a missing one and of meshbot's alike.
+        return self._by_accessor.get(_ANONYMOUS if accessor == "anonymous" else accessor.lower())
+
+    @lookup
+    def tokens_of(self, service: str) -> Listing[Token]:
+        """The tokens that logins made for that service, newest first."""
+        return Listing(self._by_service.get(service.lower(), ()), self.tokens.gap, self.tokens.origin)
+
+    @lookup
+    def login(self, method: str, kind: str, name: str) -> Login:
+        """The login of the `service` or `task` of that name. An empty name stands for any."""
+        return Login(self.mesh, method, kind, name or None)
+
+    @lookup
+    def right(self, permission: str, name: str) -> Right:
+        """A permission such as `service:write`, on a name that is empty if it is not known."""
+        resource, _, access = permission.lower().partition(":")
+        return Right(resource, access, name)
+
+    def _names(self, kind: Kind, key: str = "Name") -> Listing[str]:
+        return self.mesh.store.doc(kind()).each().map(lambda row: row.required_text(key).lower())
+
+    @cached_property
+    def _auth_methods(self) -> Listing[Doc]:
+        rows = self.mesh.store.doc(AUTH_METHODS()).each()
+        return Listing(rows.known, rows.gap, origin_of(AUTH_METHODS()))
+
+    @cached_property
+    def _by_accessor(self) -> dict[str, Token]:
+        return {token.accessor: token for token in self.tokens}
+
+    @cached_property
+    def _by_service(self) -> dict[str, list[Token]]:
+        by_service: dict[str, list[Token]] = {}
+        for token in self.tokens.where(lambda token: token.auth_method).known:
+            names = {each.name for each in identities_of(token.doc) if each.template in ("service", "api-gateway")}
+            for name in filter(None, {*names, token.login_service}):
+                by_service.setdefault(name.lower(), []).append(token)
+        return by_service
+
+
+class Right(Fact):
+    """A right that an error says is missing."""
+
+    def __init__(self, resource: str, access: str, name: str) -> None:
+        self.resource = resource
+        self.access = access
+        # Consul writes "any service" or "all nodes" where no one name is meant.
+        self.name = "" if re.match(r"(any|all) ", name) or resource in UNNAMED_RESOURCES else name
+
+    @fact
+    def text(self) -> str:
+        """In Consul's words."""
+        return f"{self.resource}:{self.access}" + (f' on "{self.name}"' if self.name else "")
+
+    @fact
+    def rule(self) -> str | None:
+        """The narrowest rule that grants it. Absent if the name is not known."""
+        if self.resource in UNNAMED_RESOURCES:
+            return f"{self.resource} = {json.dumps(self.access)}"
+        if self.name and self.resource in NAMED_RESOURCES:
+            return f"{self.resource} {json.dumps(self.name)} {{ policy = {json.dumps(self.access)} }}"
+        return None
+
+    @fact
+    def policy_name(self) -> str:
+        """A valid name for a policy that grants it."""
+        return re.sub(r"[^A-Za-z0-9_-]+", "-", "-".join(filter(None, (self.resource, self.access, self.name))))[:100]
+
+
+class Token(View):
+    """A Consul token. Its secret is never held."""
+
+    @fact
+    def accessor(self) -> str:
+        """Its accessor id."""
+        return self.doc.required_text("AccessorID")
+
+    @fact
+    def description(self) -> str:
+        """Its description."""
+        return self.doc.text("Description") or ""
+
+    @fact
+    def auth_method(self) -> str | None:
+        """The auth method that made it, if a login did."""
+        return self.doc.text("AuthMethod")
+
+    @fact
+    def requested_by(self) -> str | None:
+        """For Nomad's logins, `nomad_service_NAME` or `nomad_task_NAME`."""
+        try:
+            return str(json.loads(self.description.removeprefix(_LOGIN_PREFIX))["requested_by"])
+        except (ValueError, KeyError, TypeError):
+            return None
+
+    @fact
+    def login_service(self) -> str | None:
+        """The service that Nomad logged in for."""
+        _, found, name = (self.requested_by or "").partition("nomad_service_")
+        return name if found else None
+
+    @fact
+    def anonymous(self) -> bool:
+        """Whether it is the one that stands in when a request has no token."""
+        return self.accessor == _ANONYMOUS
+
+    @fact
+    def grants(self) -> Listing[str]:
+        """Its policies, roles and identities, by name."""
+        links = (("policy", "Policies"), ("role", "Roles"))
+        named = (f"{label} {doc.text('Name')}" for label, key in links for doc in self.doc.each(key))
+        return Listing([*named, *map(str, identities_of(self.doc))])
+
+    @fact
+    def has_templated_policies(self) -> bool:
+        """Whether it holds any itself, not through a role."""
+        return bool(self.doc.each("TemplatedPolicies"))
+
+    @fact
+    def is_management(self) -> bool:
+        """Whether it holds the global-management policy."""
+        return any(policy.text("ID") == _MANAGEMENT_POLICY for policy in self.doc.each("Policies"))
+
+    @lookup
+    def can(self, access: str, resource: str, name: str) -> bool:
+        """Whether it has `read` or `write` on, say, the `service` or `node` of that name."""
+        if self.is_management:
+            return True
+        granted = allows(self.rules, access, resource, name)
+        if granted is None and resource in ("mesh", "peering"):
+            return self.can(access, "operator", "")
+        # No default policy opens the ACL system itself.
+        return resource != "acl" and self.mesh.consul.acl.default_allow if granted is None else granted
+
+    @lookup
+    def has(self, right: Right) -> bool:
+        """Whether it has that right. With no name to go by, only a token that has it on no name is known to lack it."""
+        if right.resource not in (*NAMED_RESOURCES, *UNNAMED_RESOURCES):
+            raise Unknown(f"meshbot does not weigh rules for {right.resource}")
+        if right.rule or self.is_management:
+            return self.can(right.access, right.resource, right.name)
+        names = {"\0", *(rule.name for rule in self.rules if rule.resource == right.resource)}
+        answers = {self.can(right.access, right.resource, name) for name in names}
+        if len(answers) > 1:
+            raise Unknown(f"the token has {right.text} on some names, and the error does not say which was wanted")
+        return answers.pop()
+
+    @property
+    def reads_catalog(self) -> bool:
+        """Whether no service and no node is hidden from it."""
+        if self.is_management:
+            return True
+        denied = any(rule.access == "deny" and rule.resource in ("service", "node") for rule in self.rules)
+        return not denied and all(self.can("read", resource, "\0") for resource in ("service", "node"))
+
+    def names_service(self, name: str) -> bool:
+        """Whether a rule of it grants write on exactly this service, not on a prefix."""
+        return Rule("service", name, False, "write") in self.rules
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return rules_of(self.mesh, self.doc)

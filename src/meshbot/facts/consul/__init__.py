@@ -1,0 +1,1 @@
+"""The catalog, config entries, the CA and other datacenters."""

@@ -1,0 +1,86 @@
+"""The certificate authority of the mesh."""
+
+from __future__ import annotations
+
+import ssl
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.store import origin_of
+from meshbot.facts.core.values import Fact, Origin, Unknown, fact
+from meshbot.sources.control_plane import CA_ROOTS
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+
+
+class CertificateAuthority(Fact):
+    """The CA that signs the proxies' certificates."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+
+    @property
+    def origin(self) -> Origin:
+        return origin_of(CA_ROOTS())
+
+    @fact
+    def turned_off(self) -> bool:
+        """Whether the servers answer that Connect is not enabled."""
+        if "connect must be enabled" in (self.mesh.store.reading(CA_ROOTS()).failure or "").lower():
+            return True
+        self.mesh.store.doc(CA_ROOTS()).required()
+        return False
+
+    @fact
+    def root_name(self) -> str | None:
+        """The active root's name, which tells its provider."""
+        return self._root.text("Name")
+
+    @fact
+    def root_expires(self) -> datetime:
+        """When the active root expires."""
+        if expires := self._root.time("NotAfter"):
+            return expires
+        return _expiry_of(self._root.required_text("RootCert"))
+
+    @fact
+    def intermediate_expires(self) -> datetime | None:
+        """When the newest intermediate expires. A cross-signed copy of the root itself is none."""
+        certificates = list(self._root.strings("IntermediateCerts"))
+        if not certificates:
+            return None
+        if _subject_of(certificates[-1]) == _subject_of(self._root.required_text("RootCert")):
+            return None
+        return _expiry_of(certificates[-1])
+
+    @property
+    def _root(self) -> Doc:
+        if (
+            root := self.mesh.store.doc(CA_ROOTS())
+            .required()
+            .each("Roots")
+            .where(lambda each: each.flag("Active"))
+            .first
+        ):
+            return root
+        raise Unknown("Consul's CA has no active root: it is not initialised")
+
+
+def _decoded(pem: str) -> dict[str, object]:
+    """The standard library decodes a certificate only as part of a trust store, which suits a CA's."""
+    store = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        store.load_verify_locations(cadata=pem)
+        return dict(store.get_ca_certs()[0])
+    except (ssl.SSLError, ValueError, TypeError, IndexError) as error:
+        raise Unknown("Consul's CA has a certificate that meshbot cannot read") from error
+
+
+def _subject_of(pem: str) -> object:
+    return _decoded(pem)["subject"]
+
+
+def _expiry_of(pem: str) -> datetime:
+    return datetime.fromtimestamp(ssl.cert_time_to_seconds(str(_decoded(pem)["notAfter"])), UTC)

@@ -1,0 +1,162 @@
+"""What a word in a config entry is, or was meant to be, among the kinds and keys that Consul has."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from rapidfuzz.distance import OSA
+
+from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.values import Fact, Origin, Version, fact
+from meshbot.jobfiles.entry_keys import ENTRIES, KINDS, LATER, SPELLINGS, EntryKey, fold
+from meshbot.spelling import nearest
+
+
+def _nearest(word: str, keys: Sequence[EntryKey]) -> list[EntryKey]:
+    best = nearest(fold(word), (fold(key.name) for key in keys))
+    return [key for key in keys if fold(key.name) == best]
+
+
+class EntryTerm(Fact):
+    """A valid kind or key."""
+
+    def __init__(self, name: str, release: str, exact: bool) -> None:
+        self._name = name
+        self._release = release
+        self._exact = exact
+
+    @fact
+    def name(self) -> str:
+        """Its spelling."""
+        return self._name
+
+    @fact
+    def exact(self) -> bool:
+        """Whether it is the word that was written, not merely the nearest."""
+        return self._exact
+
+    @fact
+    def since(self) -> Version | None:
+        """The Consul that brought it; 1.8 for anything as old as that. Absent where that is not recorded."""
+        return Version.parse(self._release) if self._release else None
+
+
+class EntryWord(Fact):
+    """A word that Consul refused in a config entry. A key may follow its kind, as in `mesh/TLS.Incoming`."""
+
+    def __init__(self, word: str) -> None:
+        kind, _, path = word.rpartition("/")
+        self._kind = kind or None
+        *self._parents, self._word = re.sub(r"\[[^\]]*\]?", "", path).split(".")
+        self._entries = [entry for each, entry in ENTRIES.items() if self._kind in (None, each)]
+
+    @fact
+    def word(self) -> str:
+        """The word itself, without the path to it."""
+        return self._word
+
+    @fact
+    def as_kind(self) -> EntryTerm | None:
+        """The kind that it is, or is nearest to."""
+        name = self._word if self._word in KINDS else nearest(self._word, KINDS)
+        return EntryTerm(name, KINDS[name], name == self._word) if name else None
+
+    @fact
+    def as_key(self) -> EntryTerm | None:
+        """The key that it is, or is nearest to: in its block if that has one, else among those of its kind."""
+        same = self._in_block or self._elsewhere
+        keys = same or _nearest(self._word, self._block_keys) or _nearest(self._word, self._kind_keys)
+        if not keys:
+            return None
+        keys = [key for key in keys if self._is_spelt(key)] or keys
+        # With no kind to go by, a key dates from its first kind, unless one has it from an unrecorded release.
+        releases = [key.since for key in keys]
+        since = LATER if LATER in releases else min(releases, key=Version.parse)
+        return EntryTerm(keys[0].name, since, self._is_spelt(keys[0]))
+
+    @fact
+    def other_kind(self) -> str | None:
+        """A kind that has such a key, when its own has none."""
+        holders = [kind for kind, entry in ENTRIES.items() if any(key.resembles(self._word) for key in entry.below())]
+        return next(iter(holders), None) if self._kind in ENTRIES and self._kind not in holders else None
+
+    @fact
+    def other_block(self) -> str | None:
+        """The path at which its kind has such a key, when the block that it is in has none."""
+        if self._in_block or not self._block_keys or not (self._kind or self._parents):
+            return None
+        parents = set(map(fold, self._parents))
+        closest = max(self._elsewhere, key=lambda key: len(parents & set(map(fold, key.path))), default=None)
+        return ".".join(closest.path) if closest else None
+
+    @fact
+    def other_spelling(self) -> str | None:
+        """With no kind to go by: how a kind that has the same block spells it, when that differs."""
+        return next((f'"{key.name}" in {key.kind} entries' for key in self._in_block if not self._is_spelt(key)), None)
+
+    def _is_spelt(self, key: EntryKey) -> bool:
+        return self._word.lower() == key.name.lower() or (key.alias_everywhere and key.accepts(self._word))
+
+    @cached_property
+    def _block_keys(self) -> list[EntryKey]:
+        blocks = self._entries
+        for parent in self._parents:
+            blocks = [key for block in blocks if (key := block.key(parent))]
+        return [key for block in blocks for key in block.keys]
+
+    @cached_property
+    def _kind_keys(self) -> list[EntryKey]:
+        """Of the kinds that have its block, if any has."""
+        kinds = {key.kind for key in self._block_keys}
+        return [key for entry in self._entries if entry.kind in kinds or not kinds for key in entry.below()]
+
+    @cached_property
+    def _in_block(self) -> list[EntryKey]:
+        return [key for key in self._block_keys if key.resembles(self._word)]
+
+    @cached_property
+    def _elsewhere(self) -> list[EntryKey]:
+        return [key for key in self._kind_keys if key.resembles(self._word)]
+
+
+class MisspeltKey(Fact):
+    """A key in a config entry's file that Consul will not know."""
+
+    def __init__(self, written: str, meant: str, origin: Origin) -> None:
+        self._written = written
+        self._meant = meant
+        self.origin = origin
+
+    @fact
+    def written(self) -> str:
+        """The key: in CamelCase, unless its underscores are the mistake."""
+        return self._written
+
+    @fact
+    def meant(self) -> str:
+        """The valid key that it resembles."""
+        return self._meant
+
+
+def misspelt_keys(block: EntryKey, doc: Doc) -> Iterator[MisspeltKey]:
+    """Only near misses: a key that is unlike any known one may be newer than meshbot's table."""
+    if isinstance(doc.data, list):
+        for item in doc.each():
+            yield from misspelt_keys(block, item)
+    for written in doc.names() if isinstance(doc.data, dict) and block.keys else ():
+        child = doc.child(written)
+        key = block.key(written)
+        if key and key.name == written:
+            by_name = key.by_name and isinstance(child.data, dict)
+            for inner in map(child.child, child.names()) if by_name else [child]:
+                yield from misspelt_keys(key, inner)
+        elif meant := key or _one_slip_from(written, block):
+            yield MisspeltKey(written, meant.name, child.origin)
+
+
+def _one_slip_from(written: str, block: EntryKey) -> EntryKey | None:
+    slips = 1 if len(written) < 12 else 2
+    near = () if fold(written) in SPELLINGS else _nearest(written, block.keys)
+    return next((key for key in near if OSA.distance(fold(written), fold(key.name)) <= slips), None)

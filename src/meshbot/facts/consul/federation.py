@@ -1,0 +1,179 @@
+"""Other datacenters and peers, and the upstreams and resolvers that lead to them."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from meshbot.facts.consul.entries import Entry
+from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.values import Fact, Listing, fact, lookup
+from meshbot.sources import gateways
+from meshbot.spelling import nearest
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+    from meshbot.facts.nomad.declared import DeclaredService
+    from meshbot.facts.services.instance import Instance
+    from meshbot.facts.services.listed import Listed
+
+
+class Federation(Fact):
+    """What this datacenter knows of others."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+
+    @fact
+    def datacenters(self) -> Listing[str]:
+        """The datacenters that Consul's servers have joined over the WAN, and their own."""
+        return self.mesh.consul.rows(gateways.DATACENTERS()).map(Doc.text)
+
+    @fact
+    def peerings(self) -> Listing[Peering]:
+        """Its cluster peerings. A Consul that is too old for them, or has them turned off, has none."""
+        key = gateways.PEERINGS()
+        if "peering must be enabled" in (self.mesh.store.reading(key).failure or "").lower():
+            return Listing()
+        return self.mesh.consul.rows(key).map(lambda doc: Peering(self.mesh, doc))
+
+    @lookup
+    def nearest_datacenter(self, name: str) -> str | None:
+        """The known datacenter whose name is most like this one."""
+        return nearest(name, self.datacenters.known)
+
+    @lookup
+    def remotes_of(self, service: str) -> Listing[Remote]:
+        """The datacenters and peers that a service's upstreams, or its own resolver, name."""
+        instances = self.mesh.service(service).instances
+        return Listing.joined(lambda: instances.flat(self._in_upstreams), lambda: self._in_resolver(service))
+
+    @lookup
+    def peers_of(self, services: Listing[str]) -> Listing[str]:
+        """The peers that these services send traffic to."""
+        return services.flat(self.remotes_of).map(lambda remote: remote.peer).unique()
+
+    @lookup
+    def names_a_remote(self, listed: Listed) -> bool:
+        """For screens: whether an upstream of it, or its resolver, names a datacenter or peer."""
+        sidecar = listed.declared.sidecar if listed.declared else listed.sidecar
+        if sidecar and any(upstream.datacenter or upstream.peer for upstream in sidecar.upstreams):
+            return True
+        return bool(self._in_resolver(listed.name))
+
+    def _in_upstreams(self, instance: Instance) -> Listing[Remote]:
+        remote = instance.upstreams.where(lambda upstream: upstream.datacenter or upstream.peer)
+        return remote.map(lambda each: Remote(self.mesh, each.doc, each.name, each.datacenter, each.peer, instance))
+
+    @cached_property
+    def _resolvers(self) -> dict[str, Entry]:
+        return {entry.name: entry for entry in self.mesh.consul.entries("service-resolver").known}
+
+    def _in_resolver(self, service: str) -> Listing[Remote]:
+        resolver = self._resolvers.get(service)
+        if resolver is None:
+            return Listing((), self.mesh.consul.entries("service-resolver").gap)
+        failovers = [resolver.doc.child("Failover", subset) for subset in resolver.doc.names("Failover")]
+        targets = [resolver.doc.child("Redirect"), *(target for each in failovers for target in each.each("Targets"))]
+        places = [
+            *((target, target.text("Datacenter"), target.text("Peer")) for target in targets),
+            *((doc, doc.text(), None) for each in failovers for doc in each.each("Datacenters")),
+        ]
+        return Listing(Remote(self.mesh, doc, service, name, peer) for doc, name, peer in places if name or peer)
+
+
+class Remote(View):
+    """An upstream, or a resolver's redirect or failover, that names a datacenter or a peer."""
+
+    def __init__(
+        self, mesh: Mesh, doc: Doc, name: str, datacenter: str | None, peer: str | None, caller: Instance | None = None
+    ) -> None:
+        super().__init__(mesh, doc)
+        self._name = name
+        self._datacenter = datacenter
+        self._peer = peer
+        self._caller = caller
+
+    @fact
+    def name(self) -> str:
+        """The destination's name."""
+        return self._name
+
+    @fact
+    def peer(self) -> str | None:
+        """The peer that it names."""
+        return self._peer
+
+    @fact
+    def datacenter(self) -> str | None:
+        """The datacenter that it names. Absent when it names a peer."""
+        return None if self._peer else self._datacenter
+
+    @fact
+    def is_upstream(self) -> bool:
+        """Whether it is an upstream, as opposed to a part of a resolver."""
+        return self._caller is not None
+
+    @fact
+    def declared(self) -> DeclaredService | None:
+        """The `service` block that has the upstream."""
+        return self._caller.declared if self._caller else None
+
+    @fact
+    def leaves(self) -> bool:
+        """Whether it leads out of this datacenter."""
+        return self.peer is not None or self.datacenter != self.mesh.consul.datacenter
+
+    @fact
+    def known(self) -> bool:
+        """Whether Consul knows that datacenter or peer."""
+        return any(name == (self.peer or self.datacenter) for name in self._choices)
+
+    @fact
+    def nearest_name(self) -> str | None:
+        """The known datacenter or peer whose name is most like the one that it gives."""
+        return nearest(self.peer or self.datacenter or "", self._choices.known)
+
+    @fact
+    def own_gateway_mode(self) -> str | None:
+        """The mesh gateway mode that the upstream itself sets: local, remote or none."""
+        return self.doc.text("MeshGateway", "Mode") if self._caller else None
+
+    @fact
+    def gateway_mode(self) -> str | None:
+        """That mode, else the one of the caller's service-defaults, else of proxy-defaults."""
+        if self.own_gateway_mode or not self._caller:
+            return self.own_gateway_mode
+        protocol = self._caller.service.protocol
+        entries = filter(None, (protocol.defaults, protocol.global_defaults))
+        return next(filter(None, (entry.doc.text("MeshGateway", "Mode") for entry in entries)), None)
+
+    @property
+    def _choices(self) -> Listing[str]:
+        federation = self.mesh.federation
+        return federation.peerings.map(lambda peering: peering.name) if self.peer else federation.datacenters
+
+
+class Peering(View):
+    """A peering with another cluster."""
+
+    @fact
+    def name(self) -> str:
+        """The peer's name here."""
+        return self.doc.required_text("Name")
+
+    @fact
+    def state(self) -> str:
+        """PENDING, ESTABLISHING, ACTIVE, FAILING, DELETING or TERMINATED."""
+        return self.doc.required_text("State")
+
+    @fact
+    def addresses(self) -> Listing[str]:
+        """The addresses that this side dials. Empty on the side that made the token."""
+        return self.doc.strings("PeerServerAddresses")
+
+    @fact
+    def last_heartbeat(self) -> datetime | None:
+        """When the peer was last heard from."""
+        return self.doc.time("StreamStatus", "LastHeartbeat")

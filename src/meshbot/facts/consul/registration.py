@@ -1,0 +1,224 @@
+"""What Consul's catalog holds about one service instance, sidecar or gateway."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from meshbot.facts.consul.entries import setting
+from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.values import Listing, fact
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+    from meshbot.facts.services.service import Service
+
+SIDECAR_SUFFIX = "-sidecar-proxy"
+
+_NOMAD_SERVICE_ID = re.compile(r"_nomad-task-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
+
+
+def allocation_id_in(service_id: str) -> str | None:
+    found = _NOMAD_SERVICE_ID.match(service_id)
+    return found[1] if found else None
+
+
+class HealthCheck(View):
+    """A Consul health check."""
+
+    @fact
+    def id(self) -> str | None:
+        """Its id. `serfHealth` is the agent's own."""
+        return self.doc.text("CheckID")
+
+    @fact
+    def name(self) -> str | None:
+        """Its name."""
+        return self.doc.text("Name")
+
+    @fact
+    def type(self) -> str | None:
+        """How it probes, such as http, tcp or grpc."""
+        return self.doc.text("Type")
+
+    @fact
+    def status(self) -> str:
+        """passing, warning or critical."""
+        return self.doc.required_text("Status")
+
+    @fact
+    def failing(self) -> bool:
+        """Whether it is critical, which takes its instance out of the mesh."""
+        return self.status == "critical"
+
+    @fact
+    def output(self) -> str:
+        """What its last run said. Empty before its first. For maintenance mode, the reason given."""
+        return " ".join((self.doc.text("Output") or (self.maintenance and self.doc.text("Notes")) or "").split())
+
+    @fact
+    def maintenance(self) -> bool:
+        """Whether it stands for maintenance mode, which `consul maint` turns on."""
+        return (self.id or "").startswith(("_service_maintenance:", "_node_maintenance"))
+
+    @fact
+    def of_node(self) -> bool:
+        """Whether it checks the node, not a service."""
+        return self.doc.text("ServiceID") is None
+
+
+class Upstream(View):
+    """An explicit upstream of a sidecar."""
+
+    @fact
+    def name(self) -> str:
+        """The destination's name."""
+        return self.doc.required_text("DestinationName")
+
+    @fact
+    def bind_port(self) -> int | None:
+        """The local port that the app dials."""
+        return self.doc.number("LocalBindPort") or None
+
+    @fact
+    def bind_address(self) -> str:
+        """The local address that the app dials."""
+        return self.doc.text("LocalBindAddress") or "127.0.0.1"
+
+    @fact
+    def datacenter(self) -> str | None:
+        """The destination's datacenter, if one is named."""
+        return self.doc.text("Datacenter")
+
+    @fact
+    def peer(self) -> str | None:
+        """The destination's peer, if one is named."""
+        return self.doc.text("DestinationPeer")
+
+    @fact
+    def is_local(self) -> bool:
+        """Whether it is a plain service of the caller's own datacenter, namespace and partition."""
+        scope = (self.doc.text("DestinationNamespace"), self.doc.text("DestinationPartition"))
+        if self.peer or self.doc.text("DestinationType") == "prepared_query" or not self.mesh.consul.is_here(*scope):
+            return False
+        if self.datacenter and self.mesh.files_only:
+            return False
+        return self.datacenter is None or self.datacenter == self.mesh.consul.datacenter
+
+    @fact
+    def has_own_cluster(self) -> bool:
+        """Whether `envoy_cluster_json` says where it goes, so that the catalog has no say."""
+        return self.doc.child("Config", "envoy_cluster_json").exists
+
+    @fact
+    def service(self) -> Service | None:
+        """The destination, when it is local."""
+        return self.mesh.service(self.name) if self.is_local else None
+
+
+class Registration(View):
+    """A service instance, sidecar or gateway in Consul's catalog."""
+
+    def __init__(self, mesh: Mesh, doc: Doc, node: Doc, checks: Listing[HealthCheck]) -> None:
+        super().__init__(mesh, doc)
+        self._node = node
+        self._checks = checks
+
+    @classmethod
+    def from_health(cls, mesh: Mesh, row: Doc) -> Registration:
+        checks = Listing.attempt(lambda: row.required("Checks").each().map(lambda doc: HealthCheck(mesh, doc)))
+        return cls(mesh, row.required("Service"), row.child("Node"), checks)
+
+    @fact
+    def id(self) -> str:
+        """Its id."""
+        return self.doc.required_text("ID")
+
+    @fact
+    def kind(self) -> str | None:
+        """connect-proxy or a kind of gateway. Absent for a plain service."""
+        return self.doc.text("Kind")
+
+    @fact
+    def node_name(self) -> str:
+        """Its Consul node."""
+        return self._node.required_text("Node")
+
+    @fact
+    def address(self) -> str | None:
+        """The address that it advertises."""
+        return self.doc.text("Address") or self._node.text("Address")
+
+    @fact
+    def port(self) -> int | None:
+        """The port that it advertises."""
+        return self.doc.number("Port") or None
+
+    @fact
+    def allocation_id(self) -> str | None:
+        """The allocation that it belongs to, if Nomad registered it."""
+        return allocation_id_in(self.id)
+
+    @fact
+    def checks(self) -> Listing[HealthCheck]:
+        """Its checks and its node's."""
+        return self._checks
+
+    @fact
+    def healthy(self) -> bool:
+        """Whether no check is critical."""
+        return not any(check.failing for check in self.checks)
+
+    @fact
+    def in_maintenance(self) -> bool:
+        """Whether it, not its whole node, is in maintenance mode."""
+        return any(check.maintenance and not check.of_node for check in self.checks)
+
+    @fact
+    def listening_check(self) -> HealthCheck | None:
+        """For a sidecar, the TCP check on its public port."""
+        return self.checks.where(lambda check: check.name == "Connect Sidecar Listening").first
+
+    @fact
+    def local_port(self) -> int | None:
+        """For a sidecar, the port that it forwards to."""
+        return self.doc.required("Proxy", "LocalServicePort").number() if self.kind == "connect-proxy" else None
+
+    @fact
+    def local_address(self) -> str:
+        """For a sidecar, the address that it forwards to."""
+        return self.doc.text("Proxy", "LocalServiceAddress") or "127.0.0.1"
+
+    @fact
+    def transparent(self) -> bool:
+        """For a sidecar, whether it is in transparent mode."""
+        return self.doc.text("Proxy", "Mode") == "transparent"
+
+    @fact
+    def protocol(self) -> str | None:
+        """For a sidecar, the protocol of its own listener, if its registration holds one."""
+        return setting(self.doc.child("Proxy", "Config"), "protocol")
+
+    @fact
+    def upstreams(self) -> Listing[Upstream]:
+        """For a sidecar, its explicit upstreams."""
+        # Consul adds rows that only carry central settings for a transparent proxy, `*` among them.
+        explicit = self.doc.each("Proxy", "Upstreams").where(
+            lambda doc: not doc.flag("CentrallyConfigured") and doc.text("DestinationName") != "*"
+        )
+        return explicit.map(lambda doc: Upstream(self.mesh, doc))
+
+    @fact
+    def virtual_ip(self) -> str | None:
+        """The virtual IP that transparent proxies reach it by."""
+        return self.doc.text("TaggedAddresses", "consul-virtual", "Address")
+
+    @fact
+    def native(self) -> bool:
+        """Whether it is Connect-native."""
+        return self.doc.flag("Connect", "Native")
+
+    @property
+    def fronted_id(self) -> str:
+        """For a sidecar, the id of the instance that it stands in front of."""
+        return self.doc.text("Proxy", "DestinationServiceID") or self.id.removesuffix(SIDECAR_SUFFIX)

@@ -1,0 +1,1 @@
+"""What a proxy says of itself."""

@@ -1,0 +1,70 @@
+"""Single numbers on a proxy's pages: counters and limits."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from meshbot.facts.core.values import Fact, Origin, fact
+from meshbot.facts.envoy.admin_access import Page
+
+if TYPE_CHECKING:
+    from meshbot.facts.envoy.proxy import Envoy
+
+
+def row_in(page: Page | None, name: str) -> dict[str, Any]:
+    return page.clusters.get(name, {}) if page else {}
+
+
+class Counter(Fact):
+    """A counter, which holds all that happened since the proxy started. Only `rising` speaks of the present."""
+
+    def __init__(self, envoy: Envoy, page: Page, total: int, cluster: str | None, name: str) -> None:
+        self._envoy = envoy
+        self._page = page
+        self._total = total
+        self._cluster = cluster
+        self._name = name
+        self.origin = page.origin
+
+    @fact
+    def total(self) -> int:
+        """Its value."""
+        return self._total
+
+    @fact
+    def from_dump(self) -> bool:
+        """Whether it comes from a dump, which cannot be read twice."""
+        return self._page.route == "dump"
+
+    @fact
+    def rise(self) -> int:
+        """How much it rose between two readings. The second is taken only if the first is above zero."""
+        if not self._total or self._page.later is None:
+            return 0
+        later = self._envoy.later_stats(self._page)
+        row = later.data if self._cluster is None else row_in(later, self._cluster)
+        return max(0, int(row.get(self._name, 0)) - self._total)
+
+    @fact
+    def rising(self) -> bool:
+        """Whether it rose between two readings."""
+        return self.rise > 0
+
+
+class Limit(Fact):
+    """One of a circuit breaker's limits."""
+
+    def __init__(self, name: str, value: int, origin: Origin) -> None:
+        self._name = name
+        self._value = value
+        self.origin = origin
+
+    @fact
+    def name(self) -> str:
+        """Its name."""
+        return self._name
+
+    @fact
+    def value(self) -> int:
+        """Its value."""
+        return self._value

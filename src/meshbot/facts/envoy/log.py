@@ -1,0 +1,117 @@
+"""Recent, time-stamped lines of a proxy's own log and of its access log."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from meshbot.facts.core.values import Fact, Origin, fact
+from meshbot.facts.nomad.task_state import Log
+
+# Long enough to cover the time between a failed request and the question about it.
+RECENT = timedelta(minutes=5)
+
+_TIME = r"\[(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?)\]"
+_STAMPED = re.compile(rf"{_TIME}(?:\[[\w ]*\])* ?(?:\[[^\]]*:\d+\] )?(.*)")
+_ACCESS = re.compile(rf'{_TIME} "[^"]*" (\d{{1,3}}) ([A-Z,]+|-) ')
+_QUOTED = re.compile(r'"([^"]*)"')
+
+
+class LoggedRequest(Fact):
+    """One line of the access log. Its path is left out: the caller chose it, and it may hold a secret."""
+
+    def __init__(self, time: datetime, status: str, flags: str, places: Places, origin: Origin) -> None:
+        self._time = time
+        self._status = status
+        self.flags = frozenset(flags.split(",")) - {"-"}
+        self.places = places
+        self.origin = origin
+
+    @fact
+    def time(self) -> datetime:
+        """When it began."""
+        return self._time
+
+    @fact
+    def summary(self) -> str:
+        """Its time, status, flags and upstream host."""
+        status = "" if self._status == "0" else f"{self._status} "
+        host = f" to {self.places.host}" if self.places.host else ""
+        return f"{self._time:%H:%M:%S}Z {status}{','.join(sorted(self.flags))}{host}"
+
+
+@dataclass(frozen=True)
+class Places:
+    """What a line says of where its request went."""
+
+    host: str | None = None
+    authority: str | None = None
+    cluster: str | None = None
+
+
+class LogLine(Fact):
+    """One line of Envoy's own log."""
+
+    def __init__(self, time: datetime, message: str, origin: Origin) -> None:
+        self._time = time
+        self._message = message
+        self.origin = origin
+
+    @fact
+    def time(self) -> datetime:
+        """When it was written."""
+        return self._time
+
+    @fact
+    def message(self) -> str:
+        """What it says."""
+        return self._message
+
+
+def recent_lines(log: Log, now: datetime) -> list[LogLine]:
+    """Newest first."""
+    stamped = filter(None, map(_STAMPED.match, log.lines.known))
+    return [LogLine(time, line[2], _origin(log)) for line in stamped if (time := _recent(line[1], now))]
+
+
+def recent_requests(log: Log, now: datetime) -> list[LoggedRequest]:
+    """Newest first. Reads Envoy's default text format and Consul's JSON."""
+    requests = []
+    for line in log.lines.known:
+        fields = _json_fields(line) if line.startswith("{") else _text_fields(line)
+        if fields and (time := _recent(fields[0], now)):
+            places = Places(*(None if each in ("", "-") else each for each in fields[3:]))
+            requests.append(LoggedRequest(time, fields[1], fields[2], places, _origin(log)))
+    return requests
+
+
+def _text_fields(line: str) -> tuple[str, ...] | None:
+    if not (found := _ACCESS.match(line)):
+        return None
+    authority, host = ["", "", *_QUOTED.findall(line[found.end() :])][-2:]
+    return found[1], found[2], found[3], host, authority
+
+
+def _json_fields(line: str) -> tuple[str, ...] | None:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    keys = ("start_time", "response_code", "response_flags", "upstream_host", "authority", "upstream_cluster")
+    return tuple(str(row.get(key) or ("0" if key == "response_code" else "-")) for key in keys)
+
+
+def _recent(stamp: str, now: datetime) -> datetime | None:
+    """Envoy's own log names no zone; in a container it is UTC."""
+    try:
+        time = datetime.fromisoformat(stamp)
+        time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+    return time if abs(now - time) <= RECENT else None
+
+
+def _origin(log: Log) -> Origin:
+    return Origin("envoy", f"log: {log.origin.where}")

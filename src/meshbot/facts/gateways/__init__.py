@@ -1,0 +1,1 @@
+"""Ingress, terminating, API and mesh gateways."""

@@ -1,0 +1,215 @@
+"""Nomad allocations and the state of their tasks."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.store import origin_of
+from meshbot.facts.core.values import Listing, Unknown, fact, lookup
+from meshbot.facts.nomad.job import Group, Job
+from meshbot.facts.nomad.listed_object import NomadObject
+from meshbot.facts.nomad.network import Port
+from meshbot.facts.nomad.task_state import LATELY, Log, TaskEvent, TaskState
+from meshbot.sources import nomad
+
+if TYPE_CHECKING:
+    from meshbot.facts.nomad.node import Node
+
+_PROXY_NAME = re.compile(r"connect-(proxy|ingress|terminating|mesh)-(.+)")
+_TIME_TO_PLACE = timedelta(minutes=5)
+_SECONDS_TO_LISTEN = 30
+
+
+class Allocation(NomadObject):
+    """An allocation."""
+
+    _kind = nomad.ALLOCATION
+    # Nomad also answers 404 for an allocation in a namespace that the token cannot read.
+    _when_missing = "allocation {} is gone, or the Nomad token cannot read its namespace"
+
+    @property
+    def _shared(self) -> Doc:
+        # A job's own listing of allocations leaves their resources out.
+        has_them = self.doc.child("AllocatedResources").exists or not self.doc.origin.where.startswith("/v1/job/")
+        return (self.doc if has_them else self.detail).required("AllocatedResources", "Shared")
+
+    @fact
+    def namespace(self) -> str:
+        """Its Nomad namespace."""
+        return self.doc.text("Namespace") or "default"
+
+    @fact
+    def job_id(self) -> str:
+        """Its job's id."""
+        return self.doc.required_text("JobID")
+
+    @fact
+    def group_name(self) -> str:
+        """Its group's name."""
+        return self.doc.required_text("TaskGroup")
+
+    @property
+    def group_key(self) -> tuple[str, str, str]:
+        return self.namespace, self.job_id, self.group_name
+
+    @fact
+    def job(self) -> Job:
+        """The version of the job that it runs."""
+        return Job(self.mesh, self.detail.required("Job"))
+
+    @fact
+    def group(self) -> Group:
+        """Its group in that version."""
+        if group := self.job.groups.where(lambda group: group.name == self.group_name).first:
+            return group
+        raise Unknown(f"allocation {self.short_id} names a group that its job lacks")
+
+    @fact
+    def node(self) -> Node:
+        """The node that it is on."""
+        return self.mesh.nomad.node(self.doc.required_text("NodeID"))
+
+    @fact
+    def status(self) -> str:
+        """pending, running, complete, failed, lost or unknown."""
+        return self.doc.required_text("ClientStatus")
+
+    @fact
+    def current(self) -> bool:
+        """Whether Nomad wants it to run and has not replaced it."""
+        stopped = self.doc.text("DesiredStatus") in ("stop", "evict")
+        return not (stopped or self.doc.text("NextAllocation") or self.status == "complete")
+
+    @fact
+    def alive(self) -> bool:
+        """Whether it has not ended."""
+        return self.status not in ("complete", "failed", "lost")
+
+    @fact
+    def job_version(self) -> int:
+        """The number of the job's version that it runs."""
+        listed = self.doc.number("JobVersion")
+        return (self.job.version or 0) if listed is None else listed
+
+    @fact
+    def created_at(self) -> datetime | None:
+        """When it was placed."""
+        return self.doc.time("CreateTime")
+
+    @fact
+    def changed_lately(self) -> bool:
+        """Whether Nomad's record of it changed in the last 15 minutes."""
+        changed = self.doc.time("ModifyTime")
+        return changed is not None and self.mesh.now - changed < LATELY
+
+    @fact
+    def rescheduled_lately(self) -> bool:
+        """Whether it took a failed allocation's place in the last 15 minutes."""
+        recent = self.created_at is not None and self.mesh.now - self.created_at < LATELY
+        return recent and bool(self.doc.each("RescheduleTracker", "Events"))
+
+    @fact
+    def reschedulable(self) -> bool:
+        """Whether `-force-reschedule` would replace it: not with rescheduling off, nor in a failed deployment."""
+        group = self.group.newest or self.group
+        policy = group.doc.child("ReschedulePolicy")
+        if group.job.type == "system" or (
+            policy.exists and not (policy.flag("Unlimited") or policy.number("Attempts"))
+        ):
+            return False
+        deployment = self.mesh.store.doc(nomad.JOB_DEPLOYMENT(self.namespace, self.job_id))
+        return deployment.text("Status") != "failed" or deployment.text("ID") != self.detail.text("DeploymentID")
+
+    @fact
+    def starting(self) -> bool:
+        """Whether it is new, nothing has failed, and a main task is being prepared or has not run for 30 seconds."""
+        age = self.mesh.now - self.created_at if self.created_at else LATELY
+        if not (age < LATELY and self.current and self.alive) or self.unsteady or self.rescheduled_lately:
+            return False
+        new = age < _TIME_TO_PLACE
+
+        def on_its_way(task: TaskState) -> bool:
+            if not task.awaited:
+                just_started = task.running_seconds is not None and task.running_seconds < _SECONDS_TO_LISTEN
+                return just_started and task.declared is not None and task.declared.main
+            # A driver reports on a long download. A template that lacks a value may wait for ever.
+            doing = task.events.map(lambda event: event.type).first
+            return doing == "Driver" or (new and doing != "Template")
+
+        if new and all((task.running_seconds or 0) < _SECONDS_TO_LISTEN for task in self.tasks):
+            return True
+        return any(map(on_its_way, self.tasks))
+
+    @fact
+    def unsteady(self) -> bool:
+        """Whether one of its tasks has failed, waits to restart, or restarted lately. Listings show this."""
+        return any(task.unsteady for task in self.tasks)
+
+    @fact
+    def unsteady_tasks(self) -> Listing[TaskState]:
+        """Those tasks, and any that is down. Their states and events come from one reply, so they agree."""
+        tasks = Allocation(self.mesh, self._id).tasks if self.unsteady else Listing()
+        return tasks.where(lambda task: task.unsteady or task.down)
+
+    @fact
+    def setup_failure(self) -> TaskEvent | None:
+        """The event that says why it could not be set up, so that none of its tasks started."""
+        failures = self.unsteady_tasks.map(lambda task: task.failure) if self.status == "failed" else Listing()
+        return failures.where(lambda event: event.of_allocation or event.network_failed).first
+
+    @fact
+    def network_failure(self) -> TaskEvent | None:
+        """That event, if it was its network that could not be set up."""
+        return self.setup_failure if self.setup_failure and self.setup_failure.network_failed else None
+
+    @fact
+    def network_worked_since(self) -> bool:
+        """Whether a later allocation runs on its node in the same network mode."""
+        since = self.created_at or self.mesh.now
+        later = self.node.allocations.where(lambda each: each.created_at and each.created_at > since)
+        return any(each.status == "running" and each.network_mode == self.network_mode for each in later)
+
+    @fact
+    def bootstrap_log(self) -> Log:
+        """What `consul connect envoy -bootstrap` printed when Nomad ran it for a proxy."""
+        key = nomad.LOG_FILE(self._id, "envoy_bootstrap.stderr.0")
+        return Log(self.mesh.store.doc(key).data, origin_of(key))
+
+    @fact
+    def address(self) -> str | None:
+        """Its own address, in bridge or CNI mode."""
+        return self.detail.text("NetworkStatus", "Address")
+
+    @fact
+    def network_mode(self) -> str | None:
+        """The mode of the network that Nomad set up for it."""
+        network = self._shared.each("Networks").first
+        return network.text("Mode") if network else None
+
+    @fact
+    def ports(self) -> Listing[Port]:
+        """Its ports, with the host ports that Nomad picked."""
+        return self._shared.each("Ports").map(lambda doc: Port(self.mesh, doc))
+
+    @fact
+    def tasks(self) -> Listing[TaskState]:
+        """The state of each of its tasks."""
+        states = self.doc.child("TaskStates")
+        return Listing(TaskState(self, name, states.child(name)) for name in states.names())
+
+    @lookup
+    def task(self, name: str) -> TaskState | None:
+        """The state of one task."""
+        return self.tasks.where(lambda task: task.name == name).first
+
+    @cached_property
+    def proxies(self) -> dict[str, str]:
+        """The kind of proxy that it runs for each service, going by the names that Nomad gives tasks and ports."""
+        labels = Listing.attempt(lambda: self.ports.map(lambda port: port.label)).known
+        names = [*self.doc.names("TaskStates"), *(label for label in labels if not label.startswith("connect-mesh-"))]
+        found = filter(None, map(_PROXY_NAME.fullmatch, names))
+        return {name[2]: "connect-proxy" if name[1] == "proxy" else f"{name[1]}-gateway" for name in found}

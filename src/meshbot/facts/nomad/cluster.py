@@ -1,0 +1,208 @@
+"""What is true of a Nomad cluster as a whole."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, Version, fact, lookup, or_else
+from meshbot.facts.nomad.allocation import Allocation
+from meshbot.facts.nomad.job import Group, Job
+from meshbot.facts.nomad.node import Node
+from meshbot.facts.nomad.node_consul import Clients
+from meshbot.facts.nomad.placement import is_missed
+from meshbot.facts.servers.agents import NomadAgent
+from meshbot.facts.servers.quorum import Quorum
+from meshbot.sources import nomad
+from meshbot.sources.control_plane import NOMAD_PEERS, NOMAD_SETTINGS
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+
+MAX_UNPLACED_JOBS = 25
+MAX_ENDED_JOBS = 100
+
+_BATCH = ("batch", "sysbatch")
+
+
+class Server(View):
+    """A Nomad server."""
+
+    @fact
+    def name(self) -> str:
+        """Its name."""
+        return self.doc.required_text("Name")
+
+    @fact
+    def status(self) -> str:
+        """alive, leaving, left or failed."""
+        return self.doc.required_text("Status")
+
+    @fact
+    def version(self) -> Version:
+        """Its version."""
+        return Version.parse(self.doc.required_text("Tags", "build"))
+
+
+class Nomad(Fact):
+    """The Nomad cluster."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+        self._nodes: dict[str, Node] = {}
+
+    @fact
+    def servers(self) -> Listing[Server]:
+        """The servers of the region that meshbot reads."""
+        if self.mesh.assumed_nomad_version:
+            member = {"Name": "assumed", "Status": "alive", "Tags": {"build": str(self.mesh.assumed_nomad_version)}}
+            return Listing([Server(self.mesh, Doc(member, lambda _: Origin("flag", "--nomad-version")))])
+        if self.mesh.files_only:
+            raise Unknown("it depends on the servers' version, which lint takes as --nomad-version")
+        doc = self.mesh.store.doc(nomad.MEMBERS())
+        region = self.region
+        local = (
+            doc.required("Members")
+            .each()
+            .where(lambda member: not region or member.text("Tags", "region") in (region, None))
+        )
+        return local.map(lambda member: Server(self.mesh, member))
+
+    @fact
+    def region(self) -> str | None:
+        """The region that meshbot reads."""
+        return self.mesh.region or self.mesh.store.doc(nomad.MEMBERS()).text("ServerRegion")
+
+    @fact
+    def oldest_server(self) -> Server:
+        """The live server with the lowest version. Any server may become the one that judges a job."""
+        if alive := [server for server in self.servers if server.status == "alive"]:
+            return min(alive, key=lambda server: server.version)
+        raise Unknown("Nomad lists no live server")
+
+    @fact
+    def version(self) -> Version:
+        """That server's version."""
+        return self.oldest_server.version
+
+    @fact
+    def nodes(self) -> Listing[Node]:
+        """Every client node."""
+        listed = self.mesh.store.doc(nomad.NODES()).each()
+        return listed.map(lambda doc: Node(self.mesh, doc.required_text("ID"), doc))
+
+    @fact
+    def local_agent(self) -> NomadAgent:
+        """The agent that meshbot talks to."""
+        return NomadAgent(self.mesh, self.mesh.store.doc(NOMAD_SETTINGS()).required())
+
+    @fact
+    def quorum(self) -> Quorum:
+        """Its servers, as a Raft cluster."""
+        return Quorum(self.mesh, nomad.LEADER(), NOMAD_PEERS(), lambda: self.servers.map(lambda server: server.doc))
+
+    @fact
+    def clients(self) -> Clients:
+        """Its nodes' view of Consul."""
+        return Clients(self.mesh)
+
+    @lookup
+    def get(self, path: str) -> Any:
+        """The JSON of any allowed GET. Absent on a 404."""
+        return self.mesh.store.doc(nomad.ANY(path))
+
+    def node(self, node_id: str) -> Node:
+        return self._nodes.setdefault(node_id, Node(self.mesh, node_id))
+
+    def job(self, namespace: str, job_id: str) -> Job:
+        doc = self.mesh.store.doc(nomad.JOB(namespace, job_id))
+        if not doc.exists:
+            raise Unknown(f'job "{job_id}" is gone')
+        return Job(self.mesh, doc)
+
+    def wanted_group(self, namespace: str, job_id: str, name: str) -> Group | None:
+        """A group of the version that Nomad holds now. None once it is removed, or its job stopped."""
+        doc = self.mesh.store.doc(nomad.JOB(namespace, job_id))
+        if not doc.exists or doc.flag("Stop"):
+            return None
+        return Job(self.mesh, doc).groups.where(lambda group: group.name == name).first
+
+    def want_listings(self) -> None:
+        self.mesh.store.want(nomad.ALLOCATIONS(self.mesh.listed_namespace), nomad.JOBS(self.mesh.listed_namespace))
+
+    @cached_property
+    def all_allocations(self) -> Listing[Allocation]:
+        listed = self._in_namespace(self.mesh.store.doc(nomad.ALLOCATIONS(self.mesh.listed_namespace)))
+        return listed.map(lambda doc: Allocation(self.mesh, doc.required_text("ID"), doc))
+
+    @cached_property
+    def allocations(self) -> Listing[Allocation]:
+        """A failed allocation stays marked `run` when its job is stopped or scaled down, so the job has a say."""
+        current = self.all_allocations.where(lambda each: each.current)
+        failed = current.where(lambda each: not each.alive)
+        if not failed.known:
+            return current
+        in_mesh = failed.where(lambda each: each.proxies and each.doc.text("JobType") not in _BATCH)
+        worth_reading = in_mesh.map(lambda each: each.group_key).unique().known[:MAX_ENDED_JOBS]
+
+        def given_up(allocation: Allocation) -> bool:
+            key = allocation.group_key
+            if (stub := self.stubs_by_name.get(key[:2])) and stub.flag("Stop"):
+                return True
+            alive = (each for each in self.current_by_group[key] if each.alive)
+            return key in worth_reading and not is_missed(allocation, self.wanted_group(*key), alive)
+
+        # One whose job cannot be read stays, so that it is still looked at.
+        return current.where(lambda each: each.alive or not or_else(lambda: given_up(each), False))
+
+    @cached_property
+    def current_by_group(self) -> dict[tuple[str, str, str], list[Allocation]]:
+        by_group = defaultdict(list)
+        for key, each in self.all_allocations.map(lambda each: (each.group_key, each) if each.current else None).known:
+            by_group[key].append(each)
+        return by_group
+
+    @cached_property
+    def job_stubs(self) -> Listing[Doc]:
+        return self._in_namespace(self.mesh.store.doc(nomad.JOBS(self.mesh.listed_namespace)))
+
+    @cached_property
+    def stubs_by_name(self) -> dict[tuple[str, str], Doc]:
+        return {_name_of(stub): stub for stub in Listing.attempt(lambda: self.job_stubs).known}
+
+    @cached_property
+    def unplaced_jobs(self) -> Listing[Job]:
+        """Jobs that want to run more than they do. No other listing shows their services."""
+        self.want_listings()
+        allocations = Listing.attempt(lambda: self.allocations).where(lambda each: each.status == "running")
+        running = set(allocations.map(lambda each: (each.namespace, each.job_id)).known)
+        wanted = self.job_stubs.where(lambda stub: not stub.flag("Stop") and stub.text("Type") not in _BATCH)
+        short = wanted.where(lambda stub: _name_of(stub) not in running or _counts(stub, "Queued"))
+        newest = Listing(sorted(short.known, key=lambda stub: -(stub.number("SubmitTime") or 0)), short.gap)
+
+        def active(stub: Doc) -> bool:
+            return not stub.names("JobSummary", "Summary") or _counts(stub, "Queued", "Starting", "Running", "Unknown")
+
+        # The rest were scaled to zero, unless they ever failed, or are system jobs that no node takes.
+        idle = newest.where(lambda stub: not active(stub))
+        doubtful = idle.where(lambda stub: stub.text("Type") == "system" or _counts(stub, "Failed", "Lost"))
+        reason = "only the {} newest jobs that do not run were read".format
+        return Listing.joined(
+            lambda: newest.where(active).capped(MAX_UNPLACED_JOBS, reason(MAX_UNPLACED_JOBS)),
+            lambda: doubtful.capped(MAX_ENDED_JOBS, reason(MAX_ENDED_JOBS)),
+        ).map(lambda stub: self.job(*_name_of(stub)))
+
+    def _in_namespace(self, listing: Doc) -> Listing[Doc]:
+        return listing.each().where(lambda doc: self.mesh.covers(doc.text("Namespace") or "default"))
+
+
+def _name_of(stub: Doc) -> tuple[str, str]:
+    return stub.text("Namespace") or "default", stub.required_text("ID")
+
+
+def _counts(stub: Doc, *states: str) -> bool:
+    """Whether the job's summary counts an allocation in one of these states."""
+    summary = stub.child("JobSummary", "Summary")
+    return any(summary.number(group, state) for group in summary.names() for state in states)

@@ -1,0 +1,277 @@
+"""A `service` block of a job, and what is inside it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from meshbot.facts.consul.entries import setting
+from meshbot.facts.consul.registration import Upstream
+from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.values import Listing, Unknown, fact, lookup
+from meshbot.facts.nomad.network import Port
+from meshbot.facts.nomad.task import Task
+from meshbot.facts.nomad.variables import Variables
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+    from meshbot.facts.nomad.job import Group
+    from meshbot.facts.nomad.task_state import TaskState
+
+_GATEWAY_BLOCKS = {"Ingress": "ingress-gateway", "Terminating": "terminating-gateway", "Mesh": "mesh-gateway"}
+
+
+class DeclaredService(View):
+    """A `service` block."""
+
+    def __init__(self, mesh: Mesh, doc: Doc, group: Group, task: Task | None) -> None:
+        super().__init__(mesh, doc)
+        self._group = group
+        self._task = task
+
+    @fact
+    def group(self) -> Group:
+        """Its group."""
+        return self._group
+
+    @fact
+    def name(self) -> str:
+        """Its name in Consul."""
+        return self.variables.fill(self.doc.text("Name") or "${BASE}", "a service name")
+
+    @fact
+    def written_name(self) -> str | None:
+        """Its `name` as written, with any `${…}` in it."""
+        return self.doc.text("Name")
+
+    @fact
+    def provider(self) -> str:
+        """consul or nomad."""
+        return self.doc.text("Provider") or "consul"
+
+    @fact
+    def in_task(self) -> bool:
+        """Whether the block is in a task, not directly in the group."""
+        return self._task is not None
+
+    @fact
+    def task_name(self) -> str | None:
+        """Its `task`."""
+        return self.doc.text("TaskName")
+
+    @fact
+    def has_connect(self) -> bool:
+        """Whether it has a `connect` block."""
+        return self.doc.child("Connect").exists
+
+    @fact
+    def connect_roles(self) -> int:
+        """How many of `native`, `sidecar_service` and `gateway` that block sets. Nomad wants one."""
+        return self.native + sum(self.doc.child("Connect", key).exists for key in ("SidecarService", "Gateway"))
+
+    @fact
+    def unsteady_proxies(self) -> Listing[TaskState]:
+        """Its sidecar's or gateway's task, in each allocation of its group where that failed or restarted lately."""
+        names = (self.name, self.written_name)
+        return self._unsteady_tasks.where(lambda task: task.declared and task.declared.proxy_for in names)
+
+    @fact
+    def unsteady_apps(self) -> Listing[TaskState]:
+        """The same for the tasks that are no proxy. A poststop task runs only after the end, and is left out."""
+        apps = self._unsteady_tasks.where(lambda task: task.declared and task.declared.proxy_for is None)
+        return apps.where(lambda task: task.declared and task.declared.lifecycle != "poststop")
+
+    @property
+    def _unsteady_tasks(self) -> Listing[TaskState]:
+        return self.group.allocations.flat(lambda allocation: allocation.unsteady_tasks)
+
+    @fact
+    def port_label(self) -> str | None:
+        """Its `port`: a label, or a number as text."""
+        return self.doc.text("PortLabel")
+
+    @fact
+    def port(self) -> Port | None:
+        """The group's port of that label. Absent when `port` is a number."""
+        network = self.group.network
+        return network.ports.where(lambda port: port.label == self.port_label).first if network else None
+
+    @fact
+    def address_mode(self) -> str:
+        """Its `address_mode`."""
+        return self.doc.text("AddressMode") or "auto"
+
+    @fact
+    def checks(self) -> Listing[DeclaredCheck]:
+        """Its `check` blocks."""
+        return self.doc.each("Checks").map(lambda doc: DeclaredCheck(self.mesh, doc, self))
+
+    @fact
+    def native(self) -> bool:
+        """Whether it is Connect-native."""
+        return self.doc.flag("Connect", "Native")
+
+    @fact
+    def sidecar(self) -> DeclaredSidecar | None:
+        """Its `sidecar_service` block."""
+        doc = self.doc.child("Connect", "SidecarService")
+        return DeclaredSidecar(self, doc) if doc.exists else None
+
+    @fact
+    def gateway_kind(self) -> str | None:
+        """ingress-gateway, terminating-gateway or mesh-gateway."""
+        gateway = self.doc.child("Connect", "Gateway")
+        return next((kind for block, kind in _GATEWAY_BLOCKS.items() if gateway.child(block).exists), None)
+
+    @fact
+    def proxy_task(self) -> Task | None:
+        """The task that runs its sidecar or gateway. In a file, which lacks that task, its `sidecar_task` block."""
+        if task := self.group.tasks.where(lambda task: task.proxy_for in (self.name, self.doc.text("Name"))).first:
+            return task
+        override = self.doc.child("Connect", "SidecarTask")
+        return Task(self.mesh, override, self.group) if override.exists else None
+
+    @fact
+    def uses_workload_identity(self) -> bool:
+        """Whether Nomad logs in to Consul for it, and registers it with the token that it gets."""
+        return self.doc.child("Identity").exists
+
+    @lookup
+    def upstream_name(self, name: str) -> str:
+        """The `destination_name` of its upstream to this service as written, with any `${…}`. An edit goes by that."""
+        own = (self.sidecar.upstreams if self.sidecar else Listing()).where(lambda upstream: upstream.name == name)
+        if len(own) != 1:
+            raise Unknown(f'the job does not have exactly one upstream "{name}"')
+        return own.known[0].doc.required_text("DestinationName")
+
+    @property
+    def address(self) -> dict[str, str | None]:
+        return {**(self._task or self.group).address, "service": self.doc.text("Name") or self.name}
+
+    @cached_property
+    def variables(self) -> Variables:
+        return Variables(self.group, self._task)
+
+
+class DeclaredUpstream(Upstream):
+    """An `upstreams` block. Nomad fills in its variables when it registers the sidecar."""
+
+    def __init__(self, service: DeclaredService, doc: Doc) -> None:
+        super().__init__(service.mesh, doc)
+        self._variables = service.variables
+
+    @fact
+    def name(self) -> str:
+        """The destination's name."""
+        return self._variables.fill(self.doc.required_text("DestinationName"), "an upstream's name")
+
+    @fact
+    def datacenter(self) -> str | None:
+        """The destination's datacenter, if one is named."""
+        return self._variables.fill(self.doc.text("Datacenter") or "", "an upstream's datacenter") or None
+
+    @fact
+    def bind_address(self) -> str:
+        """The local address that the app dials."""
+        return self._variables.fill(self.doc.text("LocalBindAddress") or "127.0.0.1", "an upstream's address")
+
+
+class DeclaredSidecar(View):
+    """A `sidecar_service` block."""
+
+    def __init__(self, service: DeclaredService, doc: Doc) -> None:
+        super().__init__(service.mesh, doc)
+        self._service = service
+
+    @fact
+    def local_port(self) -> int | None:
+        """`local_service_port`."""
+        return self.doc.number("Proxy", "LocalServicePort") or None
+
+    @fact
+    def local_address(self) -> str:
+        """`local_service_address`, or its default."""
+        return self.doc.text("Proxy", "LocalServiceAddress") or "127.0.0.1"
+
+    @fact
+    def tcp_check_disabled(self) -> bool:
+        """`disable_default_tcp_check`."""
+        return self.doc.flag("DisableDefaultTCPCheck")
+
+    @fact
+    def protocol(self) -> str | None:
+        """`proxy.config.protocol`, which affects this proxy's own listener alone."""
+        return setting(self.doc.child("Proxy", "Config"), "protocol")
+
+    @fact
+    def upstreams(self) -> Listing[Upstream]:
+        """Its `upstreams` blocks."""
+        return self.doc.each("Proxy", "Upstreams").map(lambda doc: DeclaredUpstream(self._service, doc))
+
+    @fact
+    def transparent(self) -> bool:
+        """Whether it has a `transparent_proxy` block."""
+        return self.doc.child("Proxy", "TransparentProxy").exists
+
+    @fact
+    def no_dns(self) -> bool:
+        """`transparent_proxy.no_dns`."""
+        return self.doc.flag("Proxy", "TransparentProxy", "NoDNS")
+
+    @fact
+    def transparent_uid(self) -> int | None:
+        """`transparent_proxy.uid`."""
+        uid = str(self.doc.child("Proxy", "TransparentProxy", "UID").data or "")
+        return int(uid) if uid.isdecimal() else None
+
+
+class DeclaredCheck(View):
+    """A `check` block."""
+
+    def __init__(self, mesh: Mesh, doc: Doc, service: DeclaredService) -> None:
+        super().__init__(mesh, doc)
+        self._service = service
+
+    @fact
+    def name(self) -> str:
+        """Its name, or the one that Nomad gives it."""
+        return self.doc.text("Name") or f'service: "{self._service.name}" check'
+
+    @fact
+    def service(self) -> DeclaredService:
+        """Its service."""
+        return self._service
+
+    @fact
+    def port_number(self) -> int | None:
+        """The port that it probes, when that is written as a number."""
+        return int(self.port_label) if self.port_label and self.port_label.isdecimal() else None
+
+    @fact
+    def has_own_port(self) -> bool:
+        """Whether it sets `port`."""
+        return self.doc.text("PortLabel") is not None
+
+    @fact
+    def type(self) -> str | None:
+        """http, tcp, grpc or script."""
+        return self.doc.text("Type")
+
+    @fact
+    def port_label(self) -> str | None:
+        """The port that it probes: its own, else its service's."""
+        return self.doc.text("PortLabel") or self._service.port_label
+
+    @fact
+    def address_mode(self) -> str:
+        """Its `address_mode`, which does not follow the service's."""
+        return self.doc.text("AddressMode") or "host"
+
+    @fact
+    def exposed(self) -> bool:
+        """Whether it goes through the sidecar, by `expose = true`."""
+        return self.doc.flag("Expose")
+
+    @property
+    def address(self) -> dict[str, str | None]:
+        return {**self._service.address, "check": self.name}

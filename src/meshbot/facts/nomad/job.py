@@ -1,0 +1,206 @@
+"""Jobs and their groups, whether Nomad holds them or a file does."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.values import Listing, fact, lookup, or_else
+from meshbot.facts.nomad.declared import DeclaredService
+from meshbot.facts.nomad.network import Network
+from meshbot.facts.nomad.placement import Placement, placement_of, still_counting
+from meshbot.facts.nomad.task import Task
+from meshbot.sources import nomad
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+    from meshbot.facts.nomad.allocation import Allocation
+    from meshbot.facts.nomad.node import Node
+
+
+class Job(View):
+    """One version of a job."""
+
+    @fact
+    def id(self) -> str:
+        """Its id."""
+        return self.doc.text("ID") or self.doc.required_text("Name")
+
+    @fact
+    def namespace(self) -> str:
+        """Its Nomad namespace."""
+        return self.doc.text("Namespace") or "default"
+
+    @fact
+    def type(self) -> str:
+        """service, system, batch or sysbatch."""
+        return self.doc.text("Type") or "service"
+
+    @fact
+    def stored(self) -> bool:
+        """Whether Nomad holds it, as opposed to a file or an error that refused it."""
+        return self.origin.source == "nomad"
+
+    @fact
+    def refused(self) -> bool:
+        """Whether it is known only from the error that refused it."""
+        return self.origin.source == "paste"
+
+    @fact
+    def version(self) -> int | None:
+        """Its version in Nomad."""
+        return self.doc.number("Version") if self.stored else None
+
+    @fact
+    def submitted_at(self) -> datetime | None:
+        """When this version was submitted."""
+        return self.doc.time("SubmitTime") if self.stored else None
+
+    @fact
+    def groups(self) -> Listing[Group]:
+        """Its task groups."""
+        return self.doc.required("TaskGroups").each().map(lambda doc: Group(self.mesh, doc, self))
+
+    @fact
+    def services(self) -> Listing[DeclaredService]:
+        """The Consul services of all its groups and tasks."""
+        return self.groups.flat(lambda group: group.services)
+
+    @lookup
+    def meta(self, key: str) -> str | None:
+        """A value of its `meta` block."""
+        return self.doc.text("Meta", key)
+
+    @property
+    def nodes(self) -> Listing[Node]:
+        """The schedulable nodes of its pool and datacenters."""
+        pool = self.doc.text("NodePool") or "default"
+        datacenters = self.doc.strings("Datacenters").known or ("*",)
+
+        def in_reach(node: Node) -> bool:
+            return pool in ("all", node.pool) and any(fnmatchcase(node.datacenter, each) for each in datacenters)
+
+        return self.mesh.nomad.nodes.where(lambda node: node.schedulable and in_reach(node))
+
+    @property
+    def address(self) -> dict[str, str | None]:
+        """Where an edit applies. The error that refuses a job seldom names it."""
+        return {"job": or_else(lambda: self.id, None), "namespace": or_else(lambda: self.namespace, None)}
+
+
+class Group(View):
+    """A task group."""
+
+    def __init__(self, mesh: Mesh, doc: Doc, job: Job) -> None:
+        super().__init__(mesh, doc)
+        self._job = job
+
+    @fact
+    def job(self) -> Job:
+        """Its job."""
+        return self._job
+
+    @fact
+    def name(self) -> str:
+        """Its name."""
+        return self.doc.required_text("Name")
+
+    @fact
+    def count(self) -> int:
+        """How many allocations it asks for."""
+        count = self.doc.number("Count")
+        return 1 if count is None else count
+
+    @fact
+    def networks(self) -> Listing[Network]:
+        """Its `network` blocks. Connect wants exactly one."""
+        return self.doc.each("Networks").map(lambda doc: Network(self.mesh, doc))
+
+    @fact
+    def network(self) -> Network | None:
+        """The first of them."""
+        return self.networks.first
+
+    @fact
+    def host_volumes(self) -> Listing[str]:
+        """The host volumes that it asks for, by `source`."""
+        volumes = Listing(self.doc.names("Volumes")).map(lambda name: self.doc.child("Volumes", name))
+        return volumes.where(lambda each: each.text("Type") in ("host", None)).map(lambda each: each.text("Source"))
+
+    @fact
+    def tasks(self) -> Listing[Task]:
+        """Its tasks, with the proxies that Nomad added."""
+        return self.doc.each("Tasks").map(lambda doc: Task(self.mesh, doc, self))
+
+    @fact
+    def app_tasks(self) -> Listing[Task]:
+        """Its tasks that are no sidecar or gateway."""
+        return self.tasks.where(lambda task: task.proxy_for is None)
+
+    @fact
+    def services(self) -> Listing[DeclaredService]:
+        """Its Consul services, and those of its tasks."""
+        return self.service_blocks.where(lambda service: service.provider != "nomad")
+
+    @fact
+    def service_blocks(self) -> Listing[DeclaredService]:
+        """The same, with the services of Nomad's own provider."""
+
+        def declared_in(doc: Doc, task: Task | None) -> Listing[DeclaredService]:
+            return doc.each("Services").map(lambda service: DeclaredService(self.mesh, service, self, task))
+
+        return Listing.joined(
+            lambda: declared_in(self.doc, None), lambda: self.tasks.flat(lambda task: declared_in(task.doc, task))
+        )
+
+    @fact
+    def has_sidecar(self) -> bool:
+        """Whether a service of it has a sidecar."""
+        return any(service.sidecar for service in self.services)
+
+    @fact
+    def has_transparent_proxy(self) -> bool:
+        """Whether a sidecar of it has a `transparent_proxy` block."""
+        return any(service.sidecar and service.sidecar.transparent for service in self.services)
+
+    @fact
+    def has_gateway(self) -> bool:
+        """Whether a service of it is a gateway."""
+        return any(service.gateway_kind for service in self.services)
+
+    @fact
+    def newest(self) -> Group | None:
+        """The same group in the version that Nomad holds now. Absent once it is removed, or its job stopped."""
+        return self.mesh.nomad.wanted_group(self.job.namespace, self.job.id, self.name)
+
+    @fact
+    def all_allocations(self) -> Listing[Allocation]:
+        """Every allocation of it that Nomad remembers, of any version. A file's group has none."""
+        if not self.job.stored:
+            return Listing()
+        from meshbot.facts.nomad.allocation import Allocation  # An allocation holds its job, too.
+
+        listed = self.mesh.store.doc(nomad.JOB_ALLOCATIONS(self.job.namespace, self.job.id)).each()
+        own = listed.where(lambda doc: doc.text("TaskGroup") == self.name)
+        return own.map(lambda doc: Allocation(self.mesh, doc.required_text("ID"), doc))
+
+    @fact
+    def allocations(self) -> Listing[Allocation]:
+        """Those that should be running. Unlike Consul's instances, they include the ones that died."""
+        return still_counting(self, self.all_allocations)
+
+    @fact
+    def placement(self) -> Placement | None:
+        """Why some of its allocations cannot be placed. Absent when none waits."""
+        return placement_of(self) if self.job.stored else None
+
+    @lookup
+    def meta(self, key: str) -> str | None:
+        """A value of its `meta` block, else of its job's."""
+        return self.doc.text("Meta", key) or self.job.meta(key)
+
+    @property
+    def address(self) -> dict[str, str | None]:
+        return {**self.job.address, "group": or_else(lambda: self.name, None)}

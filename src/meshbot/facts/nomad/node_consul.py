@@ -1,0 +1,177 @@
+"""What Nomad's clients found out about the Consul agents beside them. Listings choose the few nodes to read."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from meshbot.facts.consul.registration import allocation_id_in
+from meshbot.facts.core.doc import View
+from meshbot.facts.core.values import Fact, Listing, Origin, Version, fact, lookup
+from meshbot.facts.nomad.allocation import Allocation
+from meshbot.facts.nomad.job import Job
+from meshbot.facts.nomad.node import Node
+from meshbot.facts.nomad.placement import Placement
+from meshbot.facts.servers.agents import ConsulAgent
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+
+MAX_NODES_READ = 5
+
+_LEAST_VERSION = re.compile(r"\$\{attr\.consul\.version\} (?:semver|version) >= ?(\d[\w.-]*)$")
+
+
+class Client(Fact):
+    """A Nomad node's view of its Consul agent. Nomad takes it when the client starts, so it may be out of date."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+
+    @property
+    def origin(self) -> Origin:
+        return self._node.detail.origin
+
+    @fact
+    def node(self) -> Node:
+        """The node."""
+        return self._node
+
+    @fact
+    def consul_version(self) -> Version | None:
+        """Its agent's version. Absent if Nomad found no agent."""
+        version = self._node.attribute("consul.version")
+        return Version.parse(version) if version else None
+
+    @fact
+    def grpc_port(self) -> int | None:
+        """The gRPC port that Nomad found: the TLS one if it speaks HTTPS to Consul 1.14 or later. -1 is off."""
+        port = self._node.attribute("consul.grpc") or ""
+        return int(port) if port.removeprefix("-").isdecimal() else None
+
+    @fact
+    def agent(self) -> ConsulAgent | None:
+        """Its Consul agent, if that is the one that meshbot talks to."""
+        agent = self._node.mesh.consul.local_agent
+        return agent if agent.name == self._node.attribute("unique.consul.name") else None
+
+    @fact
+    def grpc_off(self) -> bool:
+        """Whether the port that Nomad looks for is off, or the agent now serves gRPC on no port."""
+        if self.grpc_port is not None and self.grpc_port <= 0:
+            return True
+        return self.agent is not None and not (self.agent.grpc_port or self.agent.grpc_tls_port)
+
+
+class HeldBack(View):
+    """A group that waits for a node, because a constraint on Consul turned nodes away."""
+
+    def __init__(self, placement: Placement, constraint: str) -> None:
+        super().__init__(placement.mesh, placement.doc)
+        self._placement = placement
+        self._constraint = constraint
+
+    @fact
+    def job(self) -> Job:
+        """Its job."""
+        return self._placement.group.job
+
+    @fact
+    def placement(self) -> Placement:
+        """All that the scheduler reports."""
+        return self._placement
+
+    @fact
+    def alone(self) -> bool:
+        """Whether nothing else turned nodes away, other than the job's own choice of them."""
+        return all(reason == self._constraint for reason in self._placement.obstacles)
+
+    @fact
+    def constraint(self) -> str:
+        """The constraint, as the scheduler words it."""
+        return self._constraint
+
+    @fact
+    def least_version(self) -> Version | None:
+        """The lowest Consul version that the constraint accepts, if it sets one."""
+        found = _LEAST_VERSION.match(self._constraint)
+        return Version.parse(found[1]) if found else None
+
+    @fact
+    def clients(self) -> Listing[Client]:
+        """The first few ready nodes of the job's pool and datacenters."""
+        return _few(self._placement.all_nodes)
+
+    @fact
+    def clients_too_old(self) -> bool:
+        """Whether one of them has a Consul below that version."""
+        least = self.least_version
+        return least is not None and any(each.consul_version and each.consul_version < least for each in self.clients)
+
+
+class Clients(Fact):
+    """Nomad's ready nodes. Each list holds the first few, and has a gap if there are more."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+
+    @fact
+    def ready(self) -> Listing[Client]:
+        """Any of them."""
+        return _few(_ready_nodes(self.mesh))
+
+    @fact
+    def with_failing_proxy(self) -> Listing[Client]:
+        """Those with a proxy that has failed, or does not listen."""
+        return _few(self._hosts_of(self._failing_proxies()))
+
+    @fact
+    def with_proxy(self) -> Listing[Client]:
+        """Those that run a proxy, with the failing ones first."""
+        hosts = Listing.joined(lambda: self._hosts_of(self._failing_proxies()), lambda: self._hosts_of(self._proxies()))
+        return _few(hosts.unique(lambda node: node.id))
+
+    @fact
+    def held_back(self) -> Listing[HeldBack]:
+        """The groups that no node takes because of a constraint on Consul."""
+        held = self._placements.flat(lambda each: [HeldBack(each, reason) for reason in each.furthest])
+        return held.where(lambda each: each.constraint.startswith("${attr.consul."))
+
+    @fact
+    def constraints_met(self) -> Listing[str]:
+        """The constraints that turned some nodes away from a waiting group, but that other nodes got past."""
+        return self._placements.flat(lambda each: each.filters.where(lambda reason: reason not in each.furthest))
+
+    @lookup
+    def on(self, node_id: str) -> Client:
+        """The one on that node."""
+        return Client(self.mesh.nomad.node(node_id))
+
+    def _proxies(self) -> Listing[Allocation]:
+        return self.mesh.nomad.allocations.where(lambda allocation: allocation.proxies)
+
+    def _failing_proxies(self) -> Listing[Allocation]:
+        closed = self.mesh.inventory.checks.where(
+            lambda each: each.failing and each.name == "Connect Sidecar Listening"
+        )
+        ids = {allocation_id_in(check.doc.text("ServiceID") or "") for check in closed.known}
+        failing = self._proxies().where(lambda allocation: allocation.id in ids or allocation.status == "failed")
+        return Listing(failing.known, failing.gap or closed.gap)
+
+    def _hosts_of(self, allocations: Listing[Allocation]) -> Listing[Node]:
+        ids = {allocation.doc.text("NodeID") for allocation in allocations.known}
+        hosts = _ready_nodes(self.mesh).where(lambda node: node.id in ids) if ids else Listing()
+        return Listing(hosts.known, hosts.gap or allocations.gap)
+
+    @cached_property
+    def _placements(self) -> Listing[Placement]:
+        return self.mesh.nomad.unplaced_jobs.flat(lambda job: job.groups).map(lambda group: group.placement)
+
+
+def _ready_nodes(mesh: Mesh) -> Listing[Node]:
+    return mesh.nomad.nodes.where(lambda node: node.status == "ready")
+
+
+def _few(nodes: Listing[Node]) -> Listing[Client]:
+    return nodes.capped(MAX_NODES_READ, f"only {MAX_NODES_READ} of {len(nodes.known)} nodes were read").map(Client)

@@ -1,0 +1,111 @@
+"""A task as its job declares it."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.values import Unknown, fact
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+    from meshbot.facts.nomad.job import Group
+
+ENVOY_IMAGE_UID = 101
+
+_ENVOY_IMAGE = re.compile(r"(^|/)envoyproxy/envoy(-(contrib|debug|dev|alpine|tools))*(:|@|$)")
+_NOMADS_OWN_IMAGES = ("${meta.connect.sidecar_image}", "${meta.connect.gateway_image}")
+_WELL_KNOWN_USERS = {"root": 0, "nobody": 65534}
+
+
+class Task(View):
+    """A `task` block, or a `sidecar_task` block."""
+
+    def __init__(self, mesh: Mesh, doc: Doc, group: Group) -> None:
+        super().__init__(mesh, doc)
+        self._group = group
+
+    @fact
+    def name(self) -> str:
+        """Its name."""
+        return self.doc.required_text("Name")
+
+    @fact
+    def driver(self) -> str | None:
+        """Its driver."""
+        return self.doc.text("Driver")
+
+    @fact
+    def image(self) -> str | None:
+        """Its container image."""
+        return self.doc.text("Config", "image")
+
+    @fact
+    def user(self) -> str | None:
+        """Its `user`, as written."""
+        return self.doc.text("User")
+
+    @fact
+    def memory_mb(self) -> int | None:
+        """Its memory, in MB."""
+        return self.doc.number("Resources", "MemoryMB")
+
+    @fact
+    def memory_max_mb(self) -> int | None:
+        """Its `memory_max`, in MB."""
+        limit = self.doc.number("Resources", "MemoryMaxMB") or 0
+        return limit if limit > 0 else None
+
+    @fact
+    def proxy_for(self) -> str | None:
+        """The service whose sidecar or gateway it runs."""
+        kind, _, service = (self.doc.text("Kind") or "").partition(":")
+        return service if kind.startswith("connect-") and kind != "connect-native" else None
+
+    @fact
+    def lifecycle(self) -> str | None:
+        """Its `lifecycle` hook: prestart, poststart or poststop."""
+        return self.doc.text("Lifecycle", "Hook")
+
+    @fact
+    def main(self) -> bool:
+        """Whether it is neither a proxy nor a task with a `lifecycle` block."""
+        return self.proxy_for is None and self.lifecycle is None
+
+    @fact
+    def runs_envoy_entrypoint(self) -> bool:
+        """Whether it starts through the stock Envoy image's script, which drops from root to ENVOY_UID."""
+        image = self.image or ""
+        stock = image in _NOMADS_OWN_IMAGES or (bool(_ENVOY_IMAGE.search(image)) and "distroless" not in image)
+        return stock and not self.doc.child("Config", "entrypoint").data
+
+    @fact
+    def starts_as_root(self) -> bool:
+        """Whether `user` is unset or names root."""
+        return (self.user or "root").partition(":")[0] in ("root", "0")
+
+    @fact
+    def envoy_uid(self) -> str | None:
+        """Its ENVOY_UID variable."""
+        return self.doc.text("Env", "ENVOY_UID")
+
+    @fact
+    def uid(self) -> int:
+        """The UID that the job gives its process. Unknown where only the image says."""
+        user = (self.user or "").partition(":")[0]
+        if self.runs_envoy_entrypoint and self.starts_as_root:
+            user = self.envoy_uid or str(ENVOY_IMAGE_UID)
+        elif _ENVOY_IMAGE.search(self.image or "") and "distroless" not in (self.image or ""):
+            user = {"": "0", "envoy": str(ENVOY_IMAGE_UID)}.get(user, user)
+        if user.isdecimal():
+            return int(user)
+        if user in _WELL_KNOWN_USERS:
+            return _WELL_KNOWN_USERS[user]
+        name = self.doc.text("Name") or "sidecar_task"
+        hint = f"; nginx's workers, for one, run as {ENVOY_IMAGE_UID}" if self.image and self.doc.text("Name") else ""
+        raise Unknown(f'the job does not say which UID task "{name}" runs as{hint}')
+
+    @property
+    def address(self) -> dict[str, str | None]:
+        return {**self._group.address, "task": self.name}

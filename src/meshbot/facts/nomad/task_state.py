@@ -1,0 +1,262 @@
+"""How a task is doing: its state, its events and its logs."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import pairwise, takewhile
+from typing import TYPE_CHECKING
+
+from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.store import origin_of
+from meshbot.facts.core.values import Fact, Listing, Origin, fact, lookup
+from meshbot.facts.nomad.task import Task
+from meshbot.sources import nomad
+
+if TYPE_CHECKING:
+    from meshbot.facts.nomad.allocation import Allocation
+
+LATELY = timedelta(minutes=15)
+TAIL_LINES = 20
+
+_SETTLING = timedelta(seconds=30)
+_FAILURES_TO_START = (
+    "Setup Failure", "Driver Failure", "Task hook failed", "Failed Validation", "Failed Artifact Download",
+)  # fmt: skip
+_ORDERS_TO_STOP = ("Killing", "Restart Signaled", "Sibling Task Failed", "Leader Task Dead", "Main Tasks Dead")
+_NO_IMAGE = re.compile(
+    r"(failed|unable) to pull|error pulling image|failed to create image|failed to find docker auth", re.IGNORECASE
+)
+
+
+class TaskState(View):
+    """How one task of an allocation is doing."""
+
+    def __init__(self, allocation: Allocation, name: str, doc: Doc) -> None:
+        super().__init__(allocation.mesh, doc)
+        self._allocation = allocation
+        self._name = name
+
+    @fact
+    def name(self) -> str:
+        """The task's name."""
+        return self._name
+
+    @fact
+    def allocation(self) -> Allocation:
+        """Its allocation."""
+        return self._allocation
+
+    @fact
+    def declared(self) -> Task | None:
+        """Its `task` block."""
+        return self._allocation.group.tasks.where(lambda task: task.name == self._name).first
+
+    @fact
+    def state(self) -> str:
+        """pending, running or dead."""
+        return self.doc.required_text("State")
+
+    @fact
+    def running(self) -> bool:
+        """Whether it is running. One that keeps crashing is, for moments: see `crash_looping`."""
+        return self.state == "running"
+
+    @fact
+    def awaited(self) -> bool:
+        """Whether it is a main task or a proxy that is pending. A poststop task is pending all along, by design."""
+        task = self.declared if self.state == "pending" else None
+        return task is not None and (task.main or task.proxy_for is not None)
+
+    @fact
+    def failed(self) -> bool:
+        """Whether Nomad has given up on it."""
+        return self.doc.flag("Failed")
+
+    @fact
+    def restarts(self) -> int:
+        """How often it has restarted."""
+        return self.doc.number("Restarts") or 0
+
+    @fact
+    def restarted_at(self) -> datetime | None:
+        """When it last restarted."""
+        return self.doc.time("LastRestart")
+
+    @fact
+    def unsteady(self) -> bool:
+        """Whether it has failed, waits to restart, or restarted in the last 15 minutes. Listings show this."""
+        restarted_lately = self.restarted_at is not None and self.mesh.now - self.restarted_at < LATELY
+        return self.failed or restarted_lately or (self.state == "pending" and self.restarts > 0)
+
+    @fact
+    def events(self) -> Listing[TaskEvent]:
+        """Its last ten events, newest first."""
+        events = self._allocation.detail.each("TaskStates", self._name, "Events")
+        return Listing((TaskEvent(self.mesh, doc) for doc in reversed(events.known)), events.gap)
+
+    @fact
+    def failures(self) -> Listing[TaskEvent]:
+        """The events in which it could not start, exited unasked, or was stopped for a fault. Newest first."""
+        failures = []
+        orders: set[str] = set()
+        for event in reversed(list(self.events)):
+            orders = set() if event.type == "Started" else orders | {event.type}.intersection(_ORDERS_TO_STOP)
+            unhealthy = event.check_failed and not self._is_bystander
+            fatal = event.type == "Killing" and event.doc.flag("FailsTask")
+            exited = event.type == "Terminated" and not orders
+            # A start that Nomad cuts short, because a sibling failed, ends in an error too.
+            not_started = event.type in _FAILURES_TO_START and "Sibling Task Failed" not in orders
+            if unhealthy or fatal or exited or not_started or event.of_allocation:
+                failures.append(event)
+        return Listing(reversed(failures))
+
+    @fact
+    def failure(self) -> TaskEvent | None:
+        """The newest of those."""
+        return self.failures.first
+
+    @fact
+    def down(self) -> bool:
+        """Whether a failure of its own keeps it from running. A task that only followed a sibling down is not."""
+        if self.failed:
+            return not self._followed_others
+        if self.state == "pending":
+            return self.failure is not None and self._last_turn is self.failure
+        # All tasks restart for a failing check, and a bystander may be the first to run out of attempts.
+        if self.state == "dead" and self._last_turn and self._last_turn.check_failed and not self._is_bystander:
+            return any(task.failed and task._followed_others for task in self._allocation.tasks)
+        return False
+
+    @cached_property
+    def _is_bystander(self) -> bool:
+        """Whether a check that restarts it is another's: a group's `check_restart` restarts every task."""
+        task = self.declared
+        if task is None or task.main or task.doc.each("Services"):
+            return False
+        return any(each.main for each in self._allocation.group.tasks)
+
+    @cached_property
+    def _last_turn(self) -> TaskEvent | None:
+        """Its newest failure or order to restart, since it last started."""
+        since_start = takewhile(lambda event: event.type != "Started", self.events)
+        turns = [event for event in since_start if event.type == "Restart Signaled" or event is self.failure]
+        # A check that fails because the task is down does not take the blame from it.
+        own = (event for event in turns if event is self.failure or not event.check_failed)
+        return next(own, turns[0]) if turns else None
+
+    @cached_property
+    def _followed_others(self) -> bool:
+        if self._last_turn and self._last_turn is self.failure:
+            return False
+        by_check = self._last_turn is not None and self._last_turn.check_failed
+        return by_check or any(event.type == "Sibling Task Failed" for event in self.events)
+
+    @fact
+    def running_seconds(self) -> int | None:
+        """How long it has run since its last start."""
+        started = self.events.where(lambda event: event.type == "Started").first if self.running else None
+        since = (started.time if started else self.doc.time("StartedAt")) if self.running else None
+        return max(0, int((self.mesh.now - since).total_seconds())) if since else None
+
+    @fact
+    def crash_looping(self) -> bool:
+        """Whether it runs now, but failed twice in the last 15 minutes and has not yet outlasted those runs."""
+        if not self.running or self.failures.where(lambda event: event.recent).known[1:] == ():
+            return False
+        runs = [
+            ended.time - started.time
+            for ended, started in pairwise(self.events.where(lambda e: e.type == "Started" or e in self.failures))
+            if started.type == "Started" != ended.type and ended.time and started.time
+        ]
+        return timedelta(seconds=self.running_seconds or 0) < 2 * max(runs, default=timedelta()) + _SETTLING
+
+    @lookup
+    def log(self, stream: str) -> Log:
+        """The end of its `stderr` or `stdout`."""
+        key = nomad.TASK_LOG(self._allocation.id, self._name, stream)
+        return Log(self.mesh.store.doc(key).data, origin_of(key))
+
+
+class TaskEvent(View):
+    """Something that happened to a task."""
+
+    @fact
+    def type(self) -> str:
+        """Terminated, Driver Failure, Restarting and so on."""
+        return self.doc.required_text("Type")
+
+    @fact
+    def message(self) -> str:
+        """What `nomad alloc status` shows for it."""
+        return " ".join((self.doc.text("DisplayMessage") or self.doc.text("Message") or "").split())
+
+    @fact
+    def time(self) -> datetime | None:
+        """When it happened."""
+        return self.doc.time("Time")
+
+    @fact
+    def recent(self) -> bool:
+        """Whether that was in the last 15 minutes."""
+        return self.time is not None and self.mesh.now - self.time < LATELY
+
+    @fact
+    def out_of_memory(self) -> bool:
+        """Whether the driver says that the kernel killed the task for its memory."""
+        return self.detail("oom_killed") == "true" or "OOM Killed" in self.message
+
+    @fact
+    def image_unavailable(self) -> bool:
+        """Whether the driver could not get a container image."""
+        return self.type == "Driver Failure" and bool(_NO_IMAGE.search(self.message))
+
+    @fact
+    def before_start(self) -> bool:
+        """Whether it is a failure to start the task, which therefore logged nothing of it."""
+        return self.type in _FAILURES_TO_START
+
+    @fact
+    def check_failed(self) -> bool:
+        """Whether `check_restart` restarted the task."""
+        return self.type == "Restart Signaled" and self.message.startswith("healthcheck:")
+
+    @fact
+    def of_allocation(self) -> bool:
+        """Whether the allocation itself could not be set up. Nomad copies that event to each of its tasks."""
+        return self.type == "Setup Failure" and bool(re.search("failed to setup alloc|pre-run hook", self.message))
+
+    @fact
+    def network_failed(self) -> bool:
+        """Whether the allocation's network could not be set up, other than for want of Docker's pause image."""
+        in_hook = self.type == "Setup Failure" and 'hook "network" failed' in self.message
+        return in_hook and not _NO_IMAGE.search(self.message)
+
+    @lookup
+    def detail(self, key: str) -> str | None:
+        """One of its details, such as `exit_code` or `oom_killed`."""
+        return self.doc.text("Details", key)
+
+
+class Log(Fact):
+    """The end of a log."""
+
+    def __init__(self, text: str, origin: Origin) -> None:
+        self._text = text
+        self.origin = origin
+
+    @fact
+    def text(self) -> str:
+        """All that was read."""
+        return self._text
+
+    @fact
+    def lines(self) -> Listing[str]:
+        """Its lines, newest first."""
+        return Listing(line for line in reversed(self._text.splitlines()) if line.strip())
+
+    @fact
+    def tail(self) -> str:
+        """Its last 20 lines, in their order."""
+        return "\n".join(reversed(self.lines.known[:TAIL_LINES]))

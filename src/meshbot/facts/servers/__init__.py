@@ -1,0 +1,1 @@
+"""The agents' settings and the servers' quorum."""

@@ -1,0 +1,1 @@
+"""Services and their instances, joined from Nomad and Consul."""

@@ -1,0 +1,196 @@
+"""The whole mesh as a few bulk listings show it: enough to screen a thousand services without reading each."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from meshbot.facts.consul.entries import Entry
+from meshbot.facts.consul.registration import SIDECAR_SUFFIX, HealthCheck, Registration, allocation_id_in
+from meshbot.facts.core.values import Listing, Unknown
+from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS
+from meshbot.facts.nomad.allocation import Allocation
+from meshbot.facts.services.listed import Listed
+from meshbot.facts.traffic.calls import CallGraph
+from meshbot.facts.traffic.intentions import Intentions
+from meshbot.sources import consul, nomad
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+
+_AGENTS_OWN_SERVICES = ("consul", "nomad", "nomad-client")
+_NAMING_ENTRY_KINDS = (*GATEWAY_ENTRY_KINDS, "service-defaults", "service-resolver")
+
+
+class Inventory:
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+        self._by_node: dict[str, tuple[dict[str, list[Registration]], str | None]] = {}
+        self._entries: dict[str, dict[str, Entry]] = {}
+        self.graph = CallGraph(mesh)
+        self.intentions = Intentions(mesh)
+
+    def named(self, name: str) -> Listing[Listed]:
+        return Listing(self._by_name.get(name, ()), self.listed.gap)
+
+    def want_entries(self, *kinds: str) -> None:
+        if not self.mesh.files_only:
+            self.mesh.store.want(*map(self.mesh.consul.entry_key, kinds))
+
+    def entry(self, kind: str, name: str) -> Entry | None:
+        """One config entry, from the listing of its kind: no request for each name."""
+        entries = self.mesh.consul.entries(kind)
+        if kind not in self._entries:
+            self._entries[kind] = {entry.name: entry for entry in entries.known}
+        if name not in self._entries[kind] and entries.gap:
+            raise Unknown(entries.gap)
+        return self._entries[kind].get(name)
+
+    @cached_property
+    def catalog_names(self) -> frozenset[str]:
+        return frozenset(self.mesh.consul.service_names.known)
+
+    @cached_property
+    def entry_files(self) -> dict[str, list[Entry]]:
+        by_name = defaultdict(list)
+        for name, entry in self.mesh.file_entries.map(lambda entry: (entry.name, entry)).known:
+            by_name[name].append(entry)
+        return dict(by_name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Listed]]:
+        by_name = defaultdict(list)
+        for listed in self.listed.known:
+            by_name[listed.name].append(listed)
+        return by_name
+
+    @cached_property
+    def names(self) -> Listing[str]:
+        return self.listed.map(lambda listed: listed.name).unique()
+
+    @cached_property
+    def listed(self) -> Listing[Listed]:
+        in_files = self.mesh.file_services.map(lambda declared: Listed(self, declared.name, declared))
+        found = in_files if self.mesh.files_only else Listing.joined(lambda: in_files, self._in_cluster)
+        seen = {listed.name for listed in found.known}
+        others = self._other_names().where(lambda name: name not in seen).unique()
+        return Listing([*found.known, *(Listed(self, name) for name in others.known)], found.gap or others.gap)
+
+    @cached_property
+    def checks(self) -> Listing[HealthCheck]:
+        rows = Listing.attempt(lambda: self.mesh.consul.rows(consul.CHECKS()))
+        return rows.map(lambda row: HealthCheck(self.mesh, row))
+
+    @cached_property
+    def node_checks(self) -> dict[str, list[HealthCheck]]:
+        by_node = defaultdict(list)
+        for check in self.checks.where(lambda check: check.of_node).known:
+            by_node[check.doc.required_text("Node")].append(check)
+        return by_node
+
+    @cached_property
+    def nomad_gap(self) -> str | None:
+        return Listing.attempt(lambda: self.mesh.nomad.allocations).gap
+
+    @cached_property
+    def gateway_entry_kinds(self) -> dict[str, str]:
+        return {entry.name: entry.kind for entry in Listing(GATEWAY_ENTRY_KINDS).flat(self.mesh.consul.entries).known}
+
+    @cached_property
+    def node_order(self) -> dict[str, int]:
+        """Few nodes that between them hold an instance of everything, since sidecars are listed node by node."""
+        uncovered = defaultdict(set)
+        for listed in self.listed.known:
+            for node in listed.consul_nodes:
+                uncovered[node].add(listed)
+        order: dict[str, int] = {}
+        while uncovered and uncovered[best := max(uncovered, key=lambda node: (len(uncovered[node]), node))]:
+            order[best] = len(order)
+            for listed in list(uncovered[best]):
+                for node in listed.consul_nodes:
+                    uncovered[node].discard(listed)
+        return order
+
+    def registered_on(self, node: str, service: str) -> Listing[Registration]:
+        """A service's instances and sidecars on one Consul node."""
+        if node not in self._by_node:
+            key = consul.NODE_SERVICES(node)
+            rows = self.mesh.consul.rows(key, "Services")
+            node_doc = self.mesh.store.doc(key).required("Node")
+            checks: Listing[HealthCheck] = Listing((), "a node's listing holds no checks")
+            by_service = defaultdict(list)
+            for row in rows.known:
+                name = row.text("Proxy", "DestinationServiceName") or row.required_text("Service")
+                by_service[name].append(Registration(self.mesh, row, node_doc, checks))
+            self._by_node[node] = (by_service, rows.gap)
+        registrations, gap = self._by_node[node]
+        return Listing(registrations.get(service, ()), gap)
+
+    def want_listings(self) -> None:
+        namespace = self.mesh.listed_namespace
+        entries = (consul.ENTRIES(kind) for kind in _NAMING_ENTRY_KINDS)
+        self.mesh.store.want(
+            nomad.ALLOCATIONS(namespace), nomad.JOBS(namespace), consul.CHECKS(), consul.SERVICES(), *entries
+        )
+
+    def _in_cluster(self) -> Listing[Listed]:
+        self.want_listings()
+        # What is not placed is listed at home, and examined where it would register.
+        return self._placed if self.mesh.home else Listing.joined(lambda: self._placed, self._unplaced)
+
+    def _unplaced(self) -> Listing[Listed]:
+        declared = self.mesh.nomad.unplaced_jobs.flat(lambda job: job.services)
+        return declared.where(lambda each: each.group.count > 0).map(lambda each: Listed(self, each.name, each))
+
+    @cached_property
+    def _placed(self) -> Listing[Listed]:
+        checks = self.checks
+        allocations = Listing.attempt(lambda: self.mesh.nomad.allocations)
+        by_id = {allocation.id: allocation for allocation in allocations.known}
+        found: dict[tuple[object, ...], Listed] = {}
+
+        def listed_for(name: str, allocation: Allocation | None) -> Listed:
+            key: tuple[object, ...] = (name,)
+            if allocation:
+                key += (
+                    allocation.namespace,
+                    allocation.job_id,
+                    allocation.doc.number("JobVersion"),
+                    allocation.group_name,
+                )
+            listed = found.get(key) or found.setdefault(key, Listed(self, name))
+            if allocation:
+                listed.seen_allocations[allocation.id] = allocation
+            return listed
+
+        def add_check(check: HealthCheck) -> None:
+            name = (check.doc.text("ServiceName") or "").removesuffix(SIDECAR_SUFFIX)
+            allocation_id = allocation_id_in(check.doc.text("ServiceID") or "")
+            elsewhere = self.mesh.namespace and allocation_id and allocation_id not in by_id and not allocations.gap
+            if name and name not in _AGENTS_OWN_SERVICES and not elsewhere:
+                listed = listed_for(name, by_id.get(allocation_id or ""))
+                listed.seen_checks.append(check)
+                listed.consul_nodes[check.doc.required_text("Node")] = allocation_id
+
+        whereabouts = self.mesh.whereabouts
+        here = allocations.where(lambda each: whereabouts.listed_place(each) == self.mesh.place)
+        nomad_gap = here.flat(lambda each: [listed_for(name, each) for name in each.proxies]).gap
+        consul_gap = checks.map(add_check).gap
+        return Listing(found.values(), nomad_gap or consul_gap)
+
+    def _other_names(self) -> Listing[str]:
+        """Services with no check and no sidecar, and those that only a config entry names."""
+        entries = Listing(_NAMING_ENTRY_KINDS).flat(self.mesh.consul.entries).map(lambda entry: entry.name)
+        in_files = Listing.joined(
+            lambda: self.mesh.file_entries.where(lambda entry: entry.kind.startswith("service-")).map(
+                lambda entry: entry.name
+            ),
+            lambda: self.mesh.ingress_links.where(lambda link: not link.stored).map(lambda link: link.name),
+        )
+        if self.mesh.files_only:
+            return Listing.joined(lambda: entries, lambda: in_files).where(lambda name: name != "*")
+        if self.mesh.namespace not in (None, "default") and not self.nomad_gap:
+            return in_files  # What Nomad does not run counts as in the default namespace.
+        names = Listing.joined(lambda: self.mesh.consul.service_names, lambda: entries, lambda: in_files)
+        return names.where(lambda name: name not in ("*", *_AGENTS_OWN_SERVICES) and not name.endswith(SIDECAR_SUFFIX))

@@ -1,0 +1,308 @@
+"""A service by name, wherever that name appears: the catalog, a job, or a config entry."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeVar
+
+from rapidfuzz.distance import OSA
+
+from meshbot.facts.consul.entries import Entry, Protocol
+from meshbot.facts.consul.registration import SIDECAR_SUFFIX, Registration, Upstream
+from meshbot.facts.core.values import Fact, Listing, Unknown, fact, lookup, or_else
+from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS, GATEWAY_KINDS, Gateway, GatewayLink
+from meshbot.facts.nomad.declared import DeclaredService
+from meshbot.facts.nomad.group_ports import Bindings
+from meshbot.facts.services.instance import Instance
+from meshbot.facts.traffic.calls import Call, CallAccess
+from meshbot.facts.traffic.intentions import Intention
+from meshbot.facts.traffic.routing import Routing
+from meshbot.facts.traffic.timeouts import Timeout, timeouts_of
+from meshbot.sources import consul
+from meshbot.spelling import nearest
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+    from meshbot.facts.nomad.job import Group
+
+MAX_INSTANCES = 64
+
+T = TypeVar("T")
+
+
+class Service(Fact):
+    """A service. It needs no instance: a name in a job, a config entry or an error is enough."""
+
+    def __init__(self, mesh: Mesh, name: str) -> None:
+        self.mesh = mesh
+        self._name = name
+
+    @fact
+    def name(self) -> str:
+        """Its name."""
+        return self._name
+
+    @fact
+    def namespace(self) -> str:
+        """The Nomad namespace of its first instance, for naming it in a report."""
+        first = next(iter(self.instances.known), None)
+        return or_else(lambda: first.namespace, "default") if first else self.mesh.namespace or "default"
+
+    @fact
+    def registrations(self) -> Listing[Registration]:
+        """Its instances in Consul's catalog."""
+        self.mesh.store.want(consul.INSTANCES(self._name), consul.PROXIES(self._name))
+        rows = self.mesh.consul.rows(consul.INSTANCES(self._name))
+        return rows.map(lambda row: Registration.from_health(self.mesh, row))
+
+    @fact
+    def endpoints(self) -> Listing[Registration]:
+        """What the mesh can send its traffic to: sidecars, native instances and terminating gateways."""
+        rows = self.mesh.consul.rows(consul.PROXIES(self._name))
+        return rows.map(lambda row: Registration.from_health(self.mesh, row))
+
+    @fact
+    def reachable(self) -> bool:
+        """Whether one of those is healthy and, if it is a terminating gateway, has a healthy instance behind it."""
+        healthy = self.endpoints.where(lambda each: each.healthy)
+        return any(each.kind != "terminating-gateway" or not self.fails_behind_gateway for each in healthy)
+
+    @fact
+    def fails_behind_gateway(self) -> bool:
+        """Whether a terminating gateway fronts it, and all its own instances fail. The gateway's checks still pass."""
+        if not any(each.kind == "terminating-gateway" for each in self.endpoints):
+            return False
+        return bool(self.registrations) and not any(each.healthy for each in self.registrations)
+
+    @fact
+    def sidecars(self) -> Listing[Registration]:
+        """Its sidecars in Consul's catalog."""
+        return self.endpoints.where(lambda each: not each.native and each.doc.required_text("Kind") == "connect-proxy")
+
+    @fact
+    def instances(self) -> Listing[Instance]:
+        """Its instances, unhealthy ones first. Where Consul shows none, those that Nomad has or wants."""
+        in_files = Listing(self.in_files).where(self._is_here).map(lambda declared: Instance(self, declared=declared))
+        if self.mesh.files_only:
+            return in_files
+        return Listing.joined(lambda: in_files, self._live_instances)
+
+    @fact
+    def declarations(self) -> Listing[DeclaredService]:
+        """Its `service` blocks, one for each job and group."""
+        declared = self.instances.map(lambda instance: instance.declared)
+        return declared.unique(lambda each: (each.group.job.stored, *each.group.address.values()))
+
+    @fact
+    def starting(self) -> bool:
+        """Whether every instance is an allocation that is still starting."""
+        return bool(self.instances) and all(each.allocation and each.allocation.starting for each in self.instances)
+
+    @fact
+    def declared_in_a_task(self) -> bool:
+        """Whether one of those blocks is inside a task, not directly in its group."""
+        return any(each.address.get("task") for each in self.declarations)
+
+    @fact
+    def protocol(self) -> Protocol:
+        """The protocol that the mesh speaks to it."""
+        return Protocol(self.mesh, self._name)
+
+    @fact
+    def gateway(self) -> Gateway | None:
+        """The gateway that it is, if it is one."""
+        kind = self._gateway_kind()
+        return Gateway(self, kind) if kind else None
+
+    @fact
+    def routes(self) -> Listing[GatewayLink]:
+        """The ingress listeners that route to it."""
+        return self.mesh.inventory.graph.routes_to(self._name)
+
+    @fact
+    def callers(self) -> Listing[str]:
+        """The services that have it as an explicit upstream."""
+        return self.mesh.inventory.graph.callers_of(self._name)
+
+    @fact
+    def routing(self) -> Routing:
+        """Where its router, splitter and resolver send a call to it."""
+        return Routing(self.mesh, self._name)
+
+    @fact
+    def timeouts(self) -> Listing[Timeout]:
+        """The limits on an HTTP request to it that config entries, or Envoy's defaults, set."""
+        return timeouts_of(self)
+
+    @fact
+    def calls(self) -> Listing[Call]:
+        """Its local upstreams, or its routes as an ingress or API gateway."""
+        return Listing.joined(
+            lambda: self._local_upstreams.map(lambda upstream: Call(self, upstream.name, upstream.origin)),
+            lambda: self.mesh.inventory.graph.routed_by(self._name) if self.gateway else (),
+        ).unique(lambda call: call.name)
+
+    @lookup
+    def calls_to(self, names: Listing[str]) -> Listing[Call]:
+        """Its calls to these services, if it needs no list of them: a transparent proxy, or a wildcard listener."""
+        others = names.where(lambda name: name != self._name)
+        if not others:
+            return Listing()
+        if self.gateway:
+            wildcard = self.mesh.inventory.graph.links_of(self._name).where(lambda link: link.wildcard).first
+            return others.map(lambda name: Call(self, name, wildcard.origin, from_gateway=True) if wildcard else None)
+        sidecars = self.instances.map(lambda each: each.declared.sidecar if each.declared else each.sidecar)
+        transparent = sidecars.where(lambda sidecar: sidecar.transparent).first
+        return others.map(lambda name: Call(self, name, transparent.origin) if transparent else None)
+
+    @lookup
+    def refusing(self, accesses: Listing[CallAccess], method: str, path: str) -> Listing[CallAccess]:
+        """Those of its accesses whose permissions refuse a request, or may, depending on its headers."""
+        return accesses.where(lambda access: access.may_refuse_request(method, path))
+
+    @fact
+    def inbound(self) -> Listing[Call]:
+        """The upstreams and ingress routes, across the mesh, whose traffic ends at it."""
+        return self.mesh.inventory.graph.ending_at(self._name)
+
+    @fact
+    def intentions(self) -> Listing[Intention]:
+        """The intentions that name it as their destination."""
+        return self.mesh.inventory.intentions.to(self._name)
+
+    @fact
+    def may_call(self) -> Listing[str]:
+        """The services that an intention lets it call, both by name."""
+        own = self.mesh.inventory.intentions.of(self._name)
+        allowing = own.where(lambda each: each.exact and each.is_local and each.action != "deny")
+        return allowing.map(lambda each: each.destination)
+
+    @fact
+    def entry_files(self) -> Listing[Entry]:
+        """The config entries of its name among the files given to meshbot."""
+        return Listing(self.mesh.inventory.entry_files.get(self._name, ()))
+
+    @fact
+    def in_catalog(self) -> bool:
+        """Whether Consul's list of services has its name. It costs no request for each service."""
+        return self._listed_in_catalog(self._name)
+
+    @fact
+    def sidecar_in_catalog(self) -> bool:
+        """Whether that list has a sidecar under the usual name for it."""
+        return self._listed_in_catalog(self._name + SIDECAR_SUFFIX)
+
+    @fact
+    def terminating_gateways(self) -> Listing[str]:
+        """The terminating gateways that link it, by name or by a wildcard."""
+        return self.mesh.inventory.graph.terminating(self._name)
+
+    @lookup
+    def bindings_in(self, group: Group) -> Bindings:
+        """What one of its task groups listens on."""
+        return Bindings(group)
+
+    @fact
+    def destinations(self) -> Listing[str]:
+        """The local services behind it: its upstreams, what it routes to as a gateway, and where its chain leads."""
+        names = Listing.joined(
+            lambda: self._local_upstreams.map(lambda upstream: upstream.name),
+            lambda: self.gateway.links.map(lambda link: link.name) if self.gateway else (),
+            lambda: self._routed_on,
+        )
+        return names.unique()
+
+    @fact
+    def nearest_name(self) -> str | None:
+        """The name in Consul's catalog that is most like its own. With no cluster, in the job files."""
+        mesh = self.mesh
+        names = mesh.file_services.map(lambda each: each.name) if mesh.files_only else mesh.consul.service_names
+        others = (name for name in names.known if not name.endswith(SIDECAR_SUFFIX))
+        return nearest(self._name, (name for name in others if name != self._name))
+
+    @fact
+    def looks_misspelt(self) -> bool:
+        """Whether that name differs from its own by one slip of the pen, and not in a number."""
+        if self.nearest_name is None:
+            return False
+        names = [name.lower().replace("_", "-") for name in (self._name, self.nearest_name)]
+        digits = {"".join(filter(str.isdigit, name)) for name in names}
+        return len(digits) == 1 and OSA.distance(*names) <= (1 if len(self._name) > 2 else 0)
+
+    @property
+    def has_a_trace(self) -> bool:
+        """Whether the catalog, a gateway, a job or an allocation that Nomad remembers has it. Listings show this."""
+        if self.in_files or self.terminating_gateways:
+            return True
+        if self.mesh.files_only:
+            return False
+        nomad = self.mesh.nomad
+        return self.in_catalog or any(
+            Listing.joined(
+                lambda: nomad.all_allocations.where(lambda each: self._name in each.proxies),
+                lambda: nomad.unplaced_jobs.flat(lambda job: job.services).where(lambda each: each.name == self._name),
+            )
+        )
+
+    @fact
+    def registers_in(self) -> Listing[str]:
+        """The other Consul datacenters, namespaces, partitions or clusters in which Nomad runs it."""
+        homes = Listing(self.mesh.whereabouts.listed_homes_of(self)).where(lambda each: each.mesh is not self.mesh)
+        return homes.map(lambda each: None if each.mesh.place.doubt else str(each.mesh.place))
+
+    def _is_here(self, declared: DeclaredService) -> bool:
+        return self.mesh.whereabouts.of_declared(declared) == self.mesh.place
+
+    @property
+    def _local_upstreams(self) -> Listing[Upstream]:
+        return self.instances.flat(lambda instance: instance.upstreams).where(lambda upstream: upstream.is_local)
+
+    @property
+    def _routed_on(self) -> tuple[str, ...]:
+        targets = Listing.attempt(lambda: self.routing.listed_targets if self.routing.entries else ())
+        return targets.map(lambda target: target.name).where(lambda name: name != self._name).known
+
+    def _listed_in_catalog(self, name: str) -> bool:
+        if name not in self.mesh.inventory.catalog_names and (gap := self.mesh.consul.service_names.gap):
+            raise Unknown(gap)
+        return name in self.mesh.inventory.catalog_names
+
+    @property
+    def in_files(self) -> tuple[DeclaredService, ...]:
+        return self.mesh.file_services.where(lambda declared: declared.name == self._name).known
+
+    def _live_instances(self) -> Listing[Instance]:
+        registered = Listing.attempt(lambda: self.registrations)
+        if not registered.known:
+            return self._instances_in_nomad(registered.gap)
+        worst_first = sorted(registered.known, key=lambda each: or_else(lambda: each.healthy, True))
+        instances = Listing((Instance(self, registration=each) for each in worst_first), registered.gap)
+        instances = self._capped(instances)
+        if self.mesh.namespace:
+            return instances.where(lambda each: not each.in_nomad or self.mesh.covers(each.namespace))
+        return instances
+
+    def _instances_in_nomad(self, consul_gap: str | None) -> Listing[Instance]:
+        nomad = self.mesh.nomad
+        nomad.want_listings()
+        allocations = Listing.attempt(lambda: nomad.allocations).where(lambda each: self._name in each.proxies)
+        here = self._capped(allocations).where(lambda each: self.mesh.whereabouts.of(each) == self.mesh.place)
+        instances = here.map(lambda allocation: Instance(self, allocation=allocation))
+        if not instances.known:
+            declared = Listing.attempt(lambda: nomad.unplaced_jobs).flat(lambda job: job.services)
+            own = declared.where(lambda each: each.name == self._name and each.group.count > 0 and self._is_here(each))
+            instances = Listing((Instance(self, declared=each) for each in own.known), allocations.gap or own.gap)
+        return Listing(instances.known, consul_gap or instances.gap)
+
+    def _capped(self, instances: Listing[T]) -> Listing[T]:
+        return instances.capped(MAX_INSTANCES, f'only {MAX_INSTANCES} instances of "{self._name}" were read')
+
+    def _gateway_kind(self) -> str | None:
+        for instance in self.instances.known:
+            if registration := or_else(lambda: instance.registration, None):  # noqa: B023
+                return registration.kind if registration.kind in GATEWAY_KINDS else None
+            if instance.declared:
+                return instance.declared.gateway_kind
+        with_entry = Listing(GATEWAY_ENTRY_KINDS).where(lambda kind: self.mesh.consul.entry(kind, self._name))
+        if self.instances.gap and not with_entry.known:
+            raise Unknown(self.instances.gap)
+        return with_entry.first

@@ -1,0 +1,1 @@
+"""Who calls whom, where a call goes, and whether it is allowed."""

@@ -1,0 +1,157 @@
+"""One service's declared way to another: an upstream of its sidecar, or a route of an ingress or API gateway."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from meshbot.facts.core.values import Fact, Listing, Origin, fact
+from meshbot.facts.gateways.gateway import GatewayLink, links_declared_by, links_in
+from meshbot.facts.traffic.intentions import Access
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+    from meshbot.facts.services.service import Service
+
+T = TypeVar("T")
+
+
+class Call(Fact):
+    """An upstream, or an ingress or API gateway's route, to a service of this datacenter."""
+
+    def __init__(self, caller: Service, name: str, origin: Origin | None, *, from_gateway: bool = False) -> None:
+        self._caller = caller
+        self._name = name
+        self._from_gateway = from_gateway
+        self.origin = origin
+
+    @fact
+    def caller(self) -> Service:
+        """The service or gateway that calls."""
+        return self._caller
+
+    @fact
+    def name(self) -> str:
+        """The name that it asks for."""
+        return self._name
+
+    @fact
+    def service(self) -> Service:
+        """The service of that name."""
+        return self._caller.mesh.service(self._name)
+
+    @fact
+    def from_gateway(self) -> bool:
+        """Whether it is a gateway's route."""
+        return self._from_gateway
+
+    @fact
+    def accesses(self) -> Listing[CallAccess]:
+        """What intentions say of each service that it ends at. They never apply to a name on the way."""
+        targets = self.service.routing.listed_targets
+        return targets.unique(lambda target: target.name).map(lambda target: CallAccess(self, target.service))
+
+
+class CallAccess(Access):
+    """What intentions say about one end of a call."""
+
+    def __init__(self, call: Call, destination: Service) -> None:
+        super().__init__(call.caller, destination)
+        self._call = call
+
+    @fact
+    def call(self) -> Call:
+        """The upstream or route that leads there."""
+        return self._call
+
+
+def _local_name(link: GatewayLink) -> list[str]:
+    return [link.name] if link.is_local else []
+
+
+class _Index(Generic[T]):
+    """A list, looked up by name. A gap in the list is a gap in each answer."""
+
+    def __init__(self, items: Listing[T], names_of: Callable[[T], Iterable[str]]) -> None:
+        pairs = items.flat(lambda item: [(name, item) for name in dict.fromkeys(names_of(item))])
+        self._gap = pairs.gap
+        self._items: dict[str, list[T]] = defaultdict(list)
+        for name, item in pairs.known:
+            self._items[name].append(item)
+
+    def __getitem__(self, name: str) -> Listing[T]:
+        return Listing(self._items.get(name, ()), self._gap)
+
+
+class CallGraph:
+    """Who calls whom across the mesh, indexed once so that each service's share costs no scan."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self._mesh = mesh
+
+    def routes_to(self, name: str) -> Listing[GatewayLink]:
+        wildcards = self._links["*"]
+        protocol = self._mesh.service(name).protocol
+
+        def fits(link: GatewayLink) -> bool:
+            return link.listener_protocol == protocol.listed
+
+        return Listing.joined(lambda: self._links[name], lambda: wildcards.where(fits))
+
+    def routed_by(self, gateway: str) -> Listing[Call]:
+        caller = self._mesh.service(gateway)
+        links = Listing.joined(lambda: self.links_of(gateway), lambda: self._api_links(gateway))
+        named = links.where(lambda link: not link.wildcard and link.is_local)
+        return named.map(lambda link: Call(caller, link.name, link.origin, from_gateway=True))
+
+    def links_of(self, gateway: str) -> Listing[GatewayLink]:
+        return self._links_by_gateway[gateway]
+
+    def callers_of(self, name: str) -> Listing[str]:
+        return self._callers[name].map(lambda pair: pair[0]).unique()
+
+    def ending_at(self, name: str) -> Listing[Call]:
+        return self._calls[name]
+
+    def terminating(self, name: str) -> Listing[str]:
+        links = Listing([name, "*"]).flat(lambda linked: self._terminating_links[linked])
+        return links.map(lambda link: link.gateway_name).unique()
+
+    def _api_links(self, gateway: str) -> Listing[GatewayLink]:
+        """The backends of the routes that an API gateway serves."""
+        if self._mesh.inventory.entry("api-gateway", gateway) is None:
+            return Listing()
+        own = self._mesh.gateways.bindings_of(gateway).where(lambda each: each.gateway_name == gateway)
+        backends = own.where(lambda each: not each.has_no_listener).flat(lambda each: each.backends)
+        return backends.map(lambda doc: GatewayLink(self._mesh, doc, gateway, None))
+
+    @cached_property
+    def _terminating_links(self) -> _Index[GatewayLink]:
+        mesh, kind = self._mesh, "terminating-gateway"
+        links = Listing.joined(
+            lambda: mesh.file_services.where(lambda each: each.gateway_kind == kind).flat(links_declared_by),
+            lambda: mesh.consul.entries(kind).flat(lambda entry: links_in(mesh, entry.name, entry.doc)),
+        )
+        return _Index(links, _local_name)
+
+    @cached_property
+    def _links(self) -> _Index[GatewayLink]:
+        return _Index(self._mesh.ingress_links, _local_name)
+
+    @cached_property
+    def _links_by_gateway(self) -> _Index[GatewayLink]:
+        return _Index(self._mesh.ingress_links, lambda link: [link.gateway_name])
+
+    @cached_property
+    def _callers(self) -> _Index[tuple[str, Listing[str]]]:
+        pairs = self._mesh.inventory.listed.map(lambda listed: (listed.name, listed.upstream_names))
+        return _Index(pairs, lambda pair: pair[1])
+
+    @cached_property
+    def _calls(self) -> _Index[Call]:
+        def ends(call: Call) -> Listing[str]:
+            return self._mesh.service(call.name).routing.listed_targets.map(lambda target: target.name)
+
+        return _Index(self._mesh.inventory.listed.flat(lambda listed: listed.calls), ends)
