@@ -5,7 +5,7 @@ from functools import reduce
 import pytest
 
 from meshbot.examples.description import GivenJob, job_from
-from meshbot.jobfiles.edits import apply_to_job
+from meshbot.jobfiles.edits.job_edits import apply_to_job
 from meshbot.knowledge.cause import CauseTest, FixStep
 from meshbot.knowledge.validation import mistakes_in
 from tests.commands.printed import ELSEWHERE, findings_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from meshbot.jobfiles.edits import apply_to_job
+from meshbot.jobfiles.edits.job_edits import apply_to_job
 from tests.lab import jobs, unharmed
 
 JOB = jobs.app("web", static=8000, upstreams={"api": 9001, "db": 9002})

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from meshbot.examples.description import Given, GivenJob, job_from
 from meshbot.examples.running import ExampleBot, answering_from, mesh_of, run_example
-from meshbot.jobfiles.diffs import diff_for
-from meshbot.jobfiles.edits import apply_to_job
+from meshbot.jobfiles.edits.diffs import diff_for
+from meshbot.jobfiles.edits.job_edits import apply_to_job
 from meshbot.knowledge.playbooks import load_playbooks
 from tests.jobfiles.awkward import write
 from tests.jobfiles.cases import read_one

@@ -1,7 +1,7 @@
 import pytest
 
-from meshbot.jobfiles.diffs import diff_for
-from meshbot.jobfiles.edits import apply_to_job
+from meshbot.jobfiles.edits.diffs import diff_for
+from meshbot.jobfiles.edits.job_edits import apply_to_job
 from tests.jobfiles.cases import (
     APP,
     EDIT_IDS,

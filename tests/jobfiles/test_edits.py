@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from meshbot.jobfiles.actions import EditError
-from meshbot.jobfiles.edits import apply_to_job, snippet
+from meshbot.jobfiles.edits.actions import EditError
+from meshbot.jobfiles.edits.job_edits import apply_to_job, snippet
 from tests.jobfiles.cases import APP, EDIT_IDS, EDITS, PROXY, SAMPLES, SHOP, edit, in_groups, read_one
 
 
@@ -70,5 +70,5 @@ def test_snippet(action, expected):
 
 
 def test_importing_edits_does_not_load_the_hcl_parser():
-    code = "import sys, meshbot.jobfiles.edits, meshbot.jobfiles.loading; sys.exit('lark' in sys.modules)"
+    code = "import sys, meshbot.jobfiles.edits.job_edits, meshbot.jobfiles.loading; sys.exit('lark' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

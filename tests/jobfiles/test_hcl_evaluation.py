@@ -4,7 +4,7 @@ import pytest
 
 from meshbot.errors import FileError
 from meshbot.jobfiles.document import UNKNOWN_KEY
-from meshbot.jobfiles.hcl_functions import FUNCTIONS
+from meshbot.jobfiles.expressions.functions import FUNCTIONS
 from tests.jobfiles.cases import EXPRESSIONS, config_of, job_with, read_one, written
 
 

@@ -2,7 +2,7 @@
 
 import shlex
 
-from meshbot.jobfiles.edits import apply_to_job
+from meshbot.jobfiles.edits.job_edits import apply_to_job
 from tests.lab import unharmed
 from tests.lab.errors import LabError
 from tests.lab.waiting import wait_for

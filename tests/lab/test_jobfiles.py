@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from meshbot.jobfiles.admission import refusals
-from meshbot.jobfiles.diffs import diff_for
 from meshbot.jobfiles.document import holds_unknown
+from meshbot.jobfiles.edits.admission import refusals
+from meshbot.jobfiles.edits.diffs import diff_for
 from meshbot.jobfiles.spec import BLOCKS
 from tests.jobfiles import awkward, cases
 from tests.jobfiles.cases import SAMPLES, apply_diff, config_of, in_groups, job_with, read_one, written

@@ -1,6 +1,6 @@
 """Shows that a fix leaves the rest of a job or config entry as it was, going by what the agent stores."""
 
-from meshbot.jobfiles.actions import changes_of
+from meshbot.jobfiles.edits.actions import changes_of
 
 _BOOKKEEPING = {"Version", "SubmitTime", "Status", "Stable", "CreateIndex", "ModifyIndex", "JobModifyIndex"}
 # The values that some playbook sets in an entry. No fix removes one.

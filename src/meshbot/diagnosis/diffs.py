@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from meshbot.jobfiles.admission import refusals
 from meshbot.jobfiles.document import Document
-from meshbot.jobfiles.edits import apply_to_job
+from meshbot.jobfiles.edits.admission import refusals
+from meshbot.jobfiles.edits.job_edits import apply_to_job
 from meshbot.report.model import Finding, Report
 
 
@@ -33,7 +33,7 @@ def _located(finding: Finding, documents: Sequence[Document]) -> Finding:
 def _diff(actions: Sequence[Mapping[str, Any]], documents: Sequence[Document]) -> str | None:
     """Each action edits the file that it names. The diff stands in for every job edit, so it has all or none."""
     # Imported here, because it brings in the HCL parser.
-    from meshbot.jobfiles.diffs import diff_for
+    from meshbot.jobfiles.edits.diffs import diff_for
 
     edits = [action for action in actions if action["kind"] == "edit_job"]
     if not all("file" in edit for edit in edits):

@@ -9,7 +9,7 @@ from meshbot.facts.consul.entries import GLOBAL_KINDS
 from meshbot.facts.core.values import Unknown
 from meshbot.facts.mesh import Mesh
 from meshbot.jobfiles.document import UNKNOWN_KEY
-from meshbot.jobfiles.hcl_text import key_text, literal
+from meshbot.jobfiles.edits.hcl_text import key_text, literal
 from meshbot.knowledge.cause import EntryEdit
 from meshbot.knowledge.commands import Aim
 from meshbot.knowledge.templates import Filler

@@ -10,8 +10,8 @@ from meshbot.diagnosis.entry_writes import entry_step
 from meshbot.diagnosis.replacing import spelt_out
 from meshbot.facts.core.values import Listing, Unknown, or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.jobfiles.actions import EditError, changes_of
-from meshbot.jobfiles.edits import snippet
+from meshbot.jobfiles.edits.actions import EditError, changes_of
+from meshbot.jobfiles.edits.job_edits import snippet
 from meshbot.knowledge.cause import Cause, FixStep, JobEdit, in_range
 from meshbot.knowledge.commands import Aim
 from meshbot.knowledge.evaluation import Scope, Unseen

@@ -9,7 +9,7 @@ from meshbot.diagnosis.cases import Case, subject_of, unseen_case
 from meshbot.facts.core.values import Unknown, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.pasted import Pasted
-from meshbot.jobfiles.actions import EditError
+from meshbot.jobfiles.edits.actions import EditError
 from meshbot.knowledge.cause import Cause
 from meshbot.knowledge.evaluation import Scope
 from meshbot.knowledge.syntax import ExpressionError

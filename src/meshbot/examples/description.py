@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import Field
 
-from meshbot.jobfiles.edits import apply_to_job
+from meshbot.jobfiles.edits.job_edits import apply_to_job
 from meshbot.merging import merged
 from meshbot.yamlfile import StrictModel, YamlFile
 

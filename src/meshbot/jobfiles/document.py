@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from meshbot.errors import FileError
-from meshbot.jobfiles.syntax import Node
+from meshbot.jobfiles.syntax.tree import Node
 
 UNKNOWN_KEY = "$unknown"
 MAX_DEPTH = 50

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from meshbot.errors import FileError, InputError
 from meshbot.jobfiles.document import Document, holds_unknown
-from meshbot.jobfiles.entries import kind_of, read_entry, resembles_kind
-from meshbot.jobfiles.hcl1_syntax import parse_hcl1
-from meshbot.jobfiles.hcl_job import read_hcl_job
-from meshbot.jobfiles.hcl_scan import TRUNCATED, Malformed, skeleton
-from meshbot.jobfiles.hcl_syntax import parse_hcl
-from meshbot.jobfiles.json_job import job_node, read_json_job
-from meshbot.jobfiles.json_syntax import parse_json
-from meshbot.jobfiles.nomad_parser import parse_with_nomad
-from meshbot.jobfiles.syntax import Node
-from meshbot.jobfiles.variables import Inputs, declarations, read_inputs
+from meshbot.jobfiles.expressions.variables import Inputs, declarations, read_inputs
+from meshbot.jobfiles.readers.entries import kind_of, read_entry, resembles_kind
+from meshbot.jobfiles.readers.hcl_job import read_hcl_job
+from meshbot.jobfiles.readers.json_job import job_node, read_json_job
+from meshbot.jobfiles.readers.nomad_parser import parse_with_nomad
+from meshbot.jobfiles.syntax.hcl1 import parse_hcl1
+from meshbot.jobfiles.syntax.hcl2 import parse_hcl
+from meshbot.jobfiles.syntax.json_tree import parse_json
+from meshbot.jobfiles.syntax.scanner import TRUNCATED, Malformed, skeleton
+from meshbot.jobfiles.syntax.tree import Node
 from meshbot.spelling import did_you_mean
 from meshbot.textfile import MEGABYTE, read_text
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from meshbot.facts.consul.entry_schema import MisspeltKey, misspelt_keys
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
-from meshbot.jobfiles.entry_keys import ENTRIES
+from meshbot.jobfiles.readers.entry_keys import ENTRIES
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

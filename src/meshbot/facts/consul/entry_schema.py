@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Fact, Origin, Version, fact
-from meshbot.jobfiles.entry_keys import ENTRIES, KINDS, LATER, SPELLINGS, EntryKey, fold
+from meshbot.jobfiles.readers.entry_keys import ENTRIES, KINDS, LATER, SPELLINGS, EntryKey, fold
 from meshbot.spelling import nearest
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from meshbot.jobfiles.actions import Change, Step
+from meshbot.jobfiles.edits.actions import Change, Step
 from meshbot.jobfiles.spec import NANOSECONDS, Field, convert
 
 PLACEHOLDER = re.compile(r"<[\w .:/|-]+>")

@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from meshbot.jobfiles.hcl_functions import FUNCTIONS
-from meshbot.jobfiles.hcl_syntax import Expression, parse_expression
-from meshbot.jobfiles.hcl_templates import For, If, Interpolation, Piece, parse_template
-from meshbot.jobfiles.hcl_values import (
+from meshbot.jobfiles.expressions.functions import FUNCTIONS
+from meshbot.jobfiles.expressions.values import (
     Failed,
     Undeclared,
     Unevaluated,
@@ -23,6 +21,8 @@ from meshbot.jobfiles.hcl_values import (
     to_string,
     wholly_known,
 )
+from meshbot.jobfiles.syntax.hcl2 import Expression, parse_expression
+from meshbot.jobfiles.syntax.templates import For, If, Interpolation, Piece, parse_template
 from meshbot.spelling import did_you_mean
 
 MAX_STEPS = 500_000

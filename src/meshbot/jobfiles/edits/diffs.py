@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from meshbot.errors import MeshbotError
-from meshbot.jobfiles.actions import EditError
-from meshbot.jobfiles.data_edits import edit_data
 from meshbot.jobfiles.document import UNKNOWN_KEY, Document
-from meshbot.jobfiles.edits import apply_to_job
-from meshbot.jobfiles.hcl_edits import edit_hcl_job
-from meshbot.jobfiles.hcl_text import PLACEHOLDER
-from meshbot.jobfiles.patches import unified_diff
+from meshbot.jobfiles.edits.actions import EditError
+from meshbot.jobfiles.edits.data_edits import edit_data
+from meshbot.jobfiles.edits.hcl_edits import edit_hcl_job
+from meshbot.jobfiles.edits.hcl_text import PLACEHOLDER
+from meshbot.jobfiles.edits.job_edits import apply_to_job
+from meshbot.jobfiles.edits.patches import unified_diff
 from meshbot.paste.redact import REDACTED
 
 _SET_BY_CONSUL = ("CreateIndex", "ModifyIndex", "Hash")

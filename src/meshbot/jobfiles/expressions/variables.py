@@ -9,10 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from meshbot.errors import FileError
-from meshbot.jobfiles.hcl_evaluation import MAX_STEPS, Scope, TooMuchWork
-from meshbot.jobfiles.hcl_scan import Malformed
-from meshbot.jobfiles.hcl_syntax import Expression, name_of, parse_expression, parse_hcl
-from meshbot.jobfiles.hcl_values import (
+from meshbot.jobfiles.expressions.evaluation import MAX_STEPS, Scope, TooMuchWork
+from meshbot.jobfiles.expressions.values import (
     Failed,
     Undeclared,
     Unevaluated,
@@ -24,8 +22,10 @@ from meshbot.jobfiles.hcl_values import (
     to_set,
     to_string,
 )
-from meshbot.jobfiles.json_syntax import parse_json
-from meshbot.jobfiles.syntax import Item, Node
+from meshbot.jobfiles.syntax.hcl2 import Expression, name_of, parse_expression, parse_hcl
+from meshbot.jobfiles.syntax.json_tree import parse_json
+from meshbot.jobfiles.syntax.scanner import Malformed
+from meshbot.jobfiles.syntax.tree import Item, Node
 from meshbot.textfile import read_text
 
 ENV_PREFIX = "NOMAD_VAR_"

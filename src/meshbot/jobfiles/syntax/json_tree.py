@@ -6,7 +6,7 @@ from pathlib import Path
 
 from meshbot.errors import FileError
 from meshbot.jobfiles.document import MAX_DEPTH
-from meshbot.jobfiles.syntax import Item, Node
+from meshbot.jobfiles.syntax.tree import Item, Node
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]"]+')
 

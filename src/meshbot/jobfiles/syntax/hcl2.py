@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from meshbot.errors import FileError
-from meshbot.jobfiles.hcl_scan import TRUNCATED, Lines, Malformed, skeleton, unescape
-from meshbot.jobfiles.syntax import Item, Node
+from meshbot.jobfiles.syntax.scanner import TRUNCATED, Lines, Malformed, skeleton, unescape
+from meshbot.jobfiles.syntax.tree import Item, Node
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from typing import Any
 
 from meshbot.errors import FileError
 from meshbot.jobfiles.document import Document, Pointer
-from meshbot.jobfiles.json_syntax import parse_json
 from meshbot.jobfiles.spec import BLOCKS, BlockSpec, Field, convert
-from meshbot.jobfiles.syntax import Node
+from meshbot.jobfiles.syntax.json_tree import parse_json
+from meshbot.jobfiles.syntax.tree import Node
 
 
 def job_node(root: Node) -> Node | None:

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Collection
 from typing import Any
 
-from meshbot.jobfiles.variables import ENV_PREFIX, Inputs
+from meshbot.jobfiles.expressions.variables import ENV_PREFIX, Inputs
 
 TIMEOUT_SECONDS = 10
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from meshbot.errors import FileError
 from meshbot.jobfiles.document import Document, Pointer
-from meshbot.jobfiles.entry_keys import ENTRIES, KINDS, SPELLINGS, EntryKey, fold
-from meshbot.jobfiles.syntax import Item, Node
+from meshbot.jobfiles.readers.entry_keys import ENTRIES, KINDS, SPELLINGS, EntryKey, fold
+from meshbot.jobfiles.syntax.tree import Item, Node
 from meshbot.spelling import did_you_mean
 
 _LISTS = re.compile(

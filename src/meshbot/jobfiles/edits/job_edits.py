@@ -9,10 +9,10 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
-from meshbot.jobfiles.actions import Change, EditError, Step, changes_of, members, scope_name, scope_of
 from meshbot.jobfiles.document import Pointer, at
-from meshbot.jobfiles.hcl_text import render
-from meshbot.jobfiles.normal_form import expand_constraint, file_identities, file_ports
+from meshbot.jobfiles.edits.actions import Change, EditError, Step, changes_of, members, scope_name, scope_of
+from meshbot.jobfiles.edits.hcl_text import render
+from meshbot.jobfiles.readers.normal_form import expand_constraint, file_identities, file_ports
 from meshbot.jobfiles.spec import Field, convert
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from meshbot.jobfiles.syntax import Item, Node
+from meshbot.jobfiles.syntax.tree import Item, Node
 
 
 def indent_unit(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from meshbot.jobfiles.hcl_scan import Malformed, interpolation_end, unescape
+from meshbot.jobfiles.syntax.scanner import Malformed, interpolation_end, unescape
 
 _OPENING = re.compile(r"\$\$\{|%%\{|[$%]\{")
 _DIRECTIVE = re.compile(

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from meshbot.errors import FileError
-from meshbot.jobfiles.hcl_scan import COMMENT, TRUNCATED, Lines, Malformed, skeleton, string_end, unescape
-from meshbot.jobfiles.syntax import Item, Node
+from meshbot.jobfiles.syntax.scanner import COMMENT, TRUNCATED, Lines, Malformed, skeleton, string_end, unescape
+from meshbot.jobfiles.syntax.tree import Item, Node
 
 _MOST_LABELS = 5
 _BLANK = re.compile(rf"(?:\s+|{COMMENT})*+", re.DOTALL)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from meshbot.jobfiles.hcl_values import (
+from meshbot.jobfiles.expressions.values import (
     Failed,
     Unevaluated,
     distinct,

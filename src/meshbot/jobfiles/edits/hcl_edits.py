@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from meshbot.jobfiles.actions import Change, EditError, Step, changes_of, members, scope_of
 from meshbot.jobfiles.document import Document, Pointer, at
-from meshbot.jobfiles.edits import apply_change, only
-from meshbot.jobfiles.hcl_text import IDENTIFIER, render, value_text
-from meshbot.jobfiles.syntax import Node
-from meshbot.jobfiles.text_edits import indent_unit, insert_hcl, is_folded, remove_item, replace_value, unfold
+from meshbot.jobfiles.edits.actions import Change, EditError, Step, changes_of, members, scope_of
+from meshbot.jobfiles.edits.hcl_text import IDENTIFIER, render, value_text
+from meshbot.jobfiles.edits.job_edits import apply_change, only
+from meshbot.jobfiles.edits.text_edits import indent_unit, insert_hcl, is_folded, remove_item, replace_value, unfold
+from meshbot.jobfiles.syntax.tree import Node
 
 
 def edit_hcl_job(document: Document, action: Mapping[str, Any]) -> Document:

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from meshbot.jobfiles.actions import EditError
 from meshbot.jobfiles.document import Document, Pointer, at
-from meshbot.jobfiles.hcl_text import key_text, literal
-from meshbot.jobfiles.text_edits import (
+from meshbot.jobfiles.edits.actions import EditError
+from meshbot.jobfiles.edits.hcl_text import key_text, literal
+from meshbot.jobfiles.edits.text_edits import (
     indent_unit,
     insert_hcl,
     insert_with_comma,

@@ -8,13 +8,13 @@ from typing import Any
 
 from meshbot.errors import FileError
 from meshbot.jobfiles.document import Document, Pointer, is_unknown, unknown
-from meshbot.jobfiles.hcl_evaluation import Scope
-from meshbot.jobfiles.hcl_syntax import parse_hcl
-from meshbot.jobfiles.hcl_values import Unevaluated, known, pairs, to_list, to_map, to_string, wholly_known
-from meshbot.jobfiles.normal_form import NORMAL_FORMS
+from meshbot.jobfiles.expressions.evaluation import Scope
+from meshbot.jobfiles.expressions.values import Unevaluated, known, pairs, to_list, to_map, to_string, wholly_known
+from meshbot.jobfiles.expressions.variables import Inputs, errors_at, evaluate, scope_for
+from meshbot.jobfiles.readers.normal_form import NORMAL_FORMS
 from meshbot.jobfiles.spec import BLOCKS, BlockSpec, Field, convert
-from meshbot.jobfiles.syntax import Item, Node
-from meshbot.jobfiles.variables import Inputs, errors_at, evaluate, scope_for
+from meshbot.jobfiles.syntax.hcl2 import parse_hcl
+from meshbot.jobfiles.syntax.tree import Item, Node
 
 _ALL_NAMES = {name for block in BLOCKS.values() for name in block.fields}
 _TOP_LEVEL = ("job", "variable", "variables", "locals")

@@ -1,0 +1,1 @@
+"""Applies a fix to a job or an entry, and writes it as a diff."""

@@ -1,0 +1,1 @@
+"""Evaluates the expressions and variables of a job file."""

@@ -1,0 +1,1 @@
+"""Reads jobs and config entries into the shapes of the APIs."""
