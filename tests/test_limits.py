@@ -20,7 +20,7 @@ from meshbot.report.markdown import as_markdown
 from meshbot.report.text import as_text
 from meshbot.sources import snapshot
 from meshbot.sources.envoy.dumps import MAX_DUMP_BYTES
-from meshbot.sources.replies import MAX_LISTING_BYTES, MAX_VALUES, weight_of
+from meshbot.sources.http.replies import MAX_LISTING_BYTES, MAX_VALUES, weight_of
 from meshbot.textfile import MEGABYTE
 from tests.fakemesh import REFUSED, WRONG_PORT, FakeMesh
 from tests.sources import faultproxy as faults

@@ -5,7 +5,7 @@ import pytest
 from meshbot.diagnosis.loader import Loader
 from meshbot.facts.core.store import Store
 from meshbot.facts.core.values import Listing, Unknown
-from meshbot.sources import consul
+from meshbot.sources.kinds import consul
 from meshbot.sources.resources import Reading
 
 

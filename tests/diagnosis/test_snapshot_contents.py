@@ -17,7 +17,8 @@ from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.store import Store
 from meshbot.knowledge.playbooks import load_playbooks
 from meshbot.paste.redact import REDACTED
-from meshbot.sources import consul, kept, nomad
+from meshbot.sources import kept
+from meshbot.sources.kinds import consul, nomad
 from meshbot.sources.pruning import Wanted, pruned
 from meshbot.sources.resources import Kind, Reading
 from meshbot.sources.snapshot import Snapshot

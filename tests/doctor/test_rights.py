@@ -11,7 +11,7 @@ import pytest
 import meshbot.sources
 from meshbot.doctor.impact import impact_of
 from meshbot.doctor.rights import RIGHTS, Samples
-from meshbot.sources.allowlist import is_allowed
+from meshbot.sources.http.allowlist import is_allowed
 from meshbot.sources.resources import Kind
 from tests.sources.asking import playbooks
 

@@ -7,7 +7,7 @@ import pytest
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.cluster import MAX_UNPLACED_JOBS
 from meshbot.report.model import Status
-from meshbot.sources import nomad
+from meshbot.sources.kinds import nomad
 from meshbot.sources.resources import Reading
 from tests.meshes import bot_on, verdicts
 

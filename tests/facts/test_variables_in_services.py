@@ -7,7 +7,7 @@ import pytest
 from meshbot.facts.core.values import Unknown
 from meshbot.facts.mesh import Mesh
 from meshbot.report.model import Status
-from meshbot.sources import nomad
+from meshbot.sources.kinds import nomad
 from meshbot.sources.resources import Reading
 from tests.meshes import bot_on, verdicts
 

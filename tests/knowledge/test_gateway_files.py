@@ -12,7 +12,7 @@ from meshbot.examples.description import Given
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.running import ExampleBot, answering_from
 from meshbot.knowledge.playbooks import load_playbooks
-from meshbot.sources.gateways import INLINE_CERTIFICATES
+from meshbot.sources.kinds.gateways import INLINE_CERTIFICATES
 
 PLAYBOOKS = load_playbooks()
 INVALID = "gateway-listener-invalid"

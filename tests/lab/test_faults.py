@@ -2,7 +2,7 @@
 
 import time
 
-from meshbot.sources import nomad
+from meshbot.sources.kinds import nomad
 from tests.lab import jobs
 from tests.lab.waiting import wait_for
 from tests.sources.asking import read

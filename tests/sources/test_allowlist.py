@@ -4,8 +4,8 @@ import httpx
 import pytest
 
 from meshbot.examples.answers import Answer
-from meshbot.sources import consul, nomad
-from meshbot.sources.allowlist import NotAllowed, ReadOnlyTransport
+from meshbot.sources.http.allowlist import NotAllowed, ReadOnlyTransport
+from meshbot.sources.kinds import consul, nomad
 from tests.fakemesh import FakeMesh
 from tests.sources.asking import read
 

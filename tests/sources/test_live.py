@@ -8,7 +8,8 @@ import json
 import pytest
 
 from meshbot.examples.answers import Answer
-from meshbot.sources import consul, live, nomad
+from meshbot.sources import live
+from meshbot.sources.kinds import consul, nomad
 from meshbot.sources.timing import time_allowed
 from tests.fakemesh import FakeMesh
 from tests.sources.asking import Bot, read, reader_for, settings_for

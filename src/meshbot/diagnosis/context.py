@@ -12,7 +12,7 @@ from meshbot.facts.services.instance import Instance
 from meshbot.knowledge.commands import Aim, Part
 from meshbot.report.model import Step
 from meshbot.report.words import ago, counted, series
-from meshbot.sources import nomad
+from meshbot.sources.kinds import nomad
 
 LATELY = timedelta(hours=24)
 JUST_NOW = timedelta(hours=1)

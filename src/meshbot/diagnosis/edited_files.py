@@ -6,8 +6,8 @@ from meshbot.facts.core.doc import View
 from meshbot.facts.core.values import or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.jobfiles.document import is_unknown
-from meshbot.sources import nomad
 from meshbot.sources.kept import KEPT
+from meshbot.sources.kinds import nomad
 from meshbot.sources.pruning import Wanted, pruned
 
 # The values of a fix are worked out from these parts of a group.

@@ -15,7 +15,7 @@ from meshbot.knowledge.matching import Match
 from meshbot.knowledge.playbooks import Playbooks
 from meshbot.paste.clues import Clues
 from meshbot.report.model import Link
-from meshbot.sources import consul, control_plane, gateways, nomad
+from meshbot.sources.kinds import consul, control_plane, gateways, nomad
 from meshbot.sources.resources import Key, Kind
 from meshbot.sources.snapshot import SERVICE_ENTRY_KINDS, STRANGER
 

@@ -16,7 +16,7 @@ from meshbot.facts.mesh import Mesh
 from meshbot.knowledge.commands import Aim
 from meshbot.report.model import Finding, Mode, Report, Status, Suppressed
 from meshbot.report.words import counted, series
-from meshbot.sources import consul, nomad
+from meshbot.sources.kinds import consul, nomad
 
 # Without these, nothing can be said about a service.
 _ESSENTIAL = {

@@ -13,10 +13,10 @@ from meshbot.config.settings import Cluster, Settings
 from meshbot.doctor.result import Outcome, Result
 from meshbot.doctor.rights import NOBODY, RIGHTS, Right, Samples
 from meshbot.errors import MeshbotError
-from meshbot.sources import consul, nomad
-from meshbot.sources.credentials import Credentials
-from meshbot.sources.endpoint import without_password
-from meshbot.sources.gateways import expiry_of
+from meshbot.sources.http.credentials import Credentials
+from meshbot.sources.http.endpoint import without_password
+from meshbot.sources.kinds import consul, nomad
+from meshbot.sources.kinds.gateways import expiry_of
 from meshbot.sources.live import LiveReader
 from meshbot.sources.resources import Key, Reading
 from meshbot.textfile import read_text

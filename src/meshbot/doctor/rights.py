@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from meshbot.sources import consul, control_plane, nomad
+from meshbot.sources.kinds import consul, control_plane, nomad
 from meshbot.sources.resources import Key
 
 # Nothing has this name, so only a rule for all names covers it, and no probe reads real logs or entries.

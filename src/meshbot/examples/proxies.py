@@ -16,7 +16,7 @@ from meshbot.config.envoy import EnvoyConfig
 from meshbot.examples.description import Given, with_times
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.sources.envoy.kinds import ADMIN_PATHS, SOCKETS
-from meshbot.sources.replies import RequestFailed
+from meshbot.sources.http.replies import RequestFailed
 
 _TIME_IN_A_LOG = re.compile(r"time:now[+-]\d+")
 # What a path gives when the example does not write it.

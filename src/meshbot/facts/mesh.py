@@ -25,8 +25,8 @@ from meshbot.facts.services.whereabouts import Whereabouts
 from meshbot.jobfiles.document import Document
 from meshbot.paste.redact import redact_data
 from meshbot.sources.envoy.dumps import Dump
+from meshbot.sources.kinds.trimmers import trim_job
 from meshbot.sources.place import Place
-from meshbot.sources.trimming import trim_job
 
 
 @dataclass(eq=False)

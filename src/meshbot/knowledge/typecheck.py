@@ -273,7 +273,7 @@ def _check_arguments(name: str, function: Any, count: int, keywords: Collection[
 
 def _check_path(source: str, argument: nodes.Expr) -> None:
     # Imported here, because it loads httpx, which an offline answer otherwise does without.
-    from meshbot.sources.allowlist import is_allowed
+    from meshbot.sources.http.allowlist import is_allowed
 
     parts = argument.nodes if isinstance(argument, nodes.Concat) else [argument]
     if not isinstance(parts[0], nodes.Const):

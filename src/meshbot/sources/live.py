@@ -10,9 +10,9 @@ from urllib.parse import parse_qsl
 import httpx
 
 from meshbot.config.settings import Cluster
-from meshbot.sources.agent import Agent
-from meshbot.sources.interpreting import Interpreter
-from meshbot.sources.replies import (
+from meshbot.sources.http.client import Agent
+from meshbot.sources.http.interpreter import Interpreter
+from meshbot.sources.http.replies import (
     MAX_LISTING_BYTES,
     MAX_REPLY_BYTES,
     MAX_VALUES,

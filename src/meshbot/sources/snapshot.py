@@ -12,9 +12,9 @@ from typing import Any
 
 from meshbot.errors import FileError
 from meshbot.paste.redact import redact_data
-from meshbot.sources import consul
+from meshbot.sources.http.replies import weight_of
+from meshbot.sources.kinds import consul
 from meshbot.sources.place import HOME
-from meshbot.sources.replies import weight_of
 from meshbot.sources.resources import Key, Reading
 from meshbot.textfile import MEGABYTE, read_bytes
 

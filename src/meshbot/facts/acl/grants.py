@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from meshbot.facts.acl.rules import Rule, Tenancy, identity_rules, parse_rules
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Listing, Unknown
-from meshbot.sources.consul import POLICY, ROLE
+from meshbot.sources.kinds.consul import POLICY, ROLE
 from meshbot.sources.resources import Kind
 
 if TYPE_CHECKING:

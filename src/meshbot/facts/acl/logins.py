@@ -11,7 +11,7 @@ from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Unknown, fact
 from meshbot.facts.nomad.allocation import Allocation
-from meshbot.sources.control_plane import BINDING_RULES, POLICIES, ROLES
+from meshbot.sources.kinds.control_plane import BINDING_RULES, POLICIES, ROLES
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

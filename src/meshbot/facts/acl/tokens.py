@@ -14,8 +14,8 @@ from meshbot.facts.acl.rules import NAMED_RESOURCES, UNNAMED_RESOURCES, Rule, al
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
-from meshbot.sources import consul
-from meshbot.sources.control_plane import AUTH_METHODS, BINDING_RULES, POLICIES, ROLES
+from meshbot.sources.kinds import consul
+from meshbot.sources.kinds.control_plane import AUTH_METHODS, BINDING_RULES, POLICIES, ROLES
 from meshbot.sources.resources import Kind
 
 if TYPE_CHECKING:

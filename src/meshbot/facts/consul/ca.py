@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Origin, Unknown, fact
-from meshbot.sources.control_plane import CA_ROOTS
+from meshbot.sources.kinds.control_plane import CA_ROOTS
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

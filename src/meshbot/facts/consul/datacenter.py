@@ -14,8 +14,8 @@ from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, Version, fact, lookup, or_else
 from meshbot.facts.servers.agents import ConsulAgent
 from meshbot.facts.servers.quorum import Quorum
-from meshbot.sources import consul
-from meshbot.sources.control_plane import CONSUL_PEERS, CONSUL_SERVERS
+from meshbot.sources.kinds import consul
+from meshbot.sources.kinds.control_plane import CONSUL_PEERS, CONSUL_SERVERS
 from meshbot.sources.place import Place
 from meshbot.sources.resources import Key
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from meshbot.facts.consul.entries import Entry
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.values import Fact, Listing, fact, lookup
-from meshbot.sources import gateways
+from meshbot.sources.kinds import gateways
 from meshbot.spelling import nearest
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from meshbot.facts.core.values import Fact, Listing, Unknown, fact, lookup
 from meshbot.facts.gateways.api_gateway import ROUTE_KINDS, RouteBinding
 from meshbot.facts.gateways.gateway import Gateway, links_in
-from meshbot.sources import gateways
+from meshbot.sources.kinds import gateways
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

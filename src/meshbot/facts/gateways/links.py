@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.values import Listing, Unknown, fact, lookup
-from meshbot.sources import gateways
+from meshbot.sources.kinds import gateways
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

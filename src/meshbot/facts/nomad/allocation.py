@@ -14,7 +14,7 @@ from meshbot.facts.nomad.job import Group, Job
 from meshbot.facts.nomad.listed_object import NomadObject
 from meshbot.facts.nomad.network import Port
 from meshbot.facts.nomad.task_state import LATELY, Log, TaskEvent, TaskState
-from meshbot.sources import nomad
+from meshbot.sources.kinds import nomad
 
 if TYPE_CHECKING:
     from meshbot.facts.nomad.node import Node

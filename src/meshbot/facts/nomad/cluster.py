@@ -15,8 +15,8 @@ from meshbot.facts.nomad.node_consul import Clients
 from meshbot.facts.nomad.placement import is_missed
 from meshbot.facts.servers.agents import NomadAgent
 from meshbot.facts.servers.quorum import Quorum
-from meshbot.sources import nomad
-from meshbot.sources.control_plane import NOMAD_PEERS, NOMAD_SETTINGS
+from meshbot.sources.kinds import nomad
+from meshbot.sources.kinds.control_plane import NOMAD_PEERS, NOMAD_SETTINGS
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

@@ -12,7 +12,7 @@ from meshbot.facts.nomad.declared import DeclaredService
 from meshbot.facts.nomad.network import Network
 from meshbot.facts.nomad.placement import Placement, placement_of, still_counting
 from meshbot.facts.nomad.task import Task
-from meshbot.sources import nomad
+from meshbot.sources.kinds import nomad
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

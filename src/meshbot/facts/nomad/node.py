@@ -10,7 +10,7 @@ from meshbot.facts.consul.registration import HealthCheck
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Listing, Unknown, Version, fact, lookup
 from meshbot.facts.nomad.listed_object import NomadObject
-from meshbot.sources import consul, nomad
+from meshbot.sources.kinds import consul, nomad
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

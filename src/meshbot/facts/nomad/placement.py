@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.values import Listing, fact, lookup
-from meshbot.sources import nomad
+from meshbot.sources.kinds import nomad
 from meshbot.spelling import nearest
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, fact, lookup
 from meshbot.facts.nomad.task import Task
-from meshbot.sources import nomad
+from meshbot.sources.kinds import nomad
 
 if TYPE_CHECKING:
     from meshbot.facts.nomad.allocation import Allocation

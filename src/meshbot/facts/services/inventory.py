@@ -14,7 +14,7 @@ from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.services.listed import Listed
 from meshbot.facts.traffic.calls import CallGraph
 from meshbot.facts.traffic.intentions import Intentions
-from meshbot.sources import consul, nomad
+from meshbot.sources.kinds import consul, nomad
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

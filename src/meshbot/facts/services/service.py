@@ -17,7 +17,7 @@ from meshbot.facts.traffic.calls import Call, CallAccess
 from meshbot.facts.traffic.intentions import Intention
 from meshbot.facts.traffic.routing import Routing
 from meshbot.facts.traffic.timeouts import Timeout, timeouts_of
-from meshbot.sources import consul
+from meshbot.sources.kinds import consul
 from meshbot.spelling import nearest
 
 if TYPE_CHECKING:

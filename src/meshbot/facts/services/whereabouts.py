@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from meshbot.facts.consul.registration import allocation_id_in
 from meshbot.facts.core.store import Store
 from meshbot.facts.core.values import Listing, Unknown, or_else
-from meshbot.sources import consul
+from meshbot.sources.kinds import consul
 from meshbot.sources.place import HOME, Place
 
 if TYPE_CHECKING:

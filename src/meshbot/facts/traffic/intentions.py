@@ -14,7 +14,7 @@ import re2
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
-from meshbot.sources import routing
+from meshbot.sources.kinds import routing
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

@@ -11,7 +11,7 @@ from meshbot.facts.consul.registration import Registration
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact
 from meshbot.facts.traffic.subsets import selects
-from meshbot.sources import routing
+from meshbot.sources.kinds import routing
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

@@ -12,9 +12,9 @@ from urllib.parse import quote, urlsplit
 import aiohttp
 
 from meshbot.config.agents import NomadConfig
-from meshbot.sources.credentials import Credentials
 from meshbot.sources.envoy.kinds import ADMIN_PATHS, SOCKETS
-from meshbot.sources.replies import RequestFailed
+from meshbot.sources.http.credentials import Credentials
+from meshbot.sources.http.replies import RequestFailed
 from meshbot.textfile import MEGABYTE
 
 # The stock image has bash but no curl. The port and the path are arguments, so neither is ever read as code.

@@ -9,7 +9,7 @@ import re2
 
 from meshbot.paste.redact import redact_data
 from meshbot.sources.envoy import clusters, config_dump, stats
-from meshbot.sources.replies import weight_of
+from meshbot.sources.http.replies import weight_of
 
 _JSON_PAGE = re.compile(r'\{\s*"(configs|cluster_statuses|certificates|stats)"\s*:\s*\[')
 _TITLES = {"configs": "/config_dump", "cluster_statuses": "/clusters", "certificates": "/certs", "stats": "/stats"}

@@ -11,7 +11,7 @@ from meshbot.paste.redact import redact_text
 from meshbot.sources.envoy import kinds
 from meshbot.sources.envoy.pages import page_from_reply
 from meshbot.sources.envoy.sockets import sockets_from
-from meshbot.sources.replies import RequestFailed, read_body
+from meshbot.sources.http.replies import RequestFailed, read_body
 from meshbot.sources.resources import Key, Reader, Reading
 from meshbot.sources.timing import time_allowed
 from meshbot.textfile import MEGABYTE

@@ -11,9 +11,9 @@ import httpx
 
 from meshbot.config.agents import AgentConfig
 from meshbot.errors import ConfigError
-from meshbot.sources.allowlist import NotAllowed, ReadOnlyTransport, require_allowed
-from meshbot.sources.credentials import Credentials
-from meshbot.sources.replies import Intake, Reply, RequestFailed, read_body
+from meshbot.sources.http.allowlist import NotAllowed, ReadOnlyTransport, require_allowed
+from meshbot.sources.http.credentials import Credentials
+from meshbot.sources.http.replies import Intake, Reply, RequestFailed, read_body
 
 _SOCKET = "unix://"
 

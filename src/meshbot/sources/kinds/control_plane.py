@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from meshbot.sources.kinds.trimmers import pick
 from meshbot.sources.resources import Kind
-from meshbot.sources.trimming import pick
 
 _CONSUL_BLOCK_KEYS = (
     "Name", "EnableSSL", "GRPCAddr", "GRPCCAFile", "ServiceIdentityAuthMethod", "TaskIdentityAuthMethod",

@@ -1,7 +1,7 @@
 """The Consul resources that meshbot reads."""
 
+from meshbot.sources.kinds.trimmers import trim_check_list
 from meshbot.sources.resources import Kind
-from meshbot.sources.trimming import trim_check_list
 
 _CATALOG = "service:read and node:read"
 

@@ -9,9 +9,9 @@ from typing import Any
 import httpx
 
 from meshbot.paste.redact import REDACTED, redact_data, redact_text
-from meshbot.sources import consul, control_plane, nomad
-from meshbot.sources.credentials import Credentials
-from meshbot.sources.replies import Reply, parse_json
+from meshbot.sources.http.credentials import Credentials
+from meshbot.sources.http.replies import Reply, parse_json
+from meshbot.sources.kinds import consul, control_plane, nomad
 from meshbot.sources.resources import Key, Reading
 
 # A dev token such as `root` is also an ordinary word, which must stay readable in data.

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from meshbot.sources.kinds.trimmers import pick
 from meshbot.sources.resources import Kind
-from meshbot.sources.trimming import pick
 
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[\sA-Za-z0-9+/=]+-----END CERTIFICATE-----")
 _IS_GATEWAY = " or ".join(f'ServiceKind == "{kind}-gateway"' for kind in ("ingress", "terminating", "api", "mesh"))

@@ -1,7 +1,6 @@
 """The Nomad resources that meshbot reads."""
 
-from meshbot.sources.resources import Kind
-from meshbot.sources.trimming import (
+from meshbot.sources.kinds.trimmers import (
     trim_allocation,
     trim_allocation_list,
     trim_anything,
@@ -9,6 +8,7 @@ from meshbot.sources.trimming import (
     trim_job,
     trim_versions,
 )
+from meshbot.sources.resources import Kind
 
 LOG_TAIL_BYTES = 32_768
 

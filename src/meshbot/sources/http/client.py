@@ -14,9 +14,9 @@ from typing import NamedTuple
 import httpx
 
 from meshbot.config.agents import AgentConfig
-from meshbot.sources.credentials import Credentials
-from meshbot.sources.endpoint import Endpoint, Unreachable
-from meshbot.sources.replies import MAX_REPLY_BYTES, Intake, Reply, RequestFailed
+from meshbot.sources.http.credentials import Credentials
+from meshbot.sources.http.endpoint import Endpoint, Unreachable
+from meshbot.sources.http.replies import MAX_REPLY_BYTES, Intake, Reply, RequestFailed
 
 MAX_CONNECTIONS = 16
 # A search leaves some connections free, so that a question about a named service never waits behind it.

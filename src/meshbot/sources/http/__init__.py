@@ -1,0 +1,1 @@
+"""Read-only requests to Nomad and Consul."""
