@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.question import Question
 from meshbot.paste.reading import MAX_PASTE_BYTES
 from meshbot.report.layout import lay_out
 from meshbot.report.markdown import as_markdown

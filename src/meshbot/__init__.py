@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from meshbot.api import Meshbot
     from meshbot.config.settings import load_settings
-    from meshbot.diagnosis.question import Question
+    from meshbot.diagnosis.commands.question import Question
     from meshbot.errors import MeshbotError
     from meshbot.report.model import Finding, Report
 
@@ -16,7 +16,7 @@ _HOMES = {
     "Finding": "report.model",
     "Meshbot": "api",
     "MeshbotError": "errors",
-    "Question": "diagnosis.question",
+    "Question": "diagnosis.commands.question",
     "Report": "report.model",
     "load_settings": "config.settings",
 }

@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Self
 
 from meshbot.config.settings import Cluster, Settings, load_settings
-from meshbot.diagnosis import survey
-from meshbot.diagnosis.diffs import with_diffs
-from meshbot.diagnosis.envoy import examine_dumps, understand, withdraw_bulk_verdicts
-from meshbot.diagnosis.examination import Examination, Progress
-from meshbot.diagnosis.intake import Intake, take_in
-from meshbot.diagnosis.loader import Loader
-from meshbot.diagnosis.names_read import wanted_by
-from meshbot.diagnosis.path import path_of
-from meshbot.diagnosis.question import Question
-from meshbot.diagnosis.recording import read_everything
-from meshbot.diagnosis.reporting import report_on
-from meshbot.diagnosis.sharing import SharedViews
-from meshbot.diagnosis.why import Why
+from meshbot.diagnosis.commands import survey
+from meshbot.diagnosis.commands.envoy_dumps import examine_dumps, understand, withdraw_bulk_verdicts
+from meshbot.diagnosis.commands.intake import Intake, take_in
+from meshbot.diagnosis.commands.names_read import wanted_by
+from meshbot.diagnosis.commands.question import Question
+from meshbot.diagnosis.commands.recording import read_everything
+from meshbot.diagnosis.commands.why import Why
+from meshbot.diagnosis.engine.examination import Examination, Progress
+from meshbot.diagnosis.engine.loader import Loader
+from meshbot.diagnosis.engine.shared_views import SharedViews
+from meshbot.diagnosis.findings.assembly import report_on
+from meshbot.diagnosis.findings.diffs import with_diffs
+from meshbot.diagnosis.findings.path import path_of
 from meshbot.errors import InputError
 from meshbot.facts.core.values import Unknown, Version
 from meshbot.facts.mesh import Mesh

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from meshbot.diagnosis.loader import Loader
+from meshbot.diagnosis.engine.loader import Loader
 from meshbot.facts.core.store import Store
 from meshbot.facts.core.values import Listing, Unknown
 from meshbot.sources.kinds import consul

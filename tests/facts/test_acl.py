@@ -4,7 +4,7 @@ import pytest
 
 from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.question import Question
 from meshbot.report.model import Status
 from tests.fakemesh import FakeMesh
 from tests.meshes import bot_on

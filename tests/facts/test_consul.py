@@ -7,7 +7,7 @@ import pytest
 
 from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.question import Question
 from meshbot.examples.answers import Answer, answer
 from tests.certificates import ca_certificate
 from tests.fakemesh import FakeMesh

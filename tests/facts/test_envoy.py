@@ -11,8 +11,8 @@ import pytest
 
 from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
-from meshbot.diagnosis.envoy import rests_on_envoy
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.envoy_dumps import rests_on_envoy
+from meshbot.diagnosis.commands.question import Question
 from meshbot.examples.description import Given
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.proxies import ExampleProxies

@@ -7,7 +7,7 @@ import pytest
 
 from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.question import Question
 from meshbot.facts.envoy.proxy import Envoy
 from meshbot.facts.mesh import Mesh
 from meshbot.sources.envoy.dumps import load_dumps

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from meshbot import Meshbot, Question, load_settings
 from meshbot.cli.main import cli
-from meshbot.diagnosis import intake
-from meshbot.diagnosis.intake import take_in
+from meshbot.diagnosis.commands import intake
+from meshbot.diagnosis.commands.intake import take_in
 from meshbot.history.gist import gist_of, history_text, without_quotes
 from meshbot.knowledge.playbooks import load_playbooks
 from tests.fakemesh import REFUSED, FakeMesh

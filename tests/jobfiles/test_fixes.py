@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.question import Question
 from meshbot.examples.description import Given, GivenJob, job_from
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.running import ExampleBot, answering_from

@@ -2,7 +2,7 @@
 
 import pytest
 
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.question import Question
 from meshbot.examples.description import Given
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.running import ExampleBot, answering_from

@@ -4,7 +4,7 @@ import pytest
 
 from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.question import Question
 from meshbot.errors import ConfigError, FileError
 from meshbot.knowledge.cause import Cause
 from meshbot.knowledge.playbooks import load_playbooks

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from meshbot.diagnosis.entry_writes import _CREATE
+from meshbot.diagnosis.findings.entry_writes import _CREATE
 from tests.commands import printed
 from tests.commands.test_printed import refusal
 from tests.lab import actions, install, jobs, reports

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 import trustme
 
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.question import Question
 from meshbot.report.layout import lay_out
 from meshbot.report.model import Status
 from meshbot.report.text import as_text

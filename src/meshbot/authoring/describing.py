@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from meshbot.diagnosis.cases import unseen_case
-from meshbot.diagnosis.fixes import steps_for
-from meshbot.diagnosis.verdicts import Lead, guarded
+from meshbot.diagnosis.engine.cases import unseen_case
+from meshbot.diagnosis.engine.verdicts import Lead, guarded
+from meshbot.diagnosis.findings.fixes import steps_for
 from meshbot.errors import InputError
 from meshbot.facts.core.values import Need, Unknown
 from meshbot.facts.mesh import Mesh

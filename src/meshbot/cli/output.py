@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import click
 
 from meshbot.cli.options import at_most_one
-from meshbot.diagnosis.examination import Progress
+from meshbot.diagnosis.engine.examination import Progress
 from meshbot.report.layout import DETAILS, Section, lay_out
 from meshbot.report.markdown import as_markdown
 from meshbot.report.model import Report, Status

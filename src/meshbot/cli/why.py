@@ -8,8 +8,8 @@ import click
 
 from meshbot.cli.options import PATH, ask, at_most_one, open_bot, output_options, place_options, recording_options
 from meshbot.cli.output import show
-from meshbot.diagnosis.intake import take_in
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.intake import take_in
+from meshbot.diagnosis.commands.question import Question
 from meshbot.errors import InputError
 from meshbot.history import remember
 from meshbot.history.gist import history_text

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from meshbot.api import Meshbot
 from meshbot.config.settings import Cluster, load_settings
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.question import Question
 from meshbot.errors import MeshbotError
 from meshbot.examples.answers import Answer, answer
 from meshbot.examples.description import Given

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any
 
-from meshbot.diagnosis.intake import Earlier, Intake, joined_clues, joined_pages
+from meshbot.diagnosis.commands.intake import Earlier, Intake, joined_clues, joined_pages
 from meshbot.knowledge.matching import Match, Matching, joined
 from meshbot.knowledge.matching_masks import MASK, TOKEN, matched_lines, shape_of, tokens_of
 from meshbot.knowledge.matching_probes import read_by

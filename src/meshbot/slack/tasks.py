@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from meshbot.diagnosis.intake import Intake, take_in
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.intake import Intake, take_in
+from meshbot.diagnosis.commands.question import Question
 from meshbot.history.gist import Gist
 from meshbot.knowledge.playbooks import Playbooks
 

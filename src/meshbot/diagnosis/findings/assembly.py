@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from meshbot.config.settings import Suppression
-from meshbot.diagnosis.context import Context, context_of
-from meshbot.diagnosis.examination import Examination
-from meshbot.diagnosis.findings import finding_for
-from meshbot.diagnosis.grouping import LINK_ORDER, STATUS_ORDER, grouped
-from meshbot.diagnosis.suppression import suppression_reason
-from meshbot.diagnosis.verdicts import Verdict
+from meshbot.diagnosis.engine.examination import Examination
+from meshbot.diagnosis.engine.verdicts import Verdict
+from meshbot.diagnosis.findings.context import Context, context_of
+from meshbot.diagnosis.findings.grouping import LINK_ORDER, STATUS_ORDER, grouped
+from meshbot.diagnosis.findings.suppression import suppression_reason
+from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
 from meshbot.knowledge.commands import Aim

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from meshbot.diagnosis.edited_files import file_of, place_of_edit
-from meshbot.diagnosis.entry_writes import entry_step
-from meshbot.diagnosis.replacing import spelt_out
+from meshbot.diagnosis.findings.edited_files import file_of, place_of_edit
+from meshbot.diagnosis.findings.entry_writes import entry_step
+from meshbot.diagnosis.findings.replacement import spelt_out
 from meshbot.facts.core.values import Listing, Unknown, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.jobfiles.edits.actions import EditError, changes_of

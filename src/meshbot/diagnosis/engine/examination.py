@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from meshbot.diagnosis.cases import Case, cases_in, group_case, node_case, unseen_case
-from meshbot.diagnosis.context import context_of
-from meshbot.diagnosis.loader import Loader
-from meshbot.diagnosis.screening import suspects_for
-from meshbot.diagnosis.verdicts import Lead, Verdict, judge, ruled_out_in_bulk
+from meshbot.diagnosis.engine.cases import Case, cases_in, group_case, node_case, unseen_case
+from meshbot.diagnosis.engine.loader import Loader
+from meshbot.diagnosis.engine.screening import suspects_for
+from meshbot.diagnosis.engine.verdicts import Lead, Verdict, judge, ruled_out_in_bulk
+from meshbot.diagnosis.findings.context import context_of
 from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.services.listed import Listed

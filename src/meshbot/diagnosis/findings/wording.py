@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from meshbot.diagnosis.fixes import steps_for
-from meshbot.diagnosis.verdicts import Verdict, guarded
+from meshbot.diagnosis.engine.verdicts import Verdict, guarded
+from meshbot.diagnosis.findings.fixes import steps_for
 from meshbot.facts.core.values import Listing, Unknown, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.knowledge.cause import Shown

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from meshbot.diagnosis.cases import Case
-from meshbot.diagnosis.examination import Examination
-from meshbot.diagnosis.findings import finding_for
-from meshbot.diagnosis.verdicts import Lead, judge
-from meshbot.diagnosis.why import leads_from
+from meshbot.diagnosis.commands.why import leads_from
+from meshbot.diagnosis.engine.cases import Case
+from meshbot.diagnosis.engine.examination import Examination
+from meshbot.diagnosis.engine.verdicts import Lead, judge
+from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.facts.core.values import Listing, Need, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.services.instance import DumpedInstance, Instance

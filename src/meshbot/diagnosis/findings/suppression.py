@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from meshbot.config.settings import Suppression
-from meshbot.diagnosis.cases import Case
-from meshbot.diagnosis.verdicts import Verdict
+from meshbot.diagnosis.engine.cases import Case
+from meshbot.diagnosis.engine.verdicts import Verdict
 from meshbot.facts.core.values import Listing
 from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.instance import Instance

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from meshbot.diagnosis import targets
-from meshbot.diagnosis.cases import group_case, node_case
-from meshbot.diagnosis.examination import Examination
-from meshbot.diagnosis.question import Question
-from meshbot.diagnosis.targets import Target
-from meshbot.diagnosis.verdicts import Lead, Verdict, guarded
+from meshbot.diagnosis.commands import targets
+from meshbot.diagnosis.commands.question import Question
+from meshbot.diagnosis.commands.targets import Target
+from meshbot.diagnosis.engine.cases import group_case, node_case
+from meshbot.diagnosis.engine.examination import Examination
+from meshbot.diagnosis.engine.verdicts import Lead, Verdict, guarded
 from meshbot.facts.core.values import Listing
 from meshbot.facts.pasted import Pasted
 from meshbot.facts.services.listed import Listed

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from meshbot.diagnosis.cases import subject_of, unseen_case
-from meshbot.diagnosis.verdicts import Verdict
+from meshbot.diagnosis.engine.cases import subject_of, unseen_case
+from meshbot.diagnosis.engine.verdicts import Verdict
 from meshbot.facts.mesh import Mesh
 from meshbot.report.model import Link, Status
 

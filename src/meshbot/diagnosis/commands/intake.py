@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from meshbot.diagnosis.envoy import Understood, understand
-from meshbot.diagnosis.question import Question
+from meshbot.diagnosis.commands.envoy_dumps import Understood, understand
+from meshbot.diagnosis.commands.question import Question
 from meshbot.knowledge.matching import Matching, joined
 from meshbot.knowledge.playbooks import Playbooks
 from meshbot.paste.clues import Clues, find_clues

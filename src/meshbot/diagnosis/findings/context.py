@@ -4,7 +4,7 @@ import shlex
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from meshbot.diagnosis.cases import Case
+from meshbot.diagnosis.engine.cases import Case
 from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.job import Job

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Collection, Iterable
 
-from meshbot.diagnosis import targets
-from meshbot.diagnosis.examination import Examination
-from meshbot.diagnosis.verdicts import Lead
+from meshbot.diagnosis.commands import targets
+from meshbot.diagnosis.engine.examination import Examination
+from meshbot.diagnosis.engine.verdicts import Lead
 from meshbot.facts.core.values import Listing
 from meshbot.facts.services.service import Service
 from meshbot.knowledge.cause import Cause

@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Hashable
 from dataclasses import dataclass, field
 
-from meshbot.diagnosis.loader import Loader
+from meshbot.diagnosis.engine.loader import Loader
 from meshbot.facts.mesh import Mesh
 
 # A question joins only a view that is still in use and no older than this.

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from meshbot.diagnosis.loader import Loader
-from meshbot.diagnosis.verdicts import Lead, guarded
+from meshbot.diagnosis.engine.loader import Loader
+from meshbot.diagnosis.engine.verdicts import Lead, guarded
 from meshbot.facts.core.values import Listing, Unknown
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.services.listed import Listed

@@ -4,7 +4,7 @@ import json
 import shlex
 from typing import Any
 
-from meshbot.diagnosis.edited_files import file_of
+from meshbot.diagnosis.findings.edited_files import file_of
 from meshbot.facts.consul.entries import GLOBAL_KINDS
 from meshbot.facts.core.values import Unknown
 from meshbot.facts.mesh import Mesh

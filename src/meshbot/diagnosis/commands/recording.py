@@ -3,12 +3,12 @@
 import asyncio
 from functools import partial
 
-from meshbot.diagnosis.examination import Examination
-from meshbot.diagnosis.findings import finding_for
-from meshbot.diagnosis.survey import scan_mesh
-from meshbot.diagnosis.targets import all_names
-from meshbot.diagnosis.verdicts import Lead, guarded
-from meshbot.diagnosis.why import leads_from
+from meshbot.diagnosis.commands.survey import scan_mesh
+from meshbot.diagnosis.commands.targets import all_names
+from meshbot.diagnosis.commands.why import leads_from
+from meshbot.diagnosis.engine.examination import Examination
+from meshbot.diagnosis.engine.verdicts import Lead, guarded
+from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
 from meshbot.knowledge.matching import Match

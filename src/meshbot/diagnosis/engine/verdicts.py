@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar, cast
 
-from meshbot.diagnosis.cases import Case, subject_of, unseen_case
+from meshbot.diagnosis.engine.cases import Case, subject_of, unseen_case
 from meshbot.facts.core.values import Unknown, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.pasted import Pasted

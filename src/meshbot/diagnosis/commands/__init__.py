@@ -1,0 +1,1 @@
+"""What `why`, `check`, `scan`, `lint` and `snapshot` each examine."""

@@ -1,0 +1,1 @@
+"""Loads what causes need, and judges them."""

@@ -1,0 +1,1 @@
+"""Turns verdicts into a report: grouped, worded, ranked and with fixes."""
