@@ -6,7 +6,7 @@ from meshbot.facts.services.listed import Listed
 from meshbot.knowledge.names import BY_FOR_EACH, EVERYWHERE
 from meshbot.knowledge.operators import FILTERS, TESTS
 from meshbot.knowledge.typecheck import members_of, result_of
-from meshbot.slack.grammar import parse_command
+from meshbot.slack.intake.grammar import parse_command
 from meshbot.sources.resources import Kind
 from meshbot.sources.snapshot import load_snapshot
 from tests.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from meshbot.slack import noise
+from meshbot.slack.handlers import repeats as noise
 from tests.slack.mesh import small_mesh
 from tests.slack.people import TRIAGE, Person
 from tests.slack.running import PROXY_VARIABLES, InProcess

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from meshbot.history.diagnoses import Sighting
 from meshbot.report.layout import lay_out
 from meshbot.report.model import Evidence, Status, Step
-from meshbot.slack import blocks
-from meshbot.slack.answers import Answer, draw_answer
+from meshbot.slack.intake.requests import Ask
 from meshbot.slack.logs import JsonFormatter
-from meshbot.slack.tasks import Ask
+from meshbot.slack.replies import blocks
+from meshbot.slack.replies.answers import Answer, draw_answer
 from tests.history.reports import fault, report
 from tests.slack.limits import check_message, pings, walk
 

@@ -1,8 +1,8 @@
 import pytest
 
 from meshbot.errors import InputError
-from meshbot.slack.grammar import parse_command, parse_message
-from meshbot.slack.tasks import Ask
+from meshbot.slack.intake.grammar import parse_command, parse_message
+from meshbot.slack.intake.requests import Ask
 
 ERROR = "no healthy upstream"
 

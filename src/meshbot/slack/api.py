@@ -19,12 +19,12 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from meshbot.errors import InputError
-from meshbot.slack.blocks import Body
 from meshbot.slack.concurrency import Locks
 from meshbot.slack.environment import DEFAULT_API_URL, SlackEnvironment
+from meshbot.slack.intake.messages import is_text_file
+from meshbot.slack.intake.requests import Origin, Snippet
 from meshbot.slack.logs import event
-from meshbot.slack.messages import is_text_file
-from meshbot.slack.tasks import Origin, Snippet
+from meshbot.slack.replies.blocks import Body
 from meshbot.textfile import MEGABYTE
 
 MAX_SNIPPET = 2 * MEGABYTE

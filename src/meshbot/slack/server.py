@@ -17,18 +17,18 @@ from meshbot import Meshbot
 from meshbot.config.settings import Settings
 from meshbot.errors import ConfigError, MeshbotError
 from meshbot.history.database import database_path
-from meshbot.slack.access import Access
 from meshbot.slack.api import SlackApi, SlackError
 from meshbot.slack.concurrency import Background
-from meshbot.slack.conversation import Conversation
-from meshbot.slack.desk import Desk
 from meshbot.slack.environment import SCOPES, read_environment
-from meshbot.slack.listeners import Listeners
+from meshbot.slack.handlers.conversation import Conversation
+from meshbot.slack.handlers.repeats import Triage
+from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.intake.access import Access
+from meshbot.slack.intake.listeners import Listeners
+from meshbot.slack.intake.workqueue import WorkQueue
 from meshbot.slack.logs import event
-from meshbot.slack.memory import Memory
 from meshbot.slack.metrics import Metrics
-from meshbot.slack.noise import Triage
-from meshbot.slack.workqueue import WorkQueue
+from meshbot.slack.store import Memory
 
 DRAIN_SECONDS = 25
 CLOSE_SECONDS = 2

@@ -11,9 +11,9 @@ from meshbot.knowledge.matching import Match
 from meshbot.paste.clues import Clues
 from meshbot.report.model import Report
 from meshbot.slack.concurrency import Background
-from meshbot.slack.desk import Desk
-from meshbot.slack.memory import Shelf
-from meshbot.slack.tasks import Ask, Data, Origin
+from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.intake.requests import Ask, Data, Origin
+from meshbot.slack.store import Shelf
 
 # chat.update allows about 50 calls a minute.
 COUNT_REDRAW_SECONDS = 1.5

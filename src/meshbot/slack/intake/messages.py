@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from meshbot.slack.grammar import cleaned
-from meshbot.slack.tasks import Said, Snippet
+from meshbot.slack.intake.grammar import cleaned
+from meshbot.slack.intake.requests import Said, Snippet
 
 MAX_SNIPPETS = 3
 _TEXT_TYPES = ("text/", "application/json", "application/x-ndjson", "application/x-yaml")

@@ -5,9 +5,9 @@ import json
 from meshbot.history.diagnoses import Feedback, Sighting
 from meshbot.report.layout import lay_out
 from meshbot.report.model import Finding, Report
-from meshbot.slack import blocks
-from meshbot.slack.blocks import Block, Body
-from meshbot.slack.tasks import DIRECT_PREFIX, Ask, Data
+from meshbot.slack.intake.requests import DIRECT_PREFIX, Ask, Data
+from meshbot.slack.replies import blocks
+from meshbot.slack.replies.blocks import Block, Body
 
 DETAILS, AGAIN, SHARE, RIGHT, WRONG, CHOOSE = "details", "again", "share", "right", "wrong", "choose"
 MAX_CHOICES = 5

@@ -10,17 +10,17 @@ from slack_bolt.authorization import AuthorizeResult
 
 from meshbot.errors import MeshbotError
 from meshbot.slack.api import SlackError
-from meshbot.slack.blocks import escape
-from meshbot.slack.conversation import Conversation
-from meshbot.slack.desk import Desk
 from meshbot.slack.environment import SlackEnvironment
-from meshbot.slack.form import FORM, FormError, draw_form, read_form
-from meshbot.slack.grammar import cleaned, parse_command
+from meshbot.slack.handlers.conversation import Conversation
+from meshbot.slack.handlers.repeats import digest
+from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.intake.form import FORM, FormError, draw_form, read_form
+from meshbot.slack.intake.grammar import cleaned, parse_command
+from meshbot.slack.intake.messages import Payload, is_bot, mention_of, own_text, read_message
+from meshbot.slack.intake.requests import Command, Origin, Press, Shortcut, Task
+from meshbot.slack.intake.workqueue import WorkQueue
 from meshbot.slack.logs import log
-from meshbot.slack.messages import Payload, is_bot, mention_of, own_text, read_message
-from meshbot.slack.noise import digest
-from meshbot.slack.tasks import Command, Origin, Press, Shortcut, Task
-from meshbot.slack.workqueue import WorkQueue
+from meshbot.slack.replies.blocks import escape
 
 ANY = re.compile(".*")
 SHORTCUT = "diagnose"

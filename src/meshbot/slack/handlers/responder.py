@@ -12,17 +12,17 @@ from meshbot.paste.clues import find_clues
 from meshbot.report.layout import lay_out
 from meshbot.report.model import Report
 from meshbot.report.text import as_text
-from meshbot.slack import blocks
-from meshbot.slack.access import Access
-from meshbot.slack.answers import MAX_SIGHTINGS, Answer, draw_answer
 from meshbot.slack.api import NOT_A_MEMBER, TOO_LONG, Identity, SlackApi, SlackError
-from meshbot.slack.blocks import Body
 from meshbot.slack.concurrency import Locks
+from meshbot.slack.intake.access import Access
+from meshbot.slack.intake.gists import answer_to_store
+from meshbot.slack.intake.requests import Ask, Origin
 from meshbot.slack.logs import event
-from meshbot.slack.memory import Memory, Shelf
 from meshbot.slack.metrics import Metrics
-from meshbot.slack.storing import answer_to_store
-from meshbot.slack.tasks import Ask, Origin
+from meshbot.slack.replies import blocks
+from meshbot.slack.replies.answers import MAX_SIGHTINGS, Answer, draw_answer
+from meshbot.slack.replies.blocks import Body
+from meshbot.slack.store import Memory, Shelf
 
 AT_ONCE = 50
 SMALL_BUDGET = 2500

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from meshbot.slack.blocks import MAX_LABEL, Block, Body, plain
-from meshbot.slack.grammar import bare_name, cleaned
-from meshbot.slack.messages import Payload
-from meshbot.slack.tasks import Command
+from meshbot.slack.intake.grammar import bare_name, cleaned
+from meshbot.slack.intake.messages import Payload
+from meshbot.slack.intake.requests import Command
+from meshbot.slack.replies.blocks import MAX_LABEL, Block, Body, plain
 
 FORM = "why"
 MAX_INPUT = 3000

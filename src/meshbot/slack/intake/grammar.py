@@ -4,7 +4,7 @@ import re
 
 from meshbot.errors import InputError
 from meshbot.paste.reading import read_paste
-from meshbot.slack.tasks import Ask
+from meshbot.slack.intake.requests import Ask
 from meshbot.spelling import did_you_mean
 
 VERBS = ("why", "check", "scan", "playbooks", "history", "help")

@@ -3,10 +3,10 @@
 from meshbot.errors import MeshbotError
 from meshbot.history import diagnoses
 from meshbot.report.layout import Page, Row, Section
-from meshbot.slack import blocks
-from meshbot.slack.blocks import Body
-from meshbot.slack.desk import Desk
-from meshbot.slack.tasks import Ask, Origin
+from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.intake.requests import Ask, Origin
+from meshbot.slack.replies import blocks
+from meshbot.slack.replies.blocks import Body
 
 MAX_PLAYBOOKS = 15
 MAX_HISTORY = 10

@@ -9,16 +9,16 @@ from meshbot.errors import MeshbotError
 from meshbot.history.database import DAY
 from meshbot.history.diagnoses import new_id
 from meshbot.slack.api import SlackError
-from meshbot.slack.buttons import on_press
-from meshbot.slack.commands import run_command
 from meshbot.slack.concurrency import Background
-from meshbot.slack.conversation import Conversation
-from meshbot.slack.desk import Desk, is_search
-from meshbot.slack.grammar import parse_message
+from meshbot.slack.handlers.buttons import on_press
+from meshbot.slack.handlers.commands import run_command
+from meshbot.slack.handlers.conversation import Conversation
+from meshbot.slack.handlers.responder import Desk, is_search
+from meshbot.slack.intake.gists import task_to_store
+from meshbot.slack.intake.grammar import parse_message
+from meshbot.slack.intake.requests import Ask, Command, Data, Press, Shortcut, Task
 from meshbot.slack.logs import event, log
-from meshbot.slack.memory import Shelf
-from meshbot.slack.storing import task_to_store
-from meshbot.slack.tasks import Ask, Command, Data, Press, Shortcut, Task
+from meshbot.slack.store import Shelf
 
 RESPONSE_URL_SECONDS = 30 * 60
 MAX_STARTS = 3

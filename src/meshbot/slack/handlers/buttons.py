@@ -7,14 +7,14 @@ from meshbot.errors import InputError
 from meshbot.history import diagnoses
 from meshbot.history.diagnoses import Feedback
 from meshbot.report.layout import lay_out
-from meshbot.slack import answers, blocks
-from meshbot.slack.access import AccessError
-from meshbot.slack.answers import Answer, draw_answer
 from meshbot.slack.api import NOT_A_MEMBER, TOO_LONG, SlackError, in_thread
-from meshbot.slack.desk import Desk
+from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.intake.access import AccessError
+from meshbot.slack.intake.requests import Origin, Press
 from meshbot.slack.logs import event
-from meshbot.slack.recheck import MAX_WATCHED, same_fault, what_changed
-from meshbot.slack.tasks import Origin, Press
+from meshbot.slack.replies import answers, blocks
+from meshbot.slack.replies.answers import Answer, draw_answer
+from meshbot.slack.replies.recheck import MAX_WATCHED, same_fault, what_changed
 
 FEEDBACK = {answers.RIGHT: Feedback.RIGHT, answers.WRONG: Feedback.WRONG}
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from meshbot.config.settings import Settings
 from meshbot.config.slack import OTHER_CHANNELS
 from meshbot.errors import ConfigError, MeshbotError
-from meshbot.slack.tasks import Ask, Origin
+from meshbot.slack.intake.requests import Ask, Origin
 from meshbot.spelling import did_you_mean
 
 

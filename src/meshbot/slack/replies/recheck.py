@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from meshbot.errors import MeshbotError
 from meshbot.report.model import Finding, Report, Status
-from meshbot.slack.answers import SERVICE_KINDS
-from meshbot.slack.desk import Desk
-from meshbot.slack.tasks import Ask
+from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.intake.requests import Ask
+from meshbot.slack.replies.answers import SERVICE_KINDS
 
 MAX_WATCHED = 3
 

@@ -7,15 +7,15 @@ from meshbot.history.database import DAY
 from meshbot.history.gist import joined_gists
 from meshbot.paste.reading import read_paste
 from meshbot.report.model import Status
-from meshbot.slack.answers import Answer
 from meshbot.slack.api import SlackError
-from meshbot.slack.commands import run_command
-from meshbot.slack.desk import Desk, is_search
-from meshbot.slack.grammar import bare_name, parse_message, with_options
-from meshbot.slack.memory import Shelf
-from meshbot.slack.messages import read_message
-from meshbot.slack.noise import Triage, faults_of
-from meshbot.slack.tasks import Ask, Message, Origin, Said, Shortcut
+from meshbot.slack.handlers.commands import run_command
+from meshbot.slack.handlers.repeats import Triage, faults_of
+from meshbot.slack.handlers.responder import Desk, is_search
+from meshbot.slack.intake.grammar import bare_name, parse_message, with_options
+from meshbot.slack.intake.messages import read_message
+from meshbot.slack.intake.requests import Ask, Message, Origin, Said, Shortcut
+from meshbot.slack.replies.answers import Answer
+from meshbot.slack.store import Shelf
 
 COUNTED = "counted"
 MOST_READ_IN_THREAD = 50

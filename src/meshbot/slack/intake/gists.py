@@ -6,8 +6,8 @@ from meshbot.history.gist import Gist, gist_of, without_quotes
 from meshbot.knowledge.matching_masks import MASK
 from meshbot.knowledge.playbooks import Playbooks
 from meshbot.report.model import Report
-from meshbot.slack.grammar import bare_name, parse_message
-from meshbot.slack.tasks import Ask, Command, Message, Said, Shortcut, Task
+from meshbot.slack.intake.grammar import bare_name, parse_message
+from meshbot.slack.intake.requests import Ask, Command, Message, Said, Shortcut, Task
 
 _NAME_LIKE = re.compile(r"[A-Za-z]?[a-z]{1,20}\d{0,2}(?:[_.-][a-z]{0,20}\d{0,2}){0,5}|\d{1,5}")
 
