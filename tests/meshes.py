@@ -6,7 +6,7 @@ from functools import cache
 from meshbot.examples.description import Given
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.running import ExampleBot, answering_from
-from meshbot.knowledge.playbooks import load_playbooks
+from meshbot.playbooks.library import load_playbooks
 
 NO_LOCAL_PORT = "connect.sidecar_service.proxy.local_service_port"
 

@@ -25,10 +25,10 @@ from meshbot.errors import InputError
 from meshbot.facts.core.values import Unknown, Version
 from meshbot.facts.mesh import Mesh
 from meshbot.jobfiles.loading import load_files
-from meshbot.knowledge.matching import Match, Matching
-from meshbot.knowledge.playbooks import Playbooks, load_playbooks
+from meshbot.matching.matcher import Match, Matching
 from meshbot.paste.reading import read_paste
 from meshbot.paste.redact import redact_text
+from meshbot.playbooks.library import Playbooks, load_playbooks
 from meshbot.report.model import Matched, Mode, Report, Status
 from meshbot.report.words import counted
 from meshbot.sources.envoy.dumps import load_dumps

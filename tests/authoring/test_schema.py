@@ -4,7 +4,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from meshbot.knowledge.playbooks import BUILT_IN, playbook_files
+from meshbot.playbooks.library import BUILT_IN, playbook_files
 from tests.authoring.running import run
 
 CAUSE = {"schema": 1, "title": "A fault", "for_each": "service", "confirmed_when": True, "finding": "It is broken."}

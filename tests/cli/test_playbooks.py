@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from meshbot.knowledge.playbooks import BUILT_IN
+from meshbot.playbooks.library import BUILT_IN
 from tests.authoring.running import run
 
 CAUSE = Path("team/causes/queue-full-cause.yaml")

@@ -10,7 +10,7 @@ from functools import cache
 from meshbot.authoring.describing import describe
 from meshbot.examples.answers import Answer
 from meshbot.examples.running import ExampleBot, answering_from, mesh_of, run_example
-from meshbot.knowledge.commands import Aim
+from meshbot.language.aim import Aim
 from meshbot.merging import merged
 from tests.meshes import built_in_playbooks, only
 

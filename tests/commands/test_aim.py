@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from meshbot.knowledge.commands import Aim, Part
+from meshbot.language.aim import Aim, Part
 from tests.commands.printed import ELSEWHERE
 
 CURL = 'curl -s{} "$CONSUL_HTTP_ADDR"/v1/'

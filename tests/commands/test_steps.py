@@ -6,8 +6,8 @@ import pytest
 
 from meshbot.examples.description import GivenJob, job_from
 from meshbot.jobfiles.edits.job_edits import apply_to_job
-from meshbot.knowledge.cause import CauseTest, FixStep
-from meshbot.knowledge.validation import mistakes_in
+from meshbot.playbooks.cause import CauseTest, FixStep
+from meshbot.playbooks.validation import mistakes_in
 from tests.commands.printed import ELSEWHERE, findings_of
 from tests.meshes import NO_LOCAL_PORT, built_in_playbooks, only
 

@@ -5,8 +5,8 @@ import typing
 
 from meshbot.facts.core.values import Fact, Listing, fact
 from meshbot.facts.services.listed import Listed
-from meshbot.knowledge import names
-from meshbot.knowledge.typecheck import members_of, name_of, result_of
+from meshbot.language import names
+from meshbot.language.typecheck import members_of, name_of, result_of
 from tests.docs.markdown import link, summary, table
 
 

@@ -6,8 +6,8 @@ from collections import defaultdict
 
 from meshbot.authoring.describing import symptoms_of
 from meshbot.authoring.schema import json_schema
-from meshbot.knowledge.playbooks import load_playbooks
 from meshbot.paste.records import one_line
+from meshbot.playbooks.library import load_playbooks
 from tests.docs.markdown import ROOT, link, prose, table
 
 _TYPE_NAMES = {"string": "text", "integer": "number", "object": "keys and values"}

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from meshbot.knowledge.operators import FILTERS, TESTS
+from meshbot.language.operators import FILTERS, TESTS
 from tests.docs.markdown import ROOT
 
 GUIDE = (ROOT / "docs" / "playbooks.md").read_text(encoding="utf-8")

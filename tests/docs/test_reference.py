@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from meshbot.knowledge.playbooks import load_playbooks
+from meshbot.playbooks.library import load_playbooks
 from tests.docs.knowledge import proofs
 from tests.docs.markdown import REFERENCE, ROOT
 from tests.docs.pages import PAGES, text_of

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 from meshbot.cli.main import cli
 from meshbot.examples.answers import Answer
-from meshbot.knowledge.playbooks import load_playbooks
+from meshbot.playbooks.library import load_playbooks
 from tests.fakemesh import FakeMesh
 from tests.slack.standin import StandIn
 from tests.sources.asking import playbooks, server_tls, with_config

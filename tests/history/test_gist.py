@@ -10,7 +10,7 @@ from meshbot.cli.main import cli
 from meshbot.diagnosis.commands import intake
 from meshbot.diagnosis.commands.intake import take_in
 from meshbot.history.gist import gist_of, history_text, without_quotes
-from meshbot.knowledge.playbooks import load_playbooks
+from meshbot.playbooks.library import load_playbooks
 from tests.fakemesh import REFUSED, FakeMesh
 from tests.history.pastes import SECRETS, around
 

@@ -9,7 +9,7 @@ from meshbot.examples.description import Given, GivenJob, job_from
 from meshbot.examples.running import ExampleBot, answering_from, mesh_of, run_example
 from meshbot.jobfiles.edits.diffs import diff_for
 from meshbot.jobfiles.edits.job_edits import apply_to_job
-from meshbot.knowledge.playbooks import load_playbooks
+from meshbot.playbooks.library import load_playbooks
 from tests.jobfiles.awkward import write
 from tests.jobfiles.cases import read_one
 

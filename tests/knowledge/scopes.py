@@ -2,8 +2,8 @@
 
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Fact, Listing, Need, Origin, Unknown, Version, fact, lookup
-from meshbot.knowledge.evaluation import Scope, Unseen
-from meshbot.knowledge.operators import plain
+from meshbot.language.evaluation import Scope, Unseen
+from meshbot.language.operators import plain
 from meshbot.paste.redact import REDACTED
 
 UNKNOWN = "unknown"

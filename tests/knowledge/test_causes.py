@@ -5,8 +5,8 @@ import pytest
 from meshbot.examples.description import Given
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.running import ExampleBot, answering_from, failed_examples
-from meshbot.knowledge.playbooks import load_playbooks
-from meshbot.knowledge.validation import mistakes_in
+from meshbot.playbooks.library import load_playbooks
+from meshbot.playbooks.validation import mistakes_in
 
 PLAYBOOKS = load_playbooks()
 every_cause = pytest.mark.parametrize("cause", PLAYBOOKS.causes.values(), ids=list(PLAYBOOKS.causes))

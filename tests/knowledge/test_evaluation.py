@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from meshbot.facts.core.values import Need, Unknown
-from meshbot.knowledge.syntax import ExpressionError
+from meshbot.language.syntax import ExpressionError
 from tests.knowledge.scopes import UNKNOWN, Thing, outcome, scope
 
 

@@ -6,8 +6,8 @@ from meshbot.diagnosis.commands.question import Question
 from meshbot.examples.description import Given
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.running import ExampleBot, answering_from
-from meshbot.knowledge.playbooks import load_playbooks
 from meshbot.paste.redact import REDACTED
+from meshbot.playbooks.library import load_playbooks
 
 PLAYBOOKS = load_playbooks()
 HOOK_FAILED = "envoy_bootstrap: error creating bootstrap configuration for Connect proxy sidecar: exit status 1"

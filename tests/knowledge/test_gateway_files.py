@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ed25519
 from meshbot.examples.description import Given
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.running import ExampleBot, answering_from
-from meshbot.knowledge.playbooks import load_playbooks
+from meshbot.playbooks.library import load_playbooks
 from meshbot.sources.kinds.gateways import INLINE_CERTIFICATES
 
 PLAYBOOKS = load_playbooks()

@@ -1,7 +1,7 @@
 """The matcher's mechanics, on small symptoms made for the purpose."""
 
-from meshbot.knowledge.matching import MAX_LINE, Matcher, failed_examples
-from meshbot.knowledge.symptom import Symptom
+from meshbot.matching.matcher import MAX_LINE, Matcher, failed_examples
+from meshbot.matching.symptom import Symptom
 
 
 def symptom(name, **keys):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from meshbot.knowledge.matching import Matcher, failed_examples
-from meshbot.knowledge.symptom import Symptom
+from meshbot.matching.matcher import Matcher, failed_examples
+from meshbot.matching.symptom import Symptom
 from meshbot.paste.clues import find_clues
 from meshbot.paste.reading import read_paste
 from meshbot.yamlfile import YamlFile

@@ -2,8 +2,8 @@
 
 import pytest
 
-from meshbot.knowledge.operators import FILTERS, TESTS
-from meshbot.knowledge.syntax import ExpressionError
+from meshbot.language.operators import FILTERS, TESTS
+from meshbot.language.syntax import ExpressionError
 from tests.knowledge.scopes import UNKNOWN, outcome
 
 

@@ -6,8 +6,8 @@ from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
 from meshbot.diagnosis.commands.question import Question
 from meshbot.errors import ConfigError, FileError
-from meshbot.knowledge.cause import Cause
-from meshbot.knowledge.playbooks import load_playbooks
+from meshbot.playbooks.cause import Cause
+from meshbot.playbooks.library import load_playbooks
 from meshbot.yamlfile import YamlFile
 
 CAUSE = "schema: 1\ntitle: {}\nfor_each: service\nconfirmed_when: false\nfinding: It is broken.\n"

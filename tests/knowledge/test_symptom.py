@@ -1,7 +1,7 @@
 import pytest
 
 from meshbot.errors import FileError
-from meshbot.knowledge.symptom import Symptom
+from meshbot.matching.symptom import Symptom
 from meshbot.yamlfile import YamlFile
 
 HEAD = "schema: 1\ntitle: Queue is full\nexplanation: It is.\n"

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from meshbot.facts.core.values import Listing
-from meshbot.knowledge.syntax import ExpressionError
-from meshbot.knowledge.templates import MAX_LOOP_ITEMS, Filler
+from meshbot.language.syntax import ExpressionError
+from meshbot.language.templates import MAX_LOOP_ITEMS, Filler
 from meshbot.paste.redact import REDACTED
 from tests.knowledge.scopes import from_json, scope
 

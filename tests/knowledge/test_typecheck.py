@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from meshbot.knowledge import names
-from meshbot.knowledge.syntax import ExpressionError
-from meshbot.knowledge.typecheck import Checker, fact_classes, members_of, name_of, result_of
+from meshbot.language import names
+from meshbot.language.syntax import ExpressionError
+from meshbot.language.typecheck import Checker, fact_classes, members_of, name_of, result_of
 
 CHECKER = Checker({**names.EVERYWHERE, **names.BY_FOR_EACH["instance"]}, {"shard"})
 

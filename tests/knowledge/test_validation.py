@@ -1,7 +1,7 @@
 import pytest
 
-from meshbot.knowledge.playbooks import load_playbooks
-from meshbot.knowledge.validation import mistakes_in
+from meshbot.playbooks.library import load_playbooks
+from meshbot.playbooks.validation import mistakes_in
 
 CAUSE = "schema: 1\ntitle: A fault\nfor_each: instance\nfinding: It is broken.\nconfirmed_when: true\n"
 SYMPTOM = "schema: 1\ntitle: An error\nexplanation: It failed.\npatterns: ['shard (?P<shard>\\d+) is sealed']\n"

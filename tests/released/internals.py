@@ -3,9 +3,9 @@
 from meshbot.cli.main import cli
 from meshbot.facts.core.values import Fact, Listing, fact
 from meshbot.facts.services.listed import Listed
-from meshbot.knowledge.names import BY_FOR_EACH, EVERYWHERE
-from meshbot.knowledge.operators import FILTERS, TESTS
-from meshbot.knowledge.typecheck import members_of, result_of
+from meshbot.language.names import BY_FOR_EACH, EVERYWHERE
+from meshbot.language.operators import FILTERS, TESTS
+from meshbot.language.typecheck import members_of, result_of
 from meshbot.slack.intake.grammar import parse_command
 from meshbot.sources.resources import Kind
 from meshbot.sources.snapshot import load_snapshot

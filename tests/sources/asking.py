@@ -8,7 +8,7 @@ from functools import cache
 
 from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
-from meshbot.knowledge.playbooks import load_playbooks
+from meshbot.playbooks.library import load_playbooks
 from meshbot.sources.live import LiveReader
 
 playbooks = cache(load_playbooks)

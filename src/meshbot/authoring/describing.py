@@ -10,11 +10,11 @@ from meshbot.diagnosis.findings.fixes import steps_for
 from meshbot.errors import InputError
 from meshbot.facts.core.values import Need, Unknown
 from meshbot.facts.mesh import Mesh
-from meshbot.knowledge.cause import Cause
-from meshbot.knowledge.playbooks import Playbooks
-from meshbot.knowledge.symptom import Symptom
-from meshbot.knowledge.templates import Filler
+from meshbot.language.templates import Filler
+from meshbot.matching.symptom import Symptom
 from meshbot.paste.records import one_line
+from meshbot.playbooks.cause import Cause
+from meshbot.playbooks.library import Playbooks
 from meshbot.report.layout import Page, Row, Section
 from meshbot.sources.resources import Reading
 from meshbot.spelling import did_you_mean

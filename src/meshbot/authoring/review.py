@@ -12,10 +12,10 @@ from meshbot.errors import FileError, InputError, MeshbotError
 from meshbot.examples import running
 from meshbot.examples.description import Given, healthy
 from meshbot.examples.mesh import ExampleMesh
-from meshbot.knowledge import matching
-from meshbot.knowledge.playbooks import BUILT_IN, Playbooks, playbook_files
-from meshbot.knowledge.symptom import SymptomTests
-from meshbot.knowledge.validation import Location, Mistake, mistakes_in
+from meshbot.matching import matcher as matching
+from meshbot.matching.symptom import SymptomTests
+from meshbot.playbooks.library import BUILT_IN, Playbooks, playbook_files
+from meshbot.playbooks.validation import Location, Mistake, mistakes_in
 from meshbot.spelling import did_you_mean
 from meshbot.yamlfile import YamlFile
 

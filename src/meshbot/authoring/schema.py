@@ -7,8 +7,8 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_jso
 from pydantic_core import core_schema
 
 from meshbot.examples.description import Given
-from meshbot.knowledge.cause import Cause, CauseTest
-from meshbot.knowledge.symptom import Symptom
+from meshbot.matching.symptom import Symptom
+from meshbot.playbooks.cause import Cause, CauseTest
 
 
 # Loading leaves `given` unread, since only examples need it. These two models spell it out.

@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from meshbot.errors import FileError, InputError
-from meshbot.knowledge.playbooks import BUILT_IN, ENDINGS, playbook_files
+from meshbot.playbooks.library import BUILT_IN, ENDINGS, playbook_files
 from meshbot.textfile import read_text
 
 DEFAULT_FOLDER = Path("meshbot-playbooks")

@@ -9,7 +9,7 @@ import click
 
 from meshbot.api import Meshbot
 from meshbot.errors import InputError
-from meshbot.knowledge.matching import Match
+from meshbot.matching.matcher import Match
 from meshbot.paste.reading import MAX_PASTE_BYTES
 
 # JSON may spell each character of a paste as six.

@@ -11,7 +11,7 @@ import click
 from meshbot.authoring import describing, starting
 from meshbot.cli.output import MAX_WIDTH
 from meshbot.config.settings import load_settings
-from meshbot.knowledge.playbooks import load_playbooks
+from meshbot.playbooks.library import load_playbooks
 from meshbot.report.text import as_text, printable
 from meshbot.report.words import counted
 from meshbot.textfile import read_text

@@ -8,8 +8,8 @@ from meshbot.doctor.rights import Right
 from meshbot.errors import MeshbotError
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.running import ExampleBot, answering_from, best_finding, mesh_of, run_example
-from meshbot.knowledge.cause import Cause, CauseTest
-from meshbot.knowledge.playbooks import Playbooks
+from meshbot.playbooks.cause import Cause, CauseTest
+from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Status
 from meshbot.sources.resources import Key, Reader, Reading
 

@@ -16,8 +16,8 @@ from meshbot.examples.answers import Answer, answer
 from meshbot.examples.description import Given
 from meshbot.examples.mesh import ExampleMesh
 from meshbot.examples.proxies import ExampleProxies, with_log_times
-from meshbot.knowledge.cause import Cause, CauseTest
-from meshbot.knowledge.playbooks import Playbooks
+from meshbot.playbooks.cause import Cause, CauseTest
+from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Finding, Report, Status
 from meshbot.sources.envoy.reader import EnvoyReader
 from meshbot.sources.live import LiveReader

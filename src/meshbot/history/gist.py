@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any
 
 from meshbot.diagnosis.commands.intake import Earlier, Intake, joined_clues, joined_pages
-from meshbot.knowledge.matching import Match, Matching, joined
-from meshbot.knowledge.matching_masks import MASK, TOKEN, matched_lines, shape_of, tokens_of
-from meshbot.knowledge.matching_probes import read_by
-from meshbot.knowledge.playbooks import Playbooks
+from meshbot.matching.masks import MASK, TOKEN, matched_lines, shape_of, tokens_of
+from meshbot.matching.matcher import Match, Matching, joined
 from meshbot.paste.clues import Clues, find_clues
+from meshbot.playbooks.library import Playbooks
+from meshbot.playbooks.probes import read_by
 from meshbot.report.model import Report
 from meshbot.sources.envoy.pages import Pages
 

@@ -13,10 +13,10 @@ from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.facts.core.values import Listing, Need, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.services.instance import DumpedInstance, Instance
-from meshbot.knowledge.cause import Cause
-from meshbot.knowledge.matching import Match, Matching
-from meshbot.knowledge.playbooks import Playbooks
+from meshbot.matching.matcher import Match, Matching
 from meshbot.paste.clues import Clues, ServiceClue, find_clues
+from meshbot.playbooks.cause import Cause
+from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Finding, Link, Status
 from meshbot.report.words import counted
 from meshbot.sources.envoy.dumps import Dump

@@ -6,8 +6,8 @@ from typing import Any
 
 from jinja2 import nodes
 
-from meshbot.knowledge.playbooks import Playbooks
-from meshbot.knowledge.syntax import ExpressionError, is_template, parse_expression, parse_template
+from meshbot.language.syntax import ExpressionError, is_template, parse_expression, parse_template
+from meshbot.playbooks.library import Playbooks
 from meshbot.sources.pruning import Wanted
 
 _LOOKUPS = ("meta", "attribute", "detail")

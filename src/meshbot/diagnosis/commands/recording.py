@@ -11,9 +11,9 @@ from meshbot.diagnosis.engine.verdicts import Lead, guarded
 from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
-from meshbot.knowledge.matching import Match
-from meshbot.knowledge.playbooks import Playbooks
+from meshbot.matching.matcher import Match
 from meshbot.paste.clues import Clues
+from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Link
 from meshbot.sources.kinds import consul, control_plane, gateways, nomad
 from meshbot.sources.resources import Key, Kind

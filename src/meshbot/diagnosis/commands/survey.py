@@ -8,7 +8,7 @@ from meshbot.diagnosis.engine.examination import Examination
 from meshbot.diagnosis.engine.verdicts import Lead
 from meshbot.facts.core.values import Listing
 from meshbot.facts.services.service import Service
-from meshbot.knowledge.cause import Cause
+from meshbot.playbooks.cause import Cause
 from meshbot.report.model import Link
 
 

@@ -11,7 +11,7 @@ from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.services.instance import Instance
 from meshbot.facts.services.service import Service
 from meshbot.facts.traffic.routing import ROUTING_KINDS
-from meshbot.knowledge.matching import Match
+from meshbot.matching.matcher import Match
 from meshbot.paste.clues import Clues, Role, ServiceClue
 from meshbot.sources.snapshot import SERVICE_ENTRY_KINDS
 from meshbot.spelling import did_you_mean

@@ -14,9 +14,9 @@ from meshbot.diagnosis.engine.verdicts import Lead, Verdict, guarded
 from meshbot.facts.core.values import Listing
 from meshbot.facts.pasted import Pasted
 from meshbot.facts.services.listed import Listed
-from meshbot.knowledge.matching import Match
-from meshbot.knowledge.playbooks import Playbooks
+from meshbot.matching.matcher import Match
 from meshbot.paste.clues import Clues
+from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Link, Status
 from meshbot.report.words import series
 

@@ -14,9 +14,9 @@ from meshbot.facts.nomad.job import Group, Job
 from meshbot.facts.nomad.node import Node
 from meshbot.facts.services.instance import Instance
 from meshbot.facts.services.service import Service
-from meshbot.knowledge.evaluation import Unseen
-from meshbot.knowledge.names import BY_FOR_EACH
-from meshbot.knowledge.syntax import ExpressionError
+from meshbot.language.evaluation import Unseen
+from meshbot.language.names import BY_FOR_EACH
+from meshbot.language.syntax import ExpressionError
 from meshbot.report.model import Subject
 
 

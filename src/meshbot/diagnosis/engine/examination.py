@@ -15,7 +15,7 @@ from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.services.listed import Listed
 from meshbot.facts.services.service import Service
-from meshbot.knowledge.matching import Match
+from meshbot.matching.matcher import Match
 from meshbot.report.model import Coverage, Link, Subject
 
 Progress = Callable[[int, int], None]

@@ -10,10 +10,10 @@ from meshbot.facts.core.values import Unknown, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.pasted import Pasted
 from meshbot.jobfiles.edits.actions import EditError
-from meshbot.knowledge.cause import Cause
-from meshbot.knowledge.evaluation import Scope
-from meshbot.knowledge.syntax import ExpressionError
-from meshbot.knowledge.templates import Filler
+from meshbot.language.evaluation import Scope
+from meshbot.language.syntax import ExpressionError
+from meshbot.language.templates import Filler
+from meshbot.playbooks.cause import Cause
 from meshbot.report.model import Link, Status, Subject
 
 T = TypeVar("T")

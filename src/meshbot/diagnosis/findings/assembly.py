@@ -13,7 +13,7 @@ from meshbot.diagnosis.findings.suppression import suppression_reason
 from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
-from meshbot.knowledge.commands import Aim
+from meshbot.language.aim import Aim
 from meshbot.report.model import Finding, Mode, Report, Status, Suppressed
 from meshbot.report.words import counted, series
 from meshbot.sources.kinds import consul, nomad

@@ -9,7 +9,7 @@ from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.job import Job
 from meshbot.facts.services.instance import Instance
-from meshbot.knowledge.commands import Aim, Part
+from meshbot.language.aim import Aim, Part
 from meshbot.report.model import Step
 from meshbot.report.words import ago, counted, series
 from meshbot.sources.kinds import nomad

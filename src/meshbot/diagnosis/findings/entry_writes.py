@@ -10,11 +10,11 @@ from meshbot.facts.core.values import Unknown
 from meshbot.facts.mesh import Mesh
 from meshbot.jobfiles.document import UNKNOWN_KEY
 from meshbot.jobfiles.edits.hcl_text import key_text, literal
-from meshbot.knowledge.cause import EntryEdit
-from meshbot.knowledge.commands import Aim
-from meshbot.knowledge.templates import Filler
+from meshbot.language.aim import Aim
+from meshbot.language.templates import Filler
 from meshbot.merging import merged, without_nulls
 from meshbot.paste.redact import REDACTED
+from meshbot.playbooks.cause import EntryEdit
 from meshbot.report.model import Step
 
 _WRITE = "consul config write"

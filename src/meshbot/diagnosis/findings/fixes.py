@@ -12,11 +12,11 @@ from meshbot.facts.core.values import Listing, Unknown, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.jobfiles.edits.actions import EditError, changes_of
 from meshbot.jobfiles.edits.job_edits import snippet
-from meshbot.knowledge.cause import Cause, FixStep, JobEdit, in_range
-from meshbot.knowledge.commands import Aim
-from meshbot.knowledge.evaluation import Scope, Unseen
-from meshbot.knowledge.operators import listing
-from meshbot.knowledge.templates import MAX_LOOP_ITEMS, Filler
+from meshbot.language.aim import Aim
+from meshbot.language.evaluation import Scope, Unseen
+from meshbot.language.operators import listing
+from meshbot.language.templates import MAX_LOOP_ITEMS, Filler
+from meshbot.playbooks.cause import Cause, FixStep, JobEdit, in_range
 from meshbot.report.model import Step
 
 _PARTS_OF_A_JOB = ("job", "group", "task", "service", "check")

@@ -2,7 +2,7 @@
 
 from meshbot.facts.core.values import Listing, or_else
 from meshbot.facts.services.service import Service
-from meshbot.knowledge.playbooks import Playbooks
+from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Hop, Report
 
 MAX_HOPS_PER_STAGE = 8

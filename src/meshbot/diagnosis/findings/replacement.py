@@ -3,8 +3,8 @@
 from meshbot.facts.core.values import Listing, Unknown, Version, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.job import Group
-from meshbot.knowledge.cause import FixStep
-from meshbot.knowledge.evaluation import Scope, Unseen
+from meshbot.language.evaluation import Scope, Unseen
+from meshbot.playbooks.cause import FixStep
 
 _RESTART = FixStep(
     command="nomad job restart -reschedule -yes -on-error=fail"

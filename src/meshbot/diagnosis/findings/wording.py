@@ -8,10 +8,10 @@ from meshbot.diagnosis.engine.verdicts import Verdict, guarded
 from meshbot.diagnosis.findings.fixes import steps_for
 from meshbot.facts.core.values import Listing, Unknown, or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.knowledge.cause import Shown
-from meshbot.knowledge.commands import Aim
-from meshbot.knowledge.evaluation import Scope
-from meshbot.knowledge.templates import Filler
+from meshbot.language.aim import Aim
+from meshbot.language.evaluation import Scope
+from meshbot.language.templates import Filler
+from meshbot.playbooks.cause import Shown
 from meshbot.report.model import Evidence, Finding, Status
 
 

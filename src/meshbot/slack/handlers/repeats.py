@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from meshbot.config.slack import SlackConfig
-from meshbot.knowledge.matching import Match
+from meshbot.matching.matcher import Match
 from meshbot.paste.clues import Clues
 from meshbot.report.model import Report
 from meshbot.slack.concurrency import Background

@@ -3,8 +3,8 @@
 import re
 
 from meshbot.history.gist import Gist, gist_of, without_quotes
-from meshbot.knowledge.matching_masks import MASK
-from meshbot.knowledge.playbooks import Playbooks
+from meshbot.matching.masks import MASK
+from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Report
 from meshbot.slack.intake.grammar import bare_name, parse_message
 from meshbot.slack.intake.requests import Ask, Command, Message, Said, Shortcut, Task

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from meshbot.diagnosis.commands.intake import Intake, take_in
 from meshbot.diagnosis.commands.question import Question
 from meshbot.history.gist import Gist
-from meshbot.knowledge.playbooks import Playbooks
+from meshbot.playbooks.library import Playbooks
 
 DIRECT_PREFIX = "D"
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from meshbot.errors import InputError
-from meshbot.knowledge.matching_exact import Hit, RuleIndex, compiled
-from meshbot.knowledge.matching_fuzzy import PhraseIndex
-from meshbot.knowledge.symptom import Symptom
+from meshbot.matching.exact import Hit, RuleIndex, compiled
+from meshbot.matching.fuzzy import PhraseIndex
+from meshbot.matching.symptom import Symptom
 from meshbot.paste.cleaning import unescape
 from meshbot.paste.reading import read_paste
 from meshbot.paste.records import one_line, split_records, unwrap

@@ -9,10 +9,10 @@ from jinja2 import nodes
 
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Listing, Unknown
-from meshbot.knowledge.commands import Aim, Part
-from meshbot.knowledge.evaluation import Scope
-from meshbot.knowledge.operators import listing, shown
-from meshbot.knowledge.syntax import ExpressionError, parse_template, sole_expression
+from meshbot.language.aim import Aim, Part
+from meshbot.language.evaluation import Scope
+from meshbot.language.operators import listing, shown
+from meshbot.language.syntax import ExpressionError, parse_template, sole_expression
 from meshbot.paste.redact import REDACTED
 
 MAX_LOOP_ITEMS = 20

@@ -10,7 +10,7 @@ from typing import Any
 import re2
 
 from meshbot.errors import ConfigError
-from meshbot.knowledge.symptom import Rule, Symptom, regex_options
+from meshbot.matching.symptom import Rule, Symptom, regex_options
 from meshbot.paste.accesslog import flags_pattern, without_client_fields
 from meshbot.paste.records import one_line, statements
 

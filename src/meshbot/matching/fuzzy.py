@@ -9,7 +9,7 @@ from itertools import islice
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from meshbot.knowledge.symptom import Symptom
+from meshbot.matching.symptom import Symptom
 
 _WORD = re.compile(r"[a-z0-9]+")
 _LETTERS = re.compile(r"\b[A-Za-z]{4,24}\b")

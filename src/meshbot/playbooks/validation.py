@@ -13,11 +13,11 @@ from meshbot.errors import FileError
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.listed import Listed
-from meshbot.knowledge import names
-from meshbot.knowledge.cause import Cause, FixStep, Language
-from meshbot.knowledge.playbooks import Playbooks
-from meshbot.knowledge.syntax import ExpressionError, parse_expression
-from meshbot.knowledge.typecheck import Checker, item_of
+from meshbot.language import names
+from meshbot.language.syntax import ExpressionError, parse_expression
+from meshbot.language.typecheck import Checker, item_of
+from meshbot.playbooks.cause import Cause, FixStep, Language
+from meshbot.playbooks.library import Playbooks
 from meshbot.spelling import did_you_mean
 from meshbot.yamlfile import YamlFile
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import re2
 
-from meshbot.knowledge.cause import Cause
-from meshbot.knowledge.matching_exact import compiled
+from meshbot.matching.exact import compiled
+from meshbot.playbooks.cause import Cause
 
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _LITERAL = r"""(?P<quote>['"])(?P<text>(?:\\.|(?!(?P=quote))[^\\])+)(?P=quote)"""

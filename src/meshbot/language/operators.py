@@ -13,7 +13,7 @@ import re2
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Fact, Listing, Unknown, Version, is_visible
 from meshbot.facts.pasted import Pasted
-from meshbot.knowledge.syntax import ExpressionError
+from meshbot.language.syntax import ExpressionError
 
 MAX_SIZE = 1_000_000
 

@@ -13,8 +13,8 @@ from urllib.parse import quote
 from jinja2 import nodes
 
 from meshbot.facts.core.values import Listing, Unknown, is_visible
-from meshbot.knowledge.operators import COMPARISONS, FILTERS, TESTS, attribute, bounded, listing, plain, shown
-from meshbot.knowledge.syntax import ExpressionError, parse_expression
+from meshbot.language.operators import COMPARISONS, FILTERS, TESTS, attribute, bounded, listing, plain, shown
+from meshbot.language.syntax import ExpressionError, parse_expression
 
 ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     nodes.Add: operator.add,

@@ -14,9 +14,9 @@ from jinja2 import nodes
 from meshbot.facts.core.values import Fact, Listing, Version, fact, is_visible
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.pasted import Pasted
-from meshbot.knowledge.evaluation import ARITHMETIC
-from meshbot.knowledge.operators import FILTERS, TESTS, compiled
-from meshbot.knowledge.syntax import ExpressionError, parse_expression, parse_template
+from meshbot.language.evaluation import ARITHMETIC
+from meshbot.language.operators import FILTERS, TESTS, compiled
+from meshbot.language.syntax import ExpressionError, parse_expression, parse_template
 from meshbot.report.words import counted
 from meshbot.spelling import did_you_mean
 

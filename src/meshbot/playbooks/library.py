@@ -9,9 +9,9 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from meshbot.errors import ConfigError, FileError
-from meshbot.knowledge.cause import Cause
-from meshbot.knowledge.matching import Matcher
-from meshbot.knowledge.symptom import Symptom
+from meshbot.matching.matcher import Matcher
+from meshbot.matching.symptom import Symptom
+from meshbot.playbooks.cause import Cause
 from meshbot.textfile import read_text
 from meshbot.yamlfile import YamlFile
 
@@ -162,7 +162,7 @@ def load_playbooks(folders: Sequence[Path] = ()) -> Playbooks:
         for problem in playbooks.add_all(folder):
             raise problem
     if folders:
-        from meshbot.knowledge.validation import mistakes_in
+        from meshbot.playbooks.validation import mistakes_in
 
         for playbook_id in playbooks.paths:
             for mistake in () if playbooks.is_built_in(playbook_id) else mistakes_in(playbooks, playbook_id):

@@ -6,8 +6,8 @@ No redactor knows every form of secret. So this works the other way round: it ma
 import re
 from collections.abc import Iterator, Sequence, Set
 
-from meshbot.knowledge.matching import MAX_LINE, Match
-from meshbot.knowledge.matching_exact import compiled
+from meshbot.matching.exact import compiled
+from meshbot.matching.matcher import MAX_LINE, Match
 from meshbot.paste.cleaning import unescape
 from meshbot.paste.records import one_line
 

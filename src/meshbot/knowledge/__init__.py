@@ -1,1 +1,0 @@
-"""Playbooks: their schema, their expression language, loading and matching."""

@@ -1,0 +1,1 @@
+"""The conditions and templates of playbooks."""

@@ -1,0 +1,1 @@
+"""Says which symptoms a paste shows."""
