@@ -18,9 +18,9 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from meshbot.examples.answers import answer
-from meshbot.examples.description import Given
-from meshbot.examples.mesh import ExampleMesh
+from meshbot.simulator.answers import answer
+from meshbot.simulator.description import Given
+from meshbot.simulator.mesh import ExampleMesh
 
 NO_LOCAL_PORT = {"service": {"connect.sidecar_service.proxy.local_service_port": None}}
 WRONG_PORT = {"jobs": {"web": NO_LOCAL_PORT}}

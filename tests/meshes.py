@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import cache
 
-from meshbot.examples.description import Given
-from meshbot.examples.mesh import ExampleMesh
-from meshbot.examples.running import ExampleBot, answering_from
 from meshbot.playbooks.library import load_playbooks
+from meshbot.simulator.description import Given
+from meshbot.simulator.example_runner import ExampleBot, answering_from
+from meshbot.simulator.mesh import ExampleMesh
 
 NO_LOCAL_PORT = "connect.sidecar_service.proxy.local_service_port"
 

@@ -7,7 +7,7 @@ import sys
 
 from aiohttp import web
 
-from meshbot.examples.answers import answer
+from meshbot.simulator.answers import answer
 from tests.meshes import large_mesh, mesh_of
 
 DELAY = 0.02

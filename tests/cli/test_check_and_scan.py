@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from meshbot.examples.answers import Answer
+from meshbot.simulator.answers import Answer
 from tests.fakemesh import NO_LOCAL_PORT, WRONG_PORT
 
 both = pytest.mark.parametrize("command", [["check", "web"], ["scan"]], ids=["check", "scan"])

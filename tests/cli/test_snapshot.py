@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from meshbot.examples.answers import Answer
+from meshbot.simulator.answers import Answer
 from tests.fakemesh import REFUSED, WRONG_PORT
 
 RELEASED = Path(__file__).with_name("snapshots")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from meshbot.examples.description import GivenJob, job_from
+from meshbot.simulator.description import GivenJob, job_from
 from tests.fakemesh import NO_LOCAL_PORT, REFUSED, WRONG_PORT
 
 MISMATCH = 'service "billing" has protocol "tcp", which does not match defined listener protocol "grpc"'

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from meshbot.authoring.describing import describe
-from meshbot.examples.answers import Answer
-from meshbot.examples.running import ExampleBot, answering_from, mesh_of, run_example
 from meshbot.language.aim import Aim
 from meshbot.merging import merged
+from meshbot.simulator.answers import Answer
+from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
 from tests.meshes import built_in_playbooks, only
 
 ELSEWHERE = Aim(region="west", datacenter="dc1", partition="retail", namespace="shop")

@@ -4,10 +4,10 @@ from functools import reduce
 
 import pytest
 
-from meshbot.examples.description import GivenJob, job_from
 from meshbot.jobfiles.edits.job_edits import apply_to_job
 from meshbot.playbooks.cause import CauseTest, FixStep
 from meshbot.playbooks.validation import mistakes_in
+from meshbot.simulator.description import GivenJob, job_from
 from tests.commands.printed import ELSEWHERE, findings_of
 from tests.meshes import NO_LOCAL_PORT, built_in_playbooks, only
 

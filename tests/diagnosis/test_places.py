@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from meshbot import Meshbot, Question, load_settings
-from meshbot.examples.answers import Answer
-from meshbot.examples.running import answering_from
 from meshbot.merging import merged
 from meshbot.report.model import Status
+from meshbot.simulator.answers import Answer
+from meshbot.simulator.example_runner import answering_from
 from tests.meshes import bot_on, mesh_of
 
 EU = "0e000000-0000-4000-8000-000000000001"

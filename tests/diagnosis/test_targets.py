@@ -1,7 +1,7 @@
 import pytest
 
 from meshbot import Question
-from meshbot.examples.placement import stable_id
+from meshbot.simulator.placement import stable_id
 from tests.fakemesh import NO_LOCAL_PORT, REFUSED
 from tests.meshes import bot_on
 

@@ -3,9 +3,9 @@
 import pytest
 
 from meshbot import Question
-from meshbot.examples.answers import Answer
-from meshbot.examples.running import ExampleBot, answering_from, mesh_of, run_example
 from meshbot.report.model import Status
+from meshbot.simulator.answers import Answer
+from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
 from tests.fakemesh import REFUSED, WRONG_PORT
 from tests.meshes import bot_on, built_in_playbooks, only, verdicts
 

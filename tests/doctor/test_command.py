@@ -12,8 +12,8 @@ import trustme
 from click.testing import CliRunner
 
 from meshbot.cli.main import cli
-from meshbot.examples.answers import Answer
 from meshbot.playbooks.library import load_playbooks
+from meshbot.simulator.answers import Answer
 from tests.fakemesh import FakeMesh
 from tests.slack.standin import StandIn
 from tests.sources.asking import playbooks, server_tls, with_config

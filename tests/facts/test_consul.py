@@ -8,7 +8,7 @@ import pytest
 from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
 from meshbot.diagnosis.commands.question import Question
-from meshbot.examples.answers import Answer, answer
+from meshbot.simulator.answers import Answer, answer
 from tests.certificates import ca_certificate
 from tests.fakemesh import FakeMesh
 from tests.lab import access

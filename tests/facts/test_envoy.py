@@ -13,11 +13,11 @@ from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
 from meshbot.diagnosis.commands.envoy_dumps import rests_on_envoy
 from meshbot.diagnosis.commands.question import Question
-from meshbot.examples.description import Given
-from meshbot.examples.mesh import ExampleMesh
-from meshbot.examples.proxies import ExampleProxies
-from meshbot.examples.running import ExampleBot, answering_from
 from meshbot.facts.envoy.cluster import service_in
+from meshbot.simulator.description import Given
+from meshbot.simulator.example_runner import ExampleBot, answering_from
+from meshbot.simulator.mesh import ExampleMesh
+from meshbot.simulator.proxies import ExampleProxies
 from meshbot.sources.envoy import kinds
 from tests import envoy_pages as written
 from tests.fakemesh import REFUSED, FakeMesh

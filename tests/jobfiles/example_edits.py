@@ -5,11 +5,11 @@ import re
 from functools import reduce
 from pathlib import Path
 
-from meshbot.examples.description import Given, GivenJob, job_from
-from meshbot.examples.running import ExampleBot, answering_from, mesh_of, run_example
 from meshbot.jobfiles.edits.diffs import diff_for
 from meshbot.jobfiles.edits.job_edits import apply_to_job
 from meshbot.playbooks.library import load_playbooks
+from meshbot.simulator.description import Given, GivenJob, job_from
+from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
 from tests.jobfiles.awkward import write
 from tests.jobfiles.cases import read_one
 

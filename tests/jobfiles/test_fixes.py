@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from meshbot.diagnosis.commands.question import Question
-from meshbot.examples.description import Given, GivenJob, job_from
-from meshbot.examples.mesh import ExampleMesh
-from meshbot.examples.running import ExampleBot, answering_from
+from meshbot.simulator.description import Given, GivenJob, job_from
+from meshbot.simulator.example_runner import ExampleBot, answering_from
+from meshbot.simulator.mesh import ExampleMesh
 from tests.jobfiles.awkward import CASES, EDGE, differences, faults_in, patched, read, write
 from tests.jobfiles.example_edits import EXAMPLES, PLAYBOOKS, edits_of
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from meshbot.examples.description import Given
-from meshbot.examples.mesh import ExampleMesh
-from meshbot.examples.running import ExampleBot, answering_from, failed_examples
 from meshbot.playbooks.library import load_playbooks
 from meshbot.playbooks.validation import mistakes_in
+from meshbot.simulator.description import Given
+from meshbot.simulator.example_runner import ExampleBot, answering_from, failed_examples
+from meshbot.simulator.mesh import ExampleMesh
 
 PLAYBOOKS = load_playbooks()
 every_cause = pytest.mark.parametrize("cause", PLAYBOOKS.causes.values(), ids=list(PLAYBOOKS.causes))

@@ -3,11 +3,11 @@
 import pytest
 
 from meshbot.diagnosis.commands.question import Question
-from meshbot.examples.description import Given
-from meshbot.examples.mesh import ExampleMesh
-from meshbot.examples.running import ExampleBot, answering_from
 from meshbot.paste.redact import REDACTED
 from meshbot.playbooks.library import load_playbooks
+from meshbot.simulator.description import Given
+from meshbot.simulator.example_runner import ExampleBot, answering_from
+from meshbot.simulator.mesh import ExampleMesh
 
 PLAYBOOKS = load_playbooks()
 HOOK_FAILED = "envoy_bootstrap: error creating bootstrap configuration for Connect proxy sidecar: exit status 1"

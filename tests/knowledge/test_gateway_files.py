@@ -8,10 +8,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ed25519
 
-from meshbot.examples.description import Given
-from meshbot.examples.mesh import ExampleMesh
-from meshbot.examples.running import ExampleBot, answering_from
 from meshbot.playbooks.library import load_playbooks
+from meshbot.simulator.description import Given
+from meshbot.simulator.example_runner import ExampleBot, answering_from
+from meshbot.simulator.mesh import ExampleMesh
 from meshbot.sources.kinds.gateways import INLINE_CERTIFICATES
 
 PLAYBOOKS = load_playbooks()

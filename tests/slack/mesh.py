@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from meshbot.examples.answers import Answer
+from meshbot.simulator.answers import Answer
 from tests.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
 
 __all__ = ["FIX", "PROTOCOL", "REFUSED", "SECRET", "small_mesh"]

@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from meshbot.examples.answers import Answer
+from meshbot.simulator.answers import Answer
 from meshbot.sources.http.allowlist import NotAllowed, ReadOnlyTransport
 from meshbot.sources.kinds import consul, nomad
 from tests.fakemesh import FakeMesh

@@ -9,7 +9,7 @@ import trustme
 
 from meshbot.config.settings import load_settings
 from meshbot.errors import ConfigError, FileError
-from meshbot.examples.answers import Answer
+from meshbot.simulator.answers import Answer
 from meshbot.sources.kinds import consul, nomad
 from tests.fakemesh import FakeMesh
 from tests.sources.asking import read, reader_for, server_tls, with_config

@@ -7,7 +7,7 @@ import json
 
 import pytest
 
-from meshbot.examples.answers import Answer
+from meshbot.simulator.answers import Answer
 from meshbot.sources import live
 from meshbot.sources.kinds import consul, nomad
 from meshbot.sources.timing import time_allowed

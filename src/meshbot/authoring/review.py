@@ -9,13 +9,13 @@ from pathlib import Path
 
 from meshbot.authoring.schema import CauseFile
 from meshbot.errors import FileError, InputError, MeshbotError
-from meshbot.examples import running
-from meshbot.examples.description import Given, healthy
-from meshbot.examples.mesh import ExampleMesh
 from meshbot.matching import matcher as matching
 from meshbot.matching.symptom import SymptomTests
 from meshbot.playbooks.library import BUILT_IN, Playbooks, playbook_files
 from meshbot.playbooks.validation import Location, Mistake, mistakes_in
+from meshbot.simulator import example_runner as running
+from meshbot.simulator.description import Given, healthy
+from meshbot.simulator.mesh import ExampleMesh
 from meshbot.spelling import did_you_mean
 from meshbot.yamlfile import YamlFile
 

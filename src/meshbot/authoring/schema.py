@@ -6,9 +6,9 @@ from pydantic import Field
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
-from meshbot.examples.description import Given
 from meshbot.matching.symptom import Symptom
 from meshbot.playbooks.cause import Cause, CauseTest
+from meshbot.simulator.description import Given
 
 
 # Loading leaves `given` unread, since only examples need it. These two models spell it out.

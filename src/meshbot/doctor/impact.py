@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from meshbot.config.settings import Cluster
 from meshbot.doctor.rights import Right
 from meshbot.errors import MeshbotError
-from meshbot.examples.mesh import ExampleMesh
-from meshbot.examples.running import ExampleBot, answering_from, best_finding, mesh_of, run_example
 from meshbot.playbooks.cause import Cause, CauseTest
 from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Status
+from meshbot.simulator.example_runner import ExampleBot, answering_from, best_finding, mesh_of, run_example
+from meshbot.simulator.mesh import ExampleMesh
 from meshbot.sources.resources import Key, Reader, Reading
 
 _FAULTS = (Status.CONFIRMED, Status.LIKELY)

@@ -1,6 +1,6 @@
 """What Consul derives from the config entries of a made-up mesh."""
 
-from meshbot.examples.placement import Json
+from meshbot.simulator.placement import Json
 
 
 def intention_rows(entries: dict[str, Json]) -> list[Json]:

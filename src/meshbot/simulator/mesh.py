@@ -4,10 +4,10 @@ import itertools
 from collections import defaultdict
 from typing import Any
 
-from meshbot.examples import placement
-from meshbot.examples.description import Given, GivenJob, healthy, job_from, with_times
-from meshbot.examples.placement import Json, Registered
 from meshbot.merging import merged
+from meshbot.simulator import placement
+from meshbot.simulator.description import Given, GivenJob, healthy, job_from, with_times
+from meshbot.simulator.placement import Json, Registered
 
 EXTERNAL_NODE = "external"
 

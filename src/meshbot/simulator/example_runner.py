@@ -12,13 +12,13 @@ from meshbot.api import Meshbot
 from meshbot.config.settings import Cluster, load_settings
 from meshbot.diagnosis.commands.question import Question
 from meshbot.errors import MeshbotError
-from meshbot.examples.answers import Answer, answer
-from meshbot.examples.description import Given
-from meshbot.examples.mesh import ExampleMesh
-from meshbot.examples.proxies import ExampleProxies, with_log_times
 from meshbot.playbooks.cause import Cause, CauseTest
 from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Finding, Report, Status
+from meshbot.simulator.answers import Answer, answer
+from meshbot.simulator.description import Given
+from meshbot.simulator.mesh import ExampleMesh
+from meshbot.simulator.proxies import ExampleProxies, with_log_times
 from meshbot.sources.envoy.reader import EnvoyReader
 from meshbot.sources.live import LiveReader
 from meshbot.sources.resources import Reader

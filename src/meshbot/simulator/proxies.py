@@ -13,8 +13,8 @@ from typing import Any
 import httpx
 
 from meshbot.config.envoy import EnvoyConfig
-from meshbot.examples.description import Given, with_times
-from meshbot.examples.mesh import ExampleMesh
+from meshbot.simulator.description import Given, with_times
+from meshbot.simulator.mesh import ExampleMesh
 from meshbot.sources.envoy.kinds import ADMIN_PATHS, SOCKETS
 from meshbot.sources.http.replies import RequestFailed
 

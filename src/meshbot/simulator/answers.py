@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from meshbot.examples.mesh import ExampleMesh
-from meshbot.examples.placement import Json, Registered
-from meshbot.examples.routing import compiled_chain, intention_rows
 from meshbot.merging import merged
+from meshbot.simulator.mesh import ExampleMesh
+from meshbot.simulator.placement import Json, Registered
+from meshbot.simulator.routing import compiled_chain, intention_rows
 
 _JOB_STUB = ("ID", "Name", "Namespace", "Type", "Status", "Stop", "SubmitTime")
 _DEFAULT_BODIES = {403: "Permission denied", 404: "not found"}
