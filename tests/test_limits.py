@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from meshbot.diagnosis.commands.question import Question
-from meshbot.paste.reading import MAX_PASTE_BYTES
+from meshbot.paste.paste import MAX_PASTE_BYTES
 from meshbot.report.layout import lay_out
 from meshbot.report.markdown import as_markdown
 from meshbot.report.text import as_text

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from meshbot.cli.main import cli
-from meshbot.paste.redact import REDACTED
+from meshbot.redact import REDACTED
 from meshbot.simulator.answers import Answer
 from tests.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
 from tests.paste.secret_forms import SECRET_FORMS, fill, make_secret

@@ -26,9 +26,9 @@ from meshbot.facts.core.values import Unknown, Version
 from meshbot.facts.mesh import Mesh
 from meshbot.jobfiles.loading import load_files
 from meshbot.matching.matcher import Match, Matching
-from meshbot.paste.reading import read_paste
-from meshbot.paste.redact import redact_text
+from meshbot.paste.paste import read_paste
 from meshbot.playbooks.library import Playbooks, load_playbooks
+from meshbot.redact import redact_text
 from meshbot.report.model import Matched, Mode, Report, Status
 from meshbot.report.words import counted
 from meshbot.sources.envoy.dumps import load_dumps

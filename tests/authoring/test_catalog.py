@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from meshbot.authoring.describing import describe, symptoms_of
+from meshbot.authoring.description import describe, symptoms_of
 from meshbot.playbooks.library import load_playbooks
 from meshbot.report.text import as_text
 from tests.authoring.running import run

@@ -7,7 +7,7 @@ import shlex
 from dataclasses import dataclass, replace
 from functools import cache
 
-from meshbot.authoring.describing import describe
+from meshbot.authoring.description import describe
 from meshbot.language.aim import Aim
 from meshbot.merging import merged
 from meshbot.simulator.answers import Answer

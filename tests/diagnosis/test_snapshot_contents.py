@@ -14,8 +14,8 @@ from meshbot import Meshbot, sources
 from meshbot.api import DEMO
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.store import Store
-from meshbot.paste.redact import REDACTED
 from meshbot.playbooks.library import load_playbooks
+from meshbot.redact import REDACTED
 from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
 from meshbot.sources import kept
 from meshbot.sources.kinds import consul, nomad

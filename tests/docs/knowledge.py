@@ -4,7 +4,7 @@ import ast
 import json
 from collections import defaultdict
 
-from meshbot.authoring.describing import symptoms_of
+from meshbot.authoring.description import symptoms_of
 from meshbot.authoring.schema import json_schema
 from meshbot.paste.records import one_line
 from meshbot.playbooks.library import load_playbooks

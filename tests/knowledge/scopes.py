@@ -4,7 +4,7 @@ from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Fact, Listing, Need, Origin, Unknown, Version, fact, lookup
 from meshbot.language.evaluation import Scope, Unseen
 from meshbot.language.operators import plain
-from meshbot.paste.redact import REDACTED
+from meshbot.redact import REDACTED
 
 UNKNOWN = "unknown"
 

@@ -3,8 +3,8 @@
 import pytest
 
 from meshbot.diagnosis.commands.question import Question
-from meshbot.paste.redact import REDACTED
 from meshbot.playbooks.library import load_playbooks
+from meshbot.redact import REDACTED
 from meshbot.simulator.description import Given
 from meshbot.simulator.example_runner import ExampleBot, answering_from
 from meshbot.simulator.mesh import ExampleMesh

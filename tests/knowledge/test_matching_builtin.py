@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from meshbot.matching.matcher import Matcher, failed_examples
 from meshbot.matching.symptom import Symptom
 from meshbot.paste.clues import find_clues
-from meshbot.paste.reading import read_paste
+from meshbot.paste.paste import read_paste
 from meshbot.yamlfile import YamlFile
 from tests.paste.forms import FORMS, healthy_log
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from meshbot.facts.core.values import Listing
 from meshbot.language.syntax import ExpressionError
 from meshbot.language.templates import MAX_LOOP_ITEMS, Filler
-from meshbot.paste.redact import REDACTED
+from meshbot.redact import REDACTED
 from tests.knowledge.scopes import from_json, scope
 
 

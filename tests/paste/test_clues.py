@@ -1,7 +1,7 @@
 import pytest
 
 from meshbot.paste.clues import MAX_CLUES, Clues, ServiceClue, find_clues
-from meshbot.paste.reading import read_paste
+from meshbot.paste.paste import read_paste
 from tests.paste.forms import FORMS
 
 UUID = "7d1c9e52-3b8a-4f60-a2d4-91c5e0b7f3a8"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from meshbot.errors import InputError
-from meshbot.paste.reading import MAX_PASTE_BYTES, Paste, read_paste
+from meshbot.paste.paste import MAX_PASTE_BYTES, Paste, read_paste
 from tests.paste.forms import FORMS
 
 ERROR = 'Get "http://cart.service.consul/?a=1&b=2": can\'t reach <cart> at cart.virtual.consul'

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from meshbot.paste.reading import read_paste
-from meshbot.paste.redact import REDACTED, redact_data, redact_text
+from meshbot.paste.paste import read_paste
+from meshbot.redact import REDACTED, redact_data, redact_text
 from tests.paste.forms import FORMS
 
 UUID = "7d1c9e52-3b8a-4f60-a2d4-91c5e0b7f3a8"

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from meshbot.paste.reading import read_paste
+from meshbot.paste.paste import read_paste
 from meshbot.redact import REDACTED, redact_data, redact_text
 from tests.paste.secret_forms import HARMLESS_FORMS, SECRET_FORMS, fill, make_secret
 

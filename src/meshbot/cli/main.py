@@ -28,7 +28,7 @@ class _Meshbot(click.Group):
         try:
             return super().invoke(ctx)
         except MeshbotError as error:
-            from meshbot.paste.redact import redact_text
+            from meshbot.redact import redact_text
             from meshbot.report.text import printable
 
             click.echo(f"meshbot: {printable(redact_text(str(error)))}", err=True)

@@ -10,7 +10,7 @@ import click
 from meshbot.api import Meshbot
 from meshbot.errors import InputError
 from meshbot.matching.matcher import Match
-from meshbot.paste.reading import MAX_PASTE_BYTES
+from meshbot.paste.paste import MAX_PASTE_BYTES
 
 # JSON may spell each character of a paste as six.
 MAX_LINE_BYTES = 6 * MAX_PASTE_BYTES

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from meshbot.authoring import describing, starting
+from meshbot.authoring import description as describing
+from meshbot.authoring import scaffold as starting
 from meshbot.cli.output import MAX_WIDTH
 from meshbot.config.settings import load_settings
 from meshbot.playbooks.library import load_playbooks

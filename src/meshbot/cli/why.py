@@ -13,7 +13,7 @@ from meshbot.diagnosis.commands.question import Question
 from meshbot.errors import InputError
 from meshbot.history import remember
 from meshbot.history.gist import history_text
-from meshbot.paste.reading import MAX_PASTE_BYTES
+from meshbot.paste.paste import MAX_PASTE_BYTES
 from meshbot.textfile import MEGABYTE, read_bytes
 
 

@@ -12,7 +12,7 @@ from meshbot.config.agents import ConsulConfig, NomadConfig, consul_from, nomad_
 from meshbot.config.envoy import EnvoyConfig
 from meshbot.config.slack import HistoryConfig, SlackConfig
 from meshbot.errors import InputError
-from meshbot.paste.redact import redact_always
+from meshbot.redact import redact_always
 from meshbot.spelling import did_you_mean
 from meshbot.yamlfile import StrictModel, YamlFile
 

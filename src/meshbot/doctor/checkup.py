@@ -12,8 +12,8 @@ from meshbot.doctor.rights import RIGHTS
 from meshbot.doctor.slack import slack_results
 from meshbot.errors import MeshbotError
 from meshbot.history.database import database_path, opened
-from meshbot.paste.redact import redact_text
 from meshbot.playbooks.library import Playbooks, load_playbooks
+from meshbot.redact import redact_text
 
 
 async def checkup(settings: Settings, cluster: str | None = None) -> list[Result]:

@@ -23,7 +23,7 @@ from meshbot.facts.services.inventory import Inventory
 from meshbot.facts.services.service import Service
 from meshbot.facts.services.whereabouts import Whereabouts
 from meshbot.jobfiles.document import Document
-from meshbot.paste.redact import redact_data
+from meshbot.redact import redact_data
 from meshbot.sources.envoy.dumps import Dump
 from meshbot.sources.kinds.trimmers import trim_job
 from meshbot.sources.place import Place

@@ -24,7 +24,7 @@ def remember(settings: Settings, paste_text: str, report: Report) -> Report:
 
     from meshbot.history import diagnoses
     from meshbot.history.database import database_path, opened, prune
-    from meshbot.paste.redact import redact_text
+    from meshbot.redact import redact_text
 
     try:
         with opened(database_path(settings.environ)) as db:

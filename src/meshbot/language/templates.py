@@ -13,7 +13,7 @@ from meshbot.language.aim import Aim, Part
 from meshbot.language.evaluation import Scope
 from meshbot.language.operators import listing, shown
 from meshbot.language.syntax import ExpressionError, parse_template, sole_expression
-from meshbot.paste.redact import REDACTED
+from meshbot.redact import REDACTED
 
 MAX_LOOP_ITEMS = 20
 

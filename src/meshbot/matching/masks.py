@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence, Set
 
 from meshbot.matching.exact import compiled
 from meshbot.matching.matcher import MAX_LINE, Match
-from meshbot.paste.cleaning import unescape
+from meshbot.paste.cleaner import unescape
 from meshbot.paste.records import one_line
 
 MASK = "…"

@@ -10,10 +10,10 @@ from meshbot.errors import InputError
 from meshbot.matching.exact import Hit, RuleIndex, compiled
 from meshbot.matching.fuzzy import PhraseIndex
 from meshbot.matching.symptom import Symptom
-from meshbot.paste.cleaning import unescape
-from meshbot.paste.reading import read_paste
+from meshbot.paste.cleaner import unescape
+from meshbot.paste.paste import read_paste
 from meshbot.paste.records import one_line, split_records, unwrap
-from meshbot.paste.redact import REDACTED
+from meshbot.redact import REDACTED
 
 MAX_SUGGESTIONS = 3
 MAX_LINE = 400

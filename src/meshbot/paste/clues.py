@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 
 import re2
 
-from meshbot.paste.cleaning import unescape
+from meshbot.paste.cleaner import unescape
 from meshbot.paste.cluster_names import parse
 from meshbot.paste.records import unwrap
 

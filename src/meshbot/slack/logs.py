@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from meshbot.paste.redact import redact_text
+from meshbot.redact import redact_text
 
 # A response_url or a socket's URL lets whoever holds it speak as the bot.
 _URL_TAIL = re.compile(r"\b((?:https?|wss?)://[^/\s]+)/[^\s'\"]+")

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from meshbot.paste.redact import REDACTED
+from meshbot.redact import REDACTED
 
 PLAIN = None
 

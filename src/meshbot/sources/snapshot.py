@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from meshbot.errors import FileError
-from meshbot.paste.redact import redact_data
+from meshbot.redact import redact_data
 from meshbot.sources.http.replies import weight_of
 from meshbot.sources.kinds import consul
 from meshbot.sources.place import HOME

@@ -6,7 +6,7 @@ from meshbot.diagnosis.commands.envoy_dumps import Understood, understand
 from meshbot.diagnosis.commands.question import Question
 from meshbot.matching.matcher import Matching, joined
 from meshbot.paste.clues import Clues, find_clues
-from meshbot.paste.reading import Paste, read_paste
+from meshbot.paste.paste import Paste, read_paste
 from meshbot.playbooks.library import Playbooks
 from meshbot.sources.envoy.dumps import Dump, load_dumps
 from meshbot.sources.envoy.pages import Pages, find_pages

@@ -13,8 +13,8 @@ from meshbot.jobfiles.edits.hcl_text import key_text, literal
 from meshbot.language.aim import Aim
 from meshbot.language.templates import Filler
 from meshbot.merging import merged, without_nulls
-from meshbot.paste.redact import REDACTED
 from meshbot.playbooks.cause import EntryEdit
+from meshbot.redact import REDACTED
 from meshbot.report.model import Step
 
 _WRITE = "consul config write"

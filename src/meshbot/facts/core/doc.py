@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown
 from meshbot.jobfiles.document import UNKNOWN_KEY, Pointer
-from meshbot.paste.redact import REDACTED
+from meshbot.redact import REDACTED
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

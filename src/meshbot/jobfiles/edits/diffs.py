@@ -13,7 +13,7 @@ from meshbot.jobfiles.edits.hcl_edits import edit_hcl_job
 from meshbot.jobfiles.edits.hcl_text import PLACEHOLDER
 from meshbot.jobfiles.edits.job_edits import apply_to_job
 from meshbot.jobfiles.edits.patches import unified_diff
-from meshbot.paste.redact import REDACTED
+from meshbot.redact import REDACTED
 
 _SET_BY_CONSUL = ("CreateIndex", "ModifyIndex", "Hash")
 

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from meshbot.jobfiles.spec import BLOCKS
-from meshbot.paste.redact import redact_text
+from meshbot.redact import redact_text
 from meshbot.textfile import MEGABYTE, read_bytes
 
 CONTEXT_LINES = 3

@@ -5,7 +5,7 @@ import asyncio
 from meshbot.errors import InputError, MeshbotError
 from meshbot.history.database import DAY
 from meshbot.history.gist import joined_gists
-from meshbot.paste.reading import read_paste
+from meshbot.paste.paste import read_paste
 from meshbot.report.model import Status
 from meshbot.slack.api import SlackError
 from meshbot.slack.handlers.commands import run_command

@@ -3,7 +3,7 @@
 import re
 
 from meshbot.errors import InputError
-from meshbot.paste.reading import read_paste
+from meshbot.paste.paste import read_paste
 from meshbot.slack.intake.requests import Ask
 from meshbot.spelling import did_you_mean
 

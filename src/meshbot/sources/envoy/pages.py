@@ -7,7 +7,7 @@ from typing import Any
 
 import re2
 
-from meshbot.paste.redact import redact_data
+from meshbot.redact import redact_data
 from meshbot.sources.envoy import clusters, config_dump, stats
 from meshbot.sources.http.replies import weight_of
 

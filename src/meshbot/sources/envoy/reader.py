@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 import httpx
 
 from meshbot.config.settings import Cluster
-from meshbot.paste.redact import redact_text
+from meshbot.redact import redact_text
 from meshbot.sources.envoy import kinds
 from meshbot.sources.envoy.pages import page_from_reply
 from meshbot.sources.envoy.sockets import sockets_from

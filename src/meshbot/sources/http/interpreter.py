@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from meshbot.paste.redact import REDACTED, redact_data, redact_text
+from meshbot.redact import REDACTED, redact_data, redact_text
 from meshbot.sources.http.credentials import Credentials
 from meshbot.sources.http.replies import Reply, parse_json
 from meshbot.sources.kinds import consul, control_plane, nomad

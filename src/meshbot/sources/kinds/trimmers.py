@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from meshbot.paste.redact import REDACTED
+from meshbot.redact import REDACTED
 
 ENVIRONMENT_KEYS_READ = ("ENVOY_UID",)
 

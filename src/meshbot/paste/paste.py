@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from meshbot.errors import InputError
-from meshbot.paste.cleaning import clean
+from meshbot.paste.cleaner import clean
 from meshbot.paste.records import unwrap
 from meshbot.redact import REDACTED, redact_text
 from meshbot.textfile import MEGABYTE
