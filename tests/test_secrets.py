@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from meshbot.cli.main import cli
 from meshbot.redact import REDACTED
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from tests.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
 from tests.paste.secret_forms import SECRET_FORMS, fill, make_secret
 from tests.sources.asking import playbooks
@@ -120,7 +120,9 @@ def test_no_planted_secret_gets_out(seed, tmp_path, caplog, monkeypatch):
         assert REDACTED in (tmp_path / "snapshot.json").read_text()
         refusal = f"{plant.text('error body')}\nnot found for {' or '.join(tokens.values())}".encode()
         failing = plant.dice.choice(["nomad", "consul"])
-        mesh.intercept = lambda request: Answer([403, 500][seed % 2], refusal) if request.source == failing else None
+        mesh.intercept = lambda request: (
+            SimulatedReply([403, 500][seed % 2], refusal) if request.source == failing else None
+        )
         everything()
         run("doctor")
         assert "upstream" in run("history")

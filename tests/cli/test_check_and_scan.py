@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from tests.fakemesh import NO_LOCAL_PORT, WRONG_PORT
 
 both = pytest.mark.parametrize("command", [["check", "web"], ["scan"]], ids=["check", "scan"])
@@ -21,7 +21,7 @@ def test_exit_codes(meshbot, mesh, command):
 @both
 @pytest.mark.parametrize("source", ["nomad", "consul"])
 def test_a_source_that_cannot_be_read_is_never_clean(meshbot, mesh, command, source):
-    mesh.intercept = lambda request: Answer(403, b"Permission denied") if request.source == source else None
+    mesh.intercept = lambda request: SimulatedReply(403, b"Permission denied") if request.source == source else None
     result = meshbot(*command, "--json")
     assert result.exit_code == 3
     assert result.report["unread"] == [source]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from tests.fakemesh import REFUSED, WRONG_PORT
 
 RELEASED = Path(__file__).with_name("snapshots")
@@ -44,7 +44,9 @@ def test_replay_gives_the_verdicts_of_the_live_run(meshbot, mesh, file, command)
 
 def test_what_it_lacks_is_unchecked(meshbot, mesh, file):
     mesh.become(WRONG_PORT)
-    mesh.intercept = lambda request: Answer(403, b"denied") if request.path.startswith("/v1/allocation/") else None
+    mesh.intercept = lambda request: (
+        SimulatedReply(403, b"denied") if request.path.startswith("/v1/allocation/") else None
+    )
     assert "Could not read Nomad" in meshbot("snapshot", file).output
     failed = meshbot("check", "web", "--json", "--snapshot", file)
     assert statuses(failed.report)["sidecar-wrong-local-port", "web"] == "unchecked"

@@ -10,7 +10,7 @@ from functools import cache
 from meshbot.authoring.description import describe
 from meshbot.language.aim import Aim
 from meshbot.merging import merged
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
 from tests.meshes import built_in_playbooks, only
 
@@ -79,7 +79,7 @@ async def findings_of(cause, example, *, aim=None, consul=None, nomad=None, dash
         given = answering(source, request)
         if consul and (source, request.url.path) == ("consul", "/v1/agent/self"):
             settings = json.loads(given.body) if given.status == 200 else {}
-            return Answer(200, json.dumps(merged(settings, {"Config": {"Version": consul}})).encode())
+            return SimulatedReply(200, json.dumps(merged(settings, {"Config": {"Version": consul}})).encode())
         if given.status != 200 or not given.body.startswith((b"{", b"[")) or "/client/fs/" in request.url.path:
             return given
         data = json.loads(given.body)

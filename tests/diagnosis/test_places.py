@@ -7,7 +7,7 @@ import pytest
 from meshbot import Meshbot, Question, load_settings
 from meshbot.merging import merged
 from meshbot.report.model import Status
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from meshbot.simulator.example_runner import answering_from
 from tests.meshes import bot_on, mesh_of
 
@@ -93,11 +93,13 @@ async def test_a_fault_there_is_found(place):
 
 
 def refuses(source, request):
-    return Answer(500, b"No path to datacenter")
+    return SimulatedReply(500, b"No path to datacenter")
 
 
 def shows_nothing(source, request):
-    return Answer(200, b"{}" if "catalog" in request.url.path else b"[]", {"X-Consul-Default-ACL-Policy": "deny"})
+    return SimulatedReply(
+        200, b"{}" if "catalog" in request.url.path else b"[]", {"X-Consul-Default-ACL-Policy": "deny"}
+    )
 
 
 @everywhere

@@ -4,7 +4,7 @@ import pytest
 
 from meshbot import Question
 from meshbot.report.model import Status
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
 from tests.fakemesh import REFUSED, WRONG_PORT
 from tests.meshes import bot_on, built_in_playbooks, only, verdicts
@@ -23,7 +23,11 @@ def first_example_of_each_cause(*expected):
     return pytest.mark.parametrize(("cause", "example"), found.values(), ids=list(found))
 
 
-FAILURES = {"403": Answer(403, b"Permission denied"), "500": Answer(500, b"rpc error"), "html": Answer(200, b"<html>")}
+FAILURES = {
+    "403": SimulatedReply(403, b"Permission denied"),
+    "500": SimulatedReply(500, b"rpc error"),
+    "html": SimulatedReply(200, b"<html>"),
+}
 
 
 async def with_each_request_failed(cause, example, failure):

@@ -13,13 +13,13 @@ from click.testing import CliRunner
 
 from meshbot.cli.main import cli
 from meshbot.playbooks.library import load_playbooks
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from tests.fakemesh import FakeMesh
 from tests.slack.standin import StandIn
 from tests.sources.asking import playbooks, server_tls, with_config
 from tests.sources.faultproxy import FaultProxy, hanging, refusing
 
-DENIED = Answer(403, b"Permission denied")
+DENIED = SimulatedReply(403, b"Permission denied")
 
 
 @pytest.fixture
@@ -68,13 +68,23 @@ def test_a_missing_right_gets_its_checks_and_its_rule(mesh):
     ("applies", "answer", "problem", "saying"),
     [
         (lambda to: "/fs/logs/" in to.path, DENIED, "nomad read-logs", "Missing"),
-        (lambda to: to.path == "/v1/catalog/nodes", Answer(200, b"[]"), "consul node:read", "Missing"),
+        (lambda to: to.path == "/v1/catalog/nodes", SimulatedReply(200, b"[]"), "consul node:read", "Missing"),
         (lambda to: to.query.get("namespace") == "meshbot-doctor", DENIED, "nomad namespaces", "only some"),
-        (lambda to: "discovery" in to.path, Answer(500, b"rpc error"), "consul service:read", "Could not be tested"),
-        (lambda to: to.source == "consul" and "leader" in to.path, Answer(200, b'""'), "consul address", "no leader"),
+        (
+            lambda to: "discovery" in to.path,
+            SimulatedReply(500, b"rpc error"),
+            "consul service:read",
+            "Could not be tested",
+        ),
+        (
+            lambda to: to.source == "consul" and "leader" in to.path,
+            SimulatedReply(200, b'""'),
+            "consul address",
+            "no leader",
+        ),
         (lambda to: to.source == "consul" and "leader" not in to.path, DENIED, "consul token", "does not accept"),
         (lambda to: to.source == "nomad" and "leader" not in to.path, DENIED, "nomad token", "does not accept"),
-        (lambda to: to.source == "nomad", Answer(200, b"<html>"), "nomad address", "web page"),
+        (lambda to: to.source == "nomad", SimulatedReply(200, b"<html>"), "nomad address", "web page"),
     ],
 )
 def test_one_fault_is_one_problem(mesh, applies, answer, problem, saying):

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from meshbot.facts.acl.rules import Rule, Tenancy, allows, identity_rules, parse_rules
+from meshbot.facts.acl.rules import AclRule, Tenancy, allows, identity_rules, parse_rules
 from meshbot.facts.core.values import Unknown
 
-WEB = Rule("service", "web", False, "write")
+WEB = AclRule("service", "web", False, "write")
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_a_block_counts_only_for_its_namespace_and_partition(text, here, expecte
 
 def test_a_policy_of_the_default_namespace_grants_nodes_in_others_but_not_services():
     rules = parse_rules(WRITE + ' node "a" { policy = "write" }', SHOP, Tenancy("east", "default"))
-    assert rules == [Rule("node", "a", False, "write")]
+    assert rules == [AclRule("node", "a", False, "write")]
 
 
 def test_blocks_that_disagree_are_unknown():

@@ -8,7 +8,7 @@ import pytest
 from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
 from meshbot.diagnosis.commands.question import Question
-from meshbot.simulator.answers import Answer, answer
+from meshbot.simulator.answers import SimulatedReply, answer
 from tests.certificates import ca_certificate
 from tests.fakemesh import FakeMesh
 from tests.lab import access
@@ -75,7 +75,7 @@ CASES = {
 async def test_an_empty_list_from_the_stand_in(replies, headers, has_token, expected):
     with FakeMesh({"catalog": {"billing": None}, "replies": replies}) as mesh:
 
-        def with_headers(request) -> Answer:
+        def with_headers(request) -> SimulatedReply:
             return replace(answer(mesh.mesh, request.source, request.path, request.query), headers=headers)
 
         mesh.intercept = with_headers

@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from tests.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
 
 __all__ = ["FIX", "PROTOCOL", "REFUSED", "SECRET", "small_mesh"]
@@ -34,7 +34,7 @@ class SmallMesh:
         self.fake.delay = seconds
 
     def fail(self):
-        self.fake.intercept = lambda request: Answer(500, b"broken")
+        self.fake.intercept = lambda request: SimulatedReply(500, b"broken")
 
     def recover(self):
         self.fake.intercept = lambda request: None

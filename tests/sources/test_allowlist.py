@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from meshbot.sources.http.allowlist import NotAllowed, ReadOnlyTransport
 from meshbot.sources.kinds import consul, nomad
 from tests.fakemesh import FakeMesh
@@ -96,7 +96,9 @@ async def test_the_transport_refuses_writes(method, path):
 
 @pytest.mark.parametrize("status", [301, 302, 307, 308])
 async def test_no_redirect_is_followed(mesh, status):
-    mesh.intercept = lambda request: Answer(status, b"", {"Location": f"{mesh.env['CONSUL_HTTP_ADDR']}/v1/agent/self"})
+    mesh.intercept = lambda request: SimulatedReply(
+        status, b"", {"Location": f"{mesh.env['CONSUL_HTTP_ADDR']}/v1/agent/self"}
+    )
     assert "redirect" in (await read(mesh.env, nomad.NODES())).failure
     assert [request.source for request in mesh.requests] == ["nomad"]
 

@@ -9,7 +9,7 @@ import trustme
 
 from meshbot.config.settings import load_settings
 from meshbot.errors import ConfigError, FileError
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from meshbot.sources.kinds import consul, nomad
 from tests.fakemesh import FakeMesh
 from tests.sources.asking import read, reader_for, server_tls, with_config
@@ -187,7 +187,7 @@ async def test_tls_to_a_plain_port_is_named(mesh):
 
 
 async def test_consul_keeps_a_path_prefix_and_nomad_drops_it(mesh):
-    mesh.intercept = lambda request: Answer(200, b"{}")
+    mesh.intercept = lambda request: SimulatedReply(200, b"{}")
     environ = {name: f"{value}/ui/" if "ADDR" in name else value for name, value in mesh.env.items()}
     await read(environ, CONSUL.key)
     await read(environ, NOMAD.key)

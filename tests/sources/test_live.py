@@ -7,7 +7,7 @@ import json
 
 import pytest
 
-from meshbot.simulator.answers import Answer
+from meshbot.simulator.answers import SimulatedReply
 from meshbot.sources import live
 from meshbot.sources.kinds import consul, nomad
 from meshbot.sources.timing import time_allowed
@@ -24,7 +24,7 @@ def mesh():
 
 
 def as_json(data, headers=None):
-    return Answer(200, json.dumps(data).encode(), headers or {})
+    return SimulatedReply(200, json.dumps(data).encode(), headers or {})
 
 
 async def test_pages_are_joined_without_repeats(mesh):
@@ -41,7 +41,7 @@ async def test_pages_are_joined_without_repeats(mesh):
 
 async def test_a_lost_page_loses_the_listing(mesh):
     first = as_json([{"ID": "a"}], {"X-Nomad-NextToken": "b"})
-    mesh.intercept = lambda request: Answer(500, b"rpc error") if "next_token" in request.query else first
+    mesh.intercept = lambda request: SimulatedReply(500, b"rpc error") if "next_token" in request.query else first
     reading = await read(mesh.env, nomad.JOBS("*"))
     assert (reading.data, reading.failure) == (None, "Nomad answered 500 (rpc error)")
 
@@ -69,7 +69,9 @@ async def test_a_listing_too_large_for_one_reply_is_read_in_pages(mesh, monkeypa
     assert ["per_page" in request.query for request in mesh.requests] == [False] + [True] * 6
 
 
-@pytest.mark.parametrize(("of_default", "failure"), [(as_json([]), None), (Answer(403, b""), "token lacks list-jobs")])
+@pytest.mark.parametrize(
+    ("of_default", "failure"), [(as_json([]), None), (SimulatedReply(403, b""), "token lacks list-jobs")]
+)
 async def test_an_empty_listing_of_every_namespace_may_be_a_refusal(mesh, of_default, failure):
     mesh.intercept = lambda request: as_json([]) if request.query["namespace"] == "*" else of_default
     reading = await read(mesh.env, nomad.JOBS("*"))
@@ -110,22 +112,22 @@ async def test_a_listing_is_not_cut_off_for_a_caller_with_more_time(mesh):
 @pytest.mark.parametrize(
     ("answer", "key", "failure"),
     [
-        (Answer(404, b"alloc not found"), nomad.ALLOCATION("a"), None),
-        (Answer(200, b"null"), nomad.JOB_DEPLOYMENT("default", "web"), None),
-        (Answer(404, b"<html>nginx</html>"), nomad.ALLOCATION("a"), "Nomad answered 404"),
-        (Answer(404, b"not found"), nomad.NODES(), "Nomad answered 404 (not found)"),
-        (Answer(200, b"null"), nomad.ALLOCATION("a"), "unexpected shape"),
-        (Answer(200, b"{}"), nomad.NODES(), "unexpected shape"),
-        (Answer(200, b""), nomad.NODES(), "not whole JSON"),
-        (Answer(200, b"[" * 100_000), nomad.NODES(), "nested too deeply"),
-        (Answer(200, b"[]", {"Content-Encoding": "gzip"}), nomad.NODES(), "does not unzip"),
-        (Answer(200, gzip.compress(b"[]")[:-8], {"Content-Encoding": "gzip"}), nomad.NODES(), "does not unzip"),
-        (Answer(403, b"Permission denied"), nomad.NODES(), "the Nomad token lacks node:read"),
-        (Answer(500, b"Permission denied"), nomad.TASK_LOG("a", "app", "stderr"), "token lacks read-logs"),
-        (Answer(200, b"Permission denied"), nomad.LOG_FILE("a", "x.stderr.0"), "token lacks read-fs"),
-        (Answer(200, b"stat /x: no such file or directory"), nomad.LOG_FILE("a", "x.stderr.0"), "answered 404"),
-        (Answer(403, b"ACL not found"), consul.SERVICES(), "Consul does not accept the token (ACL not found)"),
-        (Answer(403, b"<html>WAF</html>"), consul.SERVICES(), "something in front of Consul answered 403"),
+        (SimulatedReply(404, b"alloc not found"), nomad.ALLOCATION("a"), None),
+        (SimulatedReply(200, b"null"), nomad.JOB_DEPLOYMENT("default", "web"), None),
+        (SimulatedReply(404, b"<html>nginx</html>"), nomad.ALLOCATION("a"), "Nomad answered 404"),
+        (SimulatedReply(404, b"not found"), nomad.NODES(), "Nomad answered 404 (not found)"),
+        (SimulatedReply(200, b"null"), nomad.ALLOCATION("a"), "unexpected shape"),
+        (SimulatedReply(200, b"{}"), nomad.NODES(), "unexpected shape"),
+        (SimulatedReply(200, b""), nomad.NODES(), "not whole JSON"),
+        (SimulatedReply(200, b"[" * 100_000), nomad.NODES(), "nested too deeply"),
+        (SimulatedReply(200, b"[]", {"Content-Encoding": "gzip"}), nomad.NODES(), "does not unzip"),
+        (SimulatedReply(200, gzip.compress(b"[]")[:-8], {"Content-Encoding": "gzip"}), nomad.NODES(), "does not unzip"),
+        (SimulatedReply(403, b"Permission denied"), nomad.NODES(), "the Nomad token lacks node:read"),
+        (SimulatedReply(500, b"Permission denied"), nomad.TASK_LOG("a", "app", "stderr"), "token lacks read-logs"),
+        (SimulatedReply(200, b"Permission denied"), nomad.LOG_FILE("a", "x.stderr.0"), "token lacks read-fs"),
+        (SimulatedReply(200, b"stat /x: no such file or directory"), nomad.LOG_FILE("a", "x.stderr.0"), "answered 404"),
+        (SimulatedReply(403, b"ACL not found"), consul.SERVICES(), "Consul does not accept the token (ACL not found)"),
+        (SimulatedReply(403, b"<html>WAF</html>"), consul.SERVICES(), "something in front of Consul answered 403"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -138,7 +140,9 @@ async def test_only_the_api_itself_can_say_that_something_is_absent(mesh, answer
 
 async def test_a_large_zipped_reply_is_read(mesh):
     rows = [{"ID": f"node-{number}"} for number in range(50_000)]
-    mesh.intercept = lambda request: Answer(200, gzip.compress(json.dumps(rows).encode()), {"Content-Encoding": "gzip"})
+    mesh.intercept = lambda request: SimulatedReply(
+        200, gzip.compress(json.dumps(rows).encode()), {"Content-Encoding": "gzip"}
+    )
     assert (await read(mesh.env, nomad.NODES())).data == rows
 
 
@@ -169,7 +173,7 @@ async def test_whether_acls_hid_rows(mesh, headers, token, filtered):
     ids=["data", "log", "403", "500"],
 )
 async def test_an_echoed_token_is_removed(mesh, variable, key, status, body):
-    mesh.intercept = lambda request: Answer(status, body.encode())
+    mesh.intercept = lambda request: SimulatedReply(status, body.encode())
     said = repr(await read({**mesh.env, variable: TOKEN}, key))
     assert "[redacted]" in said
     assert TOKEN[:8] not in said
@@ -177,13 +181,13 @@ async def test_an_echoed_token_is_removed(mesh, variable, key, status, body):
 
 async def test_an_echoed_password_and_a_broken_header_are_not_quoted(mesh):
     environ = {**mesh.env, "NOMAD_TOKEN": TOKEN, "NOMAD_HTTP_AUTH": "ana:hunter2"}
-    mesh.intercept = lambda request: Answer(401, b"not hunter2, nor " + base64.b64encode(b"ana:hunter2"))
+    mesh.intercept = lambda request: SimulatedReply(401, b"not hunter2, nor " + base64.b64encode(b"ana:hunter2"))
     assert (await read(environ, nomad.NODES())).failure == "Nomad answered 401 (not [redacted], nor [redacted])"
-    mesh.intercept = lambda request: Answer(200, b"", {f"bad {TOKEN[:20]}": "header"})
+    mesh.intercept = lambda request: SimulatedReply(200, b"", {f"bad {TOKEN[:20]}": "header"})
     assert (await read(environ, nomad.NODES())).failure.endswith("broke off its reply, or does not speak HTTP there")
 
 
 async def test_the_cut_line_at_the_start_of_a_log_tail_is_dropped(mesh):
     tail = b"word=hunter2\n" + b"an ordinary line\n" * 3000
-    mesh.intercept = lambda request: Answer(200, tail[: nomad.LOG_TAIL_BYTES])
+    mesh.intercept = lambda request: SimulatedReply(200, tail[: nomad.LOG_TAIL_BYTES])
     assert (await read(mesh.env, nomad.TASK_LOG("a", "app", "stderr"))).data.startswith("an ordinary line\n")

@@ -41,7 +41,7 @@ def in_range(version: Version, versions: str) -> bool:
 
 
 Condition = Annotated[str, BeforeValidator(_as_source), Language.CONDITION]
-Verdict = Annotated[str, BeforeValidator(_as_source), Language.VERDICT]
+DecidingCondition = Annotated[str, BeforeValidator(_as_source), Language.VERDICT]
 Expression = Annotated[str, BeforeValidator(_as_source), Language.EXPRESSION]
 Template = Annotated[str, Language.TEMPLATE]
 Templates = Annotated[tuple[Template, ...], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
@@ -69,7 +69,7 @@ class Shown(StrictModel):
 class Undecided(StrictModel):
     """A case in which the facts, though known, settle nothing."""
 
-    when: Verdict = Field(description="The case.")
+    when: DecidingCondition = Field(description="The case.")
     reason: Template = Field(description="Why it is unchecked.")
 
 
@@ -163,13 +163,13 @@ class Cause(StrictModel):
         default=50, description="Among equal verdicts the lowest comes first: root causes before effects."
     )
     let: dict[str, Expression] = Field(default_factory=dict, description="Names for expressions, each read once.")
-    screen: Verdict | None = Field(
+    screen: DecidingCondition | None = Field(
         default=None, description="In a large mesh, only services whose `listed` passes are read."
     )
-    applies_when: Verdict | None = Field(default=None, description="If false, the subject gets no verdict.")
-    confirmed_when: Verdict | None = Field(default=None, description="The fault was observed.")
-    likely_when: Verdict | None = Field(default=None, description="The evidence points to it.")
-    ruled_out_when: Verdict | None = Field(
+    applies_when: DecidingCondition | None = Field(default=None, description="If false, the subject gets no verdict.")
+    confirmed_when: DecidingCondition | None = Field(default=None, description="The fault was observed.")
+    likely_when: DecidingCondition | None = Field(default=None, description="The evidence points to it.")
+    ruled_out_when: DecidingCondition | None = Field(
         default=None, description="Direct evidence against it, which outweighs `likely_when`."
     )
     unchecked_when: tuple[Undecided, ...] = Field(default=(), description="Cases that must not be ruled out.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from meshbot.redact.keys import CUE, Secrecy, is_secret_as, secrecy
-from meshbot.redact.rules import Rule, Span, last_group, lazy
+from meshbot.redact.rules import SecretRule, Span, last_group, lazy
 from meshbot.redact.values import is_given, is_place, is_report_word, looks_generated, looks_random
 
 _NAME = rf"[\w./-]*(?:{CUE})[\w./-]*"
@@ -20,7 +20,7 @@ _LABELS_AN_ID = lazy(r"(?i)(?:accessor|(?:\b|_)id|(?-i:I[Dd])|name|nonce|version
 _NEAR = 60
 
 
-def _named(pattern: str, name: int = 1, value: int = 2) -> Rule:
+def _named(pattern: str, name: int = 1, value: int = 2) -> SecretRule:
     """One group holds a name, a path or a command's arguments, and another the value that goes with it."""
 
     def secrets(text: str, found: Any) -> Iterator[Span]:
@@ -30,7 +30,7 @@ def _named(pattern: str, name: int = 1, value: int = 2) -> Rule:
         if is_secret_as(level, word) and not is_report_word(word) and (is_sure or looks_random(word)):
             yield found.span(value)
 
-    return Rule(pattern, secrets)
+    return SecretRule(pattern, secrets)
 
 
 def _is_no_address(value: str) -> bool:
@@ -47,7 +47,7 @@ def _near_a_secrets_word(text: str, line: Any) -> Iterator[Span]:
 
 
 RULES = (
-    Rule(rf"[^\n]*(?:{_SECRETS_WORDS})[^\n]*", _near_a_secrets_word),
+    SecretRule(rf"[^\n]*(?:{_SECRETS_WORDS})[^\n]*", _near_a_secrets_word),
     last_group(r"""SecureString (?:-String )?["']([^"'\n]+)""", is_given),
     last_group(r"""(?:"|\b)(md5[0-9a-f]{32}|SCRAM-SHA-256\$\d+:[\w+/=$:]+)"""),  # PostgreSQL's password hashes
     # A fallback, a setter, and a tuple of Erlang's.

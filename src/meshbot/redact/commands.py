@@ -9,7 +9,7 @@ from typing import Any
 from meshbot.redact.keyed import TO_NEXT_ARGUMENT as _NEXT
 from meshbot.redact.keyed import VALUE, span_of
 from meshbot.redact.keys import Secrecy, is_secret_as, secrecy
-from meshbot.redact.rules import Rule, Span, last_group
+from meshbot.redact.rules import SecretRule, Span, last_group
 from meshbot.redact.values import UUID, is_given, looks_generated, looks_random
 
 _WORD = r"""["']?[^\s"',-][^\s"',]*+"""
@@ -99,7 +99,7 @@ def _places(program: str) -> list[tuple[re.Pattern[str], Callable[[str], bool]]]
 
 _ECHOED = r"""\b(?:echo|printf)(?: -n| ['"]%s['"])? +"""
 RULES = (
-    Rule(rf"""(?-i:{_ANY_PROGRAM})[\s"']{_COMMAND_REST}""", _in_commands),
+    SecretRule(rf"""(?-i:{_ANY_PROGRAM})[\s"']{_COMMAND_REST}""", _in_commands),
     last_group(
         _ECHOED + r"""["']?([^\s"'|]+)["']? *\|[^\n|]*(?:-stdin|sudo -S|vault login|secret create|acl bootstrap)""",
         is_given,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from meshbot.redact.keys import CUE, Secrecy, is_secret_as, may_be_a_service, secrecy
-from meshbot.redact.rules import Rule, Span, lazy
+from meshbot.redact.rules import SecretRule, Span, lazy
 from meshbot.redact.values import (
     REDACTED,
     UUID,
@@ -317,4 +317,4 @@ def _in_words(text: str, key: re.Match[str], level: Secrecy) -> Iterator[Span]:
 
 
 _LINE_WITH_CUE = rf"[^\n]*(?:{CUE})[^\n]*"
-RULES = (Rule(rf"{_LINE_WITH_CUE}(?:\n{_LINE_WITH_CUE})*", _in_lines),)
+RULES = (SecretRule(rf"{_LINE_WITH_CUE}(?:\n{_LINE_WITH_CUE})*", _in_lines),)

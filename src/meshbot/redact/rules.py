@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, cast
 Span = tuple[int, int]
 
 
-class Rule(NamedTuple):
+class SecretRule(NamedTuple):
     pattern: str
     """Ignores case, and sees each character outside ASCII as `?`."""
     secrets: Callable[[str, Any], Iterable[Span]]
@@ -32,7 +32,7 @@ def lazy(pattern: str) -> re.Pattern[str]:
     return cast(re.Pattern[str], _Lazy(pattern))
 
 
-def last_group(pattern: str, is_secret: Callable[[str], bool] = bool) -> Rule:
+def last_group(pattern: str, is_secret: Callable[[str], bool] = bool) -> SecretRule:
     """The secret is the last group that took part, or else the whole match."""
 
     def secrets(text: str, found: Any) -> Iterator[Span]:
@@ -42,4 +42,4 @@ def last_group(pattern: str, is_secret: Callable[[str], bool] = bool) -> Rule:
         if is_secret(text[start:end]):
             yield start, end
 
-    return Rule(pattern, secrets)
+    return SecretRule(pattern, secrets)

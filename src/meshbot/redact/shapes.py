@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from meshbot.redact.rules import Rule, Span, last_group
+from meshbot.redact.rules import SecretRule, Span, last_group
 from meshbot.redact.values import UUID, is_given, is_report_word, looks_generated, looks_random
 
 _PRIVATE = r"[A-Z\s]*PRIVATE\s+KEY[A-Z ]*-----"
@@ -61,7 +61,7 @@ RULES = (
     last_group(r"(?-i)eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?"),  # JWT
     # A peering token: JSON in base64, with the establishment secret near its end.
     last_group(r"(?-i)eyJDQSI6[\w+/=-]{16,}(?:\n[A-Za-z0-9+/]{16,}=*)*(?:\n[A-Za-z0-9+/]*=+)?"),
-    Rule(rf"(?-i)\b(?:{_VENDORS})([\w.=-]{{16,}})", _vendors_token),
+    SecretRule(rf"(?-i)\b(?:{_VENDORS})([\w.=-]{{16,}})", _vendors_token),
     last_group(
         r"(?-i)\b(?:xox[a-z]-[\w-]{8,}|[sb]\.[A-Za-z0-9]{24}\b|A[KS]IA[A-Z0-9]{16}|key-[0-9a-f]{32}\b)", looks_random
     ),
@@ -73,7 +73,7 @@ RULES = (
     last_group(rf"{_GOSSIP_KEY} \[\d+/\d+\]"),  # as `consul keyring -list` prints a key
     last_group(rf"""(?:gossip|keyring|keygen|encrypt|\bkey\b)(?:[ \w:="'-]*?[\s"'=:])?{_GOSSIP_KEY}""", looks_random),
     # A password may hold `/` and `@`, but digits before a slash are a port.
-    Rule(r"""[a-z0-9]://[^\s/:"'\[]*:((?:\d*[^\s\d/?,"']|\d{6}|/)[^\s"']*|\d+)@""", _url_password),
+    SecretRule(r"""[a-z0-9]://[^\s/:"'\[]*:((?:\d*[^\s\d/?,"']|\d{6}|/)[^\s"']*|\d+)@""", _url_password),
     last_group(r"""[a-z0-9]://([\w.~%-]{20,})(?::x-oauth-basic|:)?@"""),
     last_group(r"""(?:^|[\s"'=])[\w.-]+:([^\s:/"'@]+)@[a-z][\w.-]*[a-z:/]""", _is_no_tag_or_address),
     last_group(r"""\w:([^\s:/"']+)@(?:tcp|unix)\(""", is_given),  # Go's MySQL driver
@@ -96,7 +96,7 @@ RULES = (
     last_group(r"""\bcookie:[ \t]+([\w.-]+=[^\s;"']*(?:; ?[\w.-]+=[^\s;"']*)*)"""),
     # An agent's tokens are named for what they do.
     last_group(rf"""\b(?:agent|default|master|replication|dns|\w+_registration)["']?[ \t]*[:=]\s*["']({UUID})"""),
-    Rule(r"tokens:(?:\s+(?:agent|default|master|replication|dns|\w+_\w+):\s+\S+)+", _every_uuid),
+    SecretRule(r"tokens:(?:\s+(?:agent|default|master|replication|dns|\w+_\w+):\s+\S+)+", _every_uuid),
     last_group(r"\b(?:unseal|recovery) key \d+:\s+(\S+)", looks_random),
     last_group(r"""\bpin"? *[:=] *"?(\d{4,}|\w{8,})\b""", lambda value: value.isdigit() or looks_generated(value)),
     last_group(r"""resource "random_password"[^}]*?\sresult += "([^"\n]+)""", is_given),

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from meshbot.redact.keys import CUE, Secrecy, is_an_id, is_secret_as, may_be_a_service, secrecy
-from meshbot.redact.rules import Rule, Span, lazy
+from meshbot.redact.rules import SecretRule, Span, lazy
 from meshbot.redact.values import looks_generated, looks_random
 
 _PIPED, _TABBED, _ALIGNED, _CSV = r"[^|│\n]++", r"[^\t\n]*+\t?", r"\S++(?: \S++)*+", r'(?:"[^"\n]*+"|[^,\n]*+),?'
@@ -107,14 +107,16 @@ def _in_store(is_secret: Callable[[str], bool], text: str, store: Any) -> Iterat
             yield row.span(2)
 
 
-def _store(pattern: str, is_secret: Callable[[str], bool] = looks_random) -> Rule:
-    return Rule(pattern, partial(_in_store, is_secret))
+def _store(pattern: str, is_secret: Callable[[str], bool] = looks_random) -> SecretRule:
+    return SecretRule(pattern, partial(_in_store, is_secret))
 
 
 _INDENTED = r"((?:\n[ \t]+[^\n]*)+)"
 RULES = (
-    Rule(rf"(?m)^{_HEADING}(?:{CUE}){_HEADING}\n", _under_headings),
-    Rule(r"""\binsert into [\w."`]+ ?\(([^()]+)\)\s*values\s*((?:\((?:[^()']|'[^'\n]*')*\),?\s*)+)""", _in_insert),
+    SecretRule(rf"(?m)^{_HEADING}(?:{CUE}){_HEADING}\n", _under_headings),
+    SecretRule(
+        r"""\binsert into [\w."`]+ ?\(([^()]+)\)\s*values\s*((?:\((?:[^()']|'[^'\n]*')*\),?\s*)+)""", _in_insert
+    ),
     # Kubernetes prints a Secret's keys in alphabetical order; people write `kind` first.
     _store(rf"kind: Secret(?:\n(?:metadata|type|[ \t])[^\n]*)*\n(?:string)?data:{_INDENTED}"),
     _store(rf"\bdata:{_INDENTED}\nkind: Secret\b"),

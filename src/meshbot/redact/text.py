@@ -9,7 +9,7 @@ from typing import Any
 import re2
 
 from meshbot.redact import code, commands, keyed, shapes, tables
-from meshbot.redact.rules import Rule, Span, lazy
+from meshbot.redact.rules import SecretRule, Span, lazy
 from meshbot.redact.values import REDACTED, is_place
 
 _SHORTEST_OWN_SECRET = 32
@@ -84,7 +84,14 @@ def _in_base64(text: str, found: Any) -> Iterator[Span]:
         yield found.span()
 
 
-_RULES = (*keyed.RULES, *commands.RULES, *code.RULES, *tables.RULES, *shapes.RULES, Rule(_BASE64_OF_TEXT, _in_base64))
+_RULES = (
+    *keyed.RULES,
+    *commands.RULES,
+    *code.RULES,
+    *tables.RULES,
+    *shapes.RULES,
+    SecretRule(_BASE64_OF_TEXT, _in_base64),
+)
 
 
 def _options() -> Any:

@@ -16,13 +16,13 @@ _DEFAULT_BODIES = {403: "Permission denied", 404: "not found"}
 
 
 @dataclass(frozen=True)
-class Answer:
+class SimulatedReply:
     status: int
     body: bytes
     headers: dict[str, str] = field(default_factory=dict)
 
 
-def answer(mesh: ExampleMesh, source: str, path: str, query: Mapping[str, str]) -> Answer:
+def answer(mesh: ExampleMesh, source: str, path: str, query: Mapping[str, str]) -> SimulatedReply:
     """A written reply wins. Its key may end in a query, such as `?source=web`, which must then match."""
     headers = {"X-Consul-Default-ACL-Policy": "deny"} if source == "consul" else {}
     key = f"{source} {path}"
@@ -34,12 +34,14 @@ def answer(mesh: ExampleMesh, source: str, path: str, query: Mapping[str, str]) 
     if isinstance(body, dict) and body and set(body) <= {"status", "body", "headers"}:
         status, content = body.get("status", 200), body.get("body")
         text = json.dumps(content) if status == 200 else content or _DEFAULT_BODIES.get(status, "error")
-        return Answer(status, text.encode(), {**headers, **body.get("headers", {})})
+        return SimulatedReply(status, text.encode(), {**headers, **body.get("headers", {})})
     if isinstance(body, bytes):
-        return Answer(200, body)
+        return SimulatedReply(200, body)
     if body is None:
-        return Answer(404, b"not found", headers)
-    return Answer(200, json.dumps(merged(body, mesh.merges[key]) if key in mesh.merges else body).encode(), headers)
+        return SimulatedReply(404, b"not found", headers)
+    return SimulatedReply(
+        200, json.dumps(merged(body, mesh.merges[key]) if key in mesh.merges else body).encode(), headers
+    )
 
 
 def _fits(written: str, key: str, query: Mapping[str, str]) -> bool:

@@ -15,7 +15,7 @@ from meshbot.errors import MeshbotError
 from meshbot.playbooks.cause import Cause, CauseTest
 from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Finding, Report, Status
-from meshbot.simulator.answers import Answer, answer
+from meshbot.simulator.answers import SimulatedReply, answer
 from meshbot.simulator.description import Given
 from meshbot.simulator.mesh import ExampleMesh
 from meshbot.simulator.proxies import ExampleProxies, with_log_times
@@ -23,7 +23,7 @@ from meshbot.sources.envoy.reader import EnvoyReader
 from meshbot.sources.live import LiveReader
 from meshbot.sources.resources import Reader
 
-Answering = Callable[[str, httpx.Request], Answer]
+Answering = Callable[[str, httpx.Request], SimulatedReply]
 
 _ENVIRON = {"NOMAD_TOKEN": "example-token", "CONSUL_HTTP_TOKEN": "example-token"}
 

@@ -14,7 +14,7 @@ from meshbot.report.model import Step
 from meshbot.report.words import ago, counted, series
 from meshbot.sources.kinds import nomad
 
-LATELY = timedelta(hours=24)
+WITHIN_A_DAY = timedelta(hours=24)
 JUST_NOW = timedelta(hours=1)
 
 
@@ -46,7 +46,7 @@ def context_of(case: Case, mesh: Mesh) -> Context:
             if len(gateways) == 1
             else f"Gateways {series(gateways)} route to it."
         )
-    if job and changed_at and mesh.now - changed_at < LATELY:
+    if job and changed_at and mesh.now - changed_at < WITHIN_A_DAY:
         verb = "changed" if job.version else "was first submitted"
         sentences.append(f"Its job {verb} {ago(changed_at, mesh.now)} (version {job.version}).")
     sentences += Listing.joined(
@@ -75,7 +75,7 @@ def _restarts(instance: Instance, mesh: Mesh) -> list[str]:
     return [
         f'Task "{task.name}" restarted {ago(task.restarted_at, mesh.now)} ({counted(task.restarts, "restart")} in all).'
         for task in tasks
-        if task.restarts and task.restarted_at and mesh.now - task.restarted_at < LATELY
+        if task.restarts and task.restarted_at and mesh.now - task.restarted_at < WITHIN_A_DAY
     ]
 
 

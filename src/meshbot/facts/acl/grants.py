@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from meshbot.facts.acl.rules import Rule, Tenancy, identity_rules, parse_rules
+from meshbot.facts.acl.rules import AclRule, Tenancy, identity_rules, parse_rules
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Listing, Unknown
 from meshbot.sources.kinds.consul import POLICY, ROLE
@@ -42,7 +42,7 @@ def identities_of(holder: Doc) -> Iterator[Identity]:
         yield Identity(template, name, tuple(doc.strings("Datacenters")), is_templated=True)
 
 
-def rules_of(mesh: Mesh, token: Doc) -> list[Rule]:
+def rules_of(mesh: Mesh, token: Doc) -> list[AclRule]:
     if token.flag("Legacy"):
         raise Unknown("it is a legacy token, whose rules Consul does not list")
     here = Tenancy(mesh.consul.partition, mesh.consul.namespace)
@@ -53,7 +53,7 @@ def rules_of(mesh: Mesh, token: Doc) -> list[Rule]:
     def counts_here(datacenters: tuple[str, ...]) -> bool:
         return not datacenters or mesh.consul.datacenter in datacenters
 
-    def policy_rules(policy: Doc) -> list[Rule]:
+    def policy_rules(policy: Doc) -> list[AclRule]:
         home = Tenancy(policy.text("Partition") or here.partition, policy.text("Namespace") or here.namespace)
         counts = counts_here(tuple(policy.strings("Datacenters")))
         return parse_rules(policy.text("Rules") or "", here, home) if counts else []

@@ -30,7 +30,7 @@ _EXACT = 1000
 
 
 @dataclass(frozen=True)
-class Rule:
+class AclRule:
     resource: str
     name: str
     is_prefix: bool
@@ -38,14 +38,14 @@ class Rule:
     closeness: tuple[int, ...] = field(default=(_EXACT, _EXACT), compare=False)
 
 
-def identity_rules(kind: str, name: str) -> list[Rule]:
+def identity_rules(kind: str, name: str) -> list[AclRule]:
     """What Consul's templated policy `builtin/KIND` grants. Service and node identities grant the same as theirs."""
 
-    def every(access: str, *resources: str) -> list[Rule]:
-        return [Rule(resource, "", True, access) for resource in resources]
+    def every(access: str, *resources: str) -> list[AclRule]:
+        return [AclRule(resource, "", True, access) for resource in resources]
 
-    def own(resource: str, suffix: str = "") -> Rule:
-        return Rule(resource, name + suffix, False, "write")
+    def own(resource: str, suffix: str = "") -> AclRule:
+        return AclRule(resource, name + suffix, False, "write")
 
     templates = {
         "service": [own("service"), own("service", "-sidecar-proxy"), *every("read", "service", "node")],
@@ -62,7 +62,7 @@ def identity_rules(kind: str, name: str) -> list[Rule]:
     return templates[kind]
 
 
-def allows(rules: Iterable[Rule], access: str, resource: str, name: str) -> bool | None:
+def allows(rules: Iterable[AclRule], access: str, resource: str, name: str) -> bool | None:
     """An exact name beats any prefix, and a longer prefix a shorter one. None when no rule speaks of it."""
     matching = [
         rule
@@ -79,12 +79,12 @@ def allows(rules: Iterable[Rule], access: str, resource: str, name: str) -> bool
     return granted
 
 
-def _best_allows(matching: list[Rule], access: str) -> bool:
+def _best_allows(matching: list[AclRule], access: str) -> bool:
     best = max(matching, key=lambda rule: (not rule.is_prefix, len(rule.name), _PRECEDENCE.index(rule.access)))
     return best.access != "deny" and access in _PRECEDENCE[: _PRECEDENCE.index(best.access) + 1]
 
 
-def parse_rules(text: str, here: Tenancy = _DEFAULT, home: Tenancy | None = None) -> list[Rule]:
+def parse_rules(text: str, here: Tenancy = _DEFAULT, home: Tenancy | None = None) -> list[AclRule]:
     """The rules that count `here`, of a policy that is kept in `home`.
 
     Policies are HCL 1 of a tiny grammar. A full HCL parser takes seconds to start, and refuses some of them."""
@@ -95,7 +95,7 @@ def parse_rules(text: str, here: Tenancy = _DEFAULT, home: Tenancy | None = None
         raise Unknown(_UNREADABLE) from error
 
 
-def _rule(path: tuple[str, ...], access: str, here: Tenancy, home: Tenancy) -> Rule | None:
+def _rule(path: tuple[str, ...], access: str, here: Tenancy, home: Tenancy) -> AclRule | None:
     if access not in _PRECEDENCE:
         raise ValueError(access)
     blocks = {scope: (name, False) for scope, name in home._asdict().items()}
@@ -109,9 +109,9 @@ def _rule(path: tuple[str, ...], access: str, here: Tenancy, home: Tenancy) -> R
     if min(closeness) < 0:
         return None
     if len(path) == 1:
-        return Rule(path[0], "", True, access, closeness)
+        return AclRule(path[0], "", True, access, closeness)
     if len(path) == 3 and path[2] == "policy":
-        return Rule(resource, path[1], path[0].endswith("_prefix"), access, closeness)
+        return AclRule(resource, path[1], path[0].endswith("_prefix"), access, closeness)
     return None
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.acl.grants import identities_of, rules_of
 from meshbot.facts.acl.logins import Login
-from meshbot.facts.acl.rules import NAMED_RESOURCES, UNNAMED_RESOURCES, Rule, allows
+from meshbot.facts.acl.rules import NAMED_RESOURCES, UNNAMED_RESOURCES, AclRule, allows
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
@@ -275,8 +275,8 @@ class Token(View):
 
     def names_service(self, name: str) -> bool:
         """Whether a rule of it grants write on exactly this service, not on a prefix."""
-        return Rule("service", name, False, "write") in self.rules
+        return AclRule("service", name, False, "write") in self.rules
 
     @cached_property
-    def rules(self) -> list[Rule]:
+    def rules(self) -> list[AclRule]:
         return rules_of(self.mesh, self.doc)

@@ -39,7 +39,7 @@ def _address(mesh: Mesh, doc: Doc, name: str) -> Address:
     return Address(doc.text("Service") or name, doc.text("ServiceSubset"), next(filter(None, places), None))
 
 
-class Target(Fact):
+class ChainTarget(Fact):
     """A service of this datacenter, or a subset of it, that gets a share of some service's traffic."""
 
     def __init__(self, mesh: Mesh, address: Address, origin: Origin | None, subset: Doc | None, fails_over: bool):
@@ -119,7 +119,7 @@ class Target(Fact):
         )
 
 
-class Hop(Fact):
+class ChainHop(Fact):
     """A service along a discovery chain."""
 
     def __init__(self, service: Service, named_in: Doc | None) -> None:
@@ -172,19 +172,19 @@ class Routing(Fact):
         return Listing(ROUTING_KINDS).map(lambda kind: self._entry(kind, self._name))
 
     @fact
-    def hops(self) -> Listing[Hop]:
+    def hops(self) -> Listing[ChainHop]:
         """The services whose protocols must agree, in the order in which Consul compares them."""
         local = self._steps.where(lambda step: not step.address.elsewhere).unique(lambda step: step.address.name)
-        return local.map(lambda step: Hop(self._mesh.service(step.address.name), step.named_in))
+        return local.map(lambda step: ChainHop(self._mesh.service(step.address.name), step.named_in))
 
     @fact
-    def listed_targets(self) -> Listing[Target]:
+    def listed_targets(self) -> Listing[ChainTarget]:
         """Where its traffic goes in this datacenter, going by the entries."""
         ends = self._steps.where(lambda step: step.gets_traffic and not step.address.elsewhere)
         return ends.unique(lambda step: step.address).map(self._walked_target).where(self._is_meant)
 
     @fact
-    def targets(self) -> Listing[Target]:
+    def targets(self) -> Listing[ChainTarget]:
         """The same, from the chain that Consul compiled, unless files are to be judged."""
         if self._mesh.files_only or self._mesh.entry_files:
             return self.listed_targets
@@ -207,27 +207,27 @@ class Routing(Fact):
         return not (self.splitter or self.resolver or self._mesh.service(self._name).has_a_trace)
 
     @fact
-    def subsets(self) -> Listing[Target]:
+    def subsets(self) -> Listing[ChainTarget]:
         """Every subset that its resolver defines, used or not."""
         names = self.resolver.doc.names("Subsets") if self.resolver else ()
         return Listing(names).map(lambda name: self._walked_target(_Step(Address(self._name, name), None, True)))
 
-    def _is_meant(self, target: Target) -> bool:
+    def _is_meant(self, target: ChainTarget) -> bool:
         return target.name != self._name or not self.only_routes
 
     def _entry(self, kind: str, name: str) -> Entry | None:
         return self._mesh.inventory.entry(kind, name)
 
-    def _compiled_target(self, chain: Doc, resolver: Doc) -> Target | None:
+    def _compiled_target(self, chain: Doc, resolver: Doc) -> ChainTarget | None:
         doc = chain.required("Targets", resolver.required_text("Target"))
         local = doc.text("Datacenter") == chain.text("Datacenter")
         scoped = Doc({**doc.data, "Datacenter": None}, lambda _: doc.origin)
         address = _address(self._mesh, scoped, self._name)
         if not local or address.elsewhere or doc.flag("External"):
             return None
-        return Target(self._mesh, address, doc.origin, doc.child("Subset"), resolver.child("Failover").exists)
+        return ChainTarget(self._mesh, address, doc.origin, doc.child("Subset"), resolver.child("Failover").exists)
 
-    def _walked_target(self, step: _Step) -> Target | None:
+    def _walked_target(self, step: _Step) -> ChainTarget | None:
         name, subset, _ = step.address
         defaults, resolver = self._entry("service-defaults", name), self._entry("service-resolver", name)
         if defaults and defaults.doc.text("ExternalSNI"):
@@ -235,7 +235,7 @@ class Routing(Fact):
         definition = resolver.doc.child("Subsets", subset) if resolver and subset else None
         cited = definition if definition and definition.exists else step.named_in
         fails_over = resolver is not None and _failover(resolver, subset).exists
-        return Target(self._mesh, step.address, cited.origin if cited else None, definition, fails_over)
+        return ChainTarget(self._mesh, step.address, cited.origin if cited else None, definition, fails_over)
 
     @cached_property
     def _steps(self) -> Listing[_Step]:

@@ -18,7 +18,7 @@ class EditError(InputError):
 
 
 @dataclass(frozen=True)
-class Step:
+class PathStep:
     field: Field
     selector: str | None = None
 
@@ -27,7 +27,7 @@ class Step:
 class Change:
     """Sets or removes one value. If the last step is a block or a map, setting it only makes sure that it is there."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[PathStep, ...]
     value: Any = None
     remove: bool = False
 
@@ -43,7 +43,7 @@ def changes_of(action: Mapping[str, Any]) -> list[Change]:
     path = action.get("remove") or action.get("set")
     if not isinstance(path, str) or (not action.get("remove") and action.get("to") is None):
         raise EditError('A job edit needs "set" and "to", or "remove".')
-    steps: tuple[Step, ...] = ()
+    steps: tuple[PathStep, ...] = ()
     parent = Field(scope_name(action), "", "block", scope_name(action))
     while path:
         # A map's key may hold dots, so it is the whole rest of the path.
@@ -55,9 +55,9 @@ def changes_of(action: Mapping[str, Any]) -> list[Change]:
     return [Change(steps, remove=True)] if action.get("remove") else list(_spread(steps, action["to"]))
 
 
-def _step(parent: Field, name: str, selector: str | None = None) -> Step:
+def _step(parent: Field, name: str, selector: str | None = None) -> PathStep:
     if parent.shape == "map":
-        return Step(Field(name, name, "value", parent.type))
+        return PathStep(Field(name, name, "value", parent.type))
     fields = parent.block.fields if parent.is_block else {}
     field = fields.get(name)
     if field is None or field.shape == "ignored":
@@ -65,10 +65,10 @@ def _step(parent: Field, name: str, selector: str | None = None) -> Step:
         raise EditError(f'A job edit cannot change "{name}" in "{parent.name}".{did_you_mean(name, others)}')
     if selector and not (field.shape in ("list", "keyed") and field.block.selector_key):
         raise EditError(f'A job edit cannot select a "{name}" with brackets.')
-    return Step(field, selector)
+    return PathStep(field, selector)
 
 
-def _spread(steps: tuple[Step, ...], value: Any) -> Iterator[Change]:
+def _spread(steps: tuple[PathStep, ...], value: Any) -> Iterator[Change]:
     last = steps[-1]
     if last.field.shape == "value":
         yield Change(steps, value)
@@ -88,7 +88,7 @@ def _spread(steps: tuple[Step, ...], value: Any) -> Iterator[Change]:
             yield from _spread((*steps, step), inner)
 
 
-def members(parent: Mapping[str, Any], step: Step) -> list[Pointer]:
+def members(parent: Mapping[str, Any], step: PathStep) -> list[Pointer]:
     """Where in `parent` the things that a step selects are."""
     field = step.field
     found: list[Pointer] = []
@@ -146,7 +146,7 @@ def scope_of(job: Mapping[str, Any], action: Mapping[str, Any]) -> Pointer:
 
 
 def _children(job: Mapping[str, Any], parents: list[Pointer], block: str, name: str, selector: Any) -> list[Pointer]:
-    step = Step(BLOCKS[block].fields[name], selector or None)
+    step = PathStep(BLOCKS[block].fields[name], selector or None)
     return [(*parent, *place) for parent in parents for place in members(at(job, parent), step)]
 
 

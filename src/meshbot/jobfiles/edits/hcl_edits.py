@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from meshbot.jobfiles.document import Document, Pointer, at
-from meshbot.jobfiles.edits.actions import Change, EditError, Step, changes_of, members, scope_of
+from meshbot.jobfiles.edits.actions import Change, EditError, PathStep, changes_of, members, scope_of
 from meshbot.jobfiles.edits.hcl_text import IDENTIFIER, render, value_text
 from meshbot.jobfiles.edits.job_edits import apply_change, only
 from meshbot.jobfiles.edits.text_edits import indent_unit, insert_hcl, is_folded, remove_item, replace_value, unfold
@@ -42,7 +42,7 @@ def _next_text(document: Document, pointer: Pointer, change: Change) -> str:
     return text
 
 
-def _edit_value(document: Document, pointer: Pointer, step: Step, change: Change) -> str:
+def _edit_value(document: Document, pointer: Pointer, step: PathStep, change: Change) -> str:
     text, block = document.text, at(document.data, pointer)
     wanted = dict(block)
     apply_change(wanted, Change((step,), change.value, change.remove))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from meshbot.jobfiles.edits.actions import Change, Step
+from meshbot.jobfiles.edits.actions import Change, PathStep
 from meshbot.jobfiles.spec import NANOSECONDS, Field, convert
 
 PLACEHOLDER = re.compile(r"<[\w .:/|-]+>")
@@ -69,7 +69,7 @@ def value_text(attribute: Field, value: Any, unit: str = "  ") -> str:
 @dataclass
 class _Draft:
     value: Any = None
-    inner: "dict[Step, _Draft]" = field(default_factory=dict)
+    inner: "dict[PathStep, _Draft]" = field(default_factory=dict)
 
 
 def render(changes: Sequence[Change], unit: str = "  ") -> str:
@@ -96,7 +96,7 @@ def _rows(parent: _Draft, unit: str) -> list[str]:
     return rows
 
 
-def _block_text(step: Step, draft: _Draft, unit: str) -> str:
+def _block_text(step: PathStep, draft: _Draft, unit: str) -> str:
     header, rows = step.field.name, _rows(draft, unit)
     if step.field.shape == "map":
         needs_object = not step.field.as_block or any(row.startswith('"') for row in rows)
@@ -105,6 +105,6 @@ def _block_text(step: Step, draft: _Draft, unit: str) -> str:
         header += " " + quote(step.selector or "<name>")
     elif step.selector and (named_by := step.field.block.named_by):
         naming = step.field.block.fields[named_by]
-        if Step(naming) not in draft.inner:
+        if PathStep(naming) not in draft.inner:
             rows.insert(0, f"{named_by} = {value_text(naming, step.selector)}")
     return enclose(header + " {", rows, "}", unit)

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from meshbot.jobfiles.document import Pointer, at
-from meshbot.jobfiles.edits.actions import Change, EditError, Step, changes_of, members, scope_name, scope_of
+from meshbot.jobfiles.edits.actions import Change, EditError, PathStep, changes_of, members, scope_name, scope_of
 from meshbot.jobfiles.edits.hcl_text import render
 from meshbot.jobfiles.readers.normal_form import expand_constraint, file_identities, file_ports
 from meshbot.jobfiles.spec import Field, convert
@@ -52,7 +52,7 @@ def apply_change(parent: dict[str, Any], change: Change, holder: str = "") -> No
             file_identities(parent)
 
 
-def only(found: list[Pointer], step: Step) -> Pointer:
+def only(found: list[Pointer], step: PathStep) -> Pointer:
     if len(found) > 1:
         raise EditError(f'The job has several "{step.field.name}" blocks that the edit could mean.')
     return found[0]
@@ -65,7 +65,7 @@ def _converted(field: Field, value: Any) -> Any:
         raise EditError(f'In a job edit, "{field.name}" {error}.') from error
 
 
-def _create(parent: dict[str, Any], step: Step) -> dict[str, Any]:
+def _create(parent: dict[str, Any], step: PathStep) -> dict[str, Any]:
     field = step.field
     block: dict[str, Any] = {}
     if field.shape in ("map", "block"):
