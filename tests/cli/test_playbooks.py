@@ -184,6 +184,6 @@ def test_a_playbook_with_no_examples_is_not_said_to_pass(team):
 
 
 def test_built_in_playbooks_are_tested_by_id_or_path():
-    result = run("playbooks", "test", "sidecar-wrong-local-port", BUILT_IN / "symptoms" / "no-route.yaml")
+    result = run("playbooks", "test", "sidecar-wrong-local-port", BUILT_IN / "symptoms/traffic/no-route.yaml")
     assert result.exit_code == 0
     assert result.output.endswith("of 2 playbooks: all passed.\n")

@@ -7,7 +7,7 @@ from collections import defaultdict
 from meshbot.authoring.description import symptoms_of
 from meshbot.authoring.schema import json_schema
 from meshbot.paste.records import one_line
-from meshbot.playbooks.library import load_playbooks
+from meshbot.playbooks.library import BUILT_IN, load_playbooks
 from tests.docs.markdown import ROOT, link, prose, table
 
 _TYPE_NAMES = {"string": "text", "integer": "number", "object": "keys and values"}
@@ -28,6 +28,10 @@ def proofs(folder=ROOT / "tests" / "lab"):
     return dict(files)
 
 
+def source_link(playbooks, playbook_id):
+    return f"[{playbook_id}](../../{playbooks.paths[playbook_id].relative_to(BUILT_IN.parent)})"
+
+
 def symptoms_page():
     playbooks = load_playbooks()
     yield "# Symptoms"
@@ -36,7 +40,7 @@ def symptoms_page():
         yield f"## {symptom_id}"
         yield f"**{prose(symptom.title)}.** {prose(symptom.explanation)}"
         yield f"```text\n{one_line(symptom.tests.examples[0].text).strip('` ')}\n```"
-        causes = (f"[{each.id}](../../playbooks/causes/{each.id}.yaml)" for each in playbooks.causes_of(symptom))
+        causes = (source_link(playbooks, each.id) for each in playbooks.causes_of(symptom))
         yield f"Causes: {', '.join(causes) or 'none'}."
         if symptom.value_names:
             yield f"Values: {', '.join(f'`paste.{name}`' for name in sorted(symptom.value_names))}."
@@ -58,7 +62,7 @@ def causes_page():
         ("Cause", "Fault", "For each", "Symptoms", "Evidence that it works"),
         (
             (
-                f"[{cause_id}](../../playbooks/causes/{cause_id}.yaml)",
+                source_link(playbooks, cause_id),
                 cause.title,
                 cause.for_each,
                 ", ".join(link(each.id, "symptoms.md") for each in symptoms_of(playbooks, cause)),

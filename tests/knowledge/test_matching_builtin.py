@@ -14,7 +14,7 @@ from meshbot.yamlfile import YamlFile
 from tests.paste.forms import FORMS, healthy_log
 
 FOLDER = Path(__file__).parents[2] / "playbooks" / "symptoms"
-SYMPTOMS = [YamlFile(path).parse(Symptom, id=path.stem) for path in sorted(FOLDER.glob("*.yaml"))]
+SYMPTOMS = [YamlFile(path).parse(Symptom, id=path.stem) for path in sorted(FOLDER.rglob("*.yaml"))]
 MATCHER = Matcher(SYMPTOMS)
 EXAMPLES = [example.text for symptom in SYMPTOMS for example in symptom.tests.examples]
 RESET = "upstream connect error or disconnect/reset before headers. reset reason: "

@@ -134,6 +134,11 @@ def _keys_of(model: type[BaseModel]) -> set[str]:
     return {each.alias or name for name, each in model.model_fields.items()}
 
 
+def _by_id(path: Path) -> str:
+    """The folder of a built-in playbook has no say in the order of answers."""
+    return path.name
+
+
 def playbook_files(location: Path) -> list[Path]:
     """A file itself, or the YAML files at any depth of a folder, leaving out hidden ones."""
     try:
@@ -145,7 +150,7 @@ def playbook_files(location: Path) -> list[Path]:
         next(location.iterdir(), None)
         return [
             path
-            for path in sorted(location.rglob("*"))
+            for path in sorted(location.rglob("*"), key=_by_id if location.is_relative_to(BUILT_IN) else None)
             if path.suffix.lower() in ENDINGS
             and not any(part.startswith(".") for part in path.relative_to(location).parts)
             and not path.is_dir()
