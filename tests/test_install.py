@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from tests.fakemesh import REFUSED
+from tests.support.fakemesh import REFUSED
 
 pytestmark = pytest.mark.install
 

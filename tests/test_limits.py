@@ -22,9 +22,9 @@ from meshbot.sources import snapshot
 from meshbot.sources.envoy.dumps import MAX_DUMP_BYTES
 from meshbot.sources.http.replies import MAX_LISTING_BYTES, MAX_VALUES, weight_of
 from meshbot.textfile import MEGABYTE
-from tests.fakemesh import REFUSED, WRONG_PORT, FakeMesh
-from tests.sources import faultproxy as faults
 from tests.sources.asking import Bot, settings_for, with_config
+from tests.support import faultproxy as faults
+from tests.support.fakemesh import REFUSED, WRONG_PORT, FakeMesh
 
 CAPPED = """
 import resource

@@ -10,9 +10,9 @@ from click.testing import CliRunner
 from meshbot.cli.main import cli
 from meshbot.redact import REDACTED
 from meshbot.simulator.answers import SimulatedReply
-from tests.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
-from tests.paste.secret_forms import SECRET_FORMS, fill, make_secret
+from tests.redact.secret_forms import SECRET_FORMS, fill, make_secret
 from tests.sources.asking import playbooks
+from tests.support.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
 
 PEM = "-----BEGIN EC PRIVATE KEY-----\n@@\n-----END EC PRIVATE KEY-----"
 FORMS = [*SECRET_FORMS, ("word", PEM), ("word", "using hvs.@@"), ("uuid", "Authorization: Bearer @@")]

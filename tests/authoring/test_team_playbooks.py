@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.authoring.running import run
-from tests.fakemesh import REFUSED, WRONG_PORT, FakeMesh
+from tests.support.fakemesh import REFUSED, WRONG_PORT, FakeMesh
 
 SYMPTOM = """\
 schema: 1

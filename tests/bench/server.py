@@ -8,7 +8,7 @@ import sys
 from aiohttp import web
 
 from meshbot.simulator.answers import answer
-from tests.meshes import large_mesh, mesh_of
+from tests.support.meshes import large_mesh, mesh_of
 
 DELAY = 0.02
 SERVICES = 1000

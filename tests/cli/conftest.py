@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from meshbot.cli.main import cli
-from tests.fakemesh import FakeMesh
+from tests.support.fakemesh import FakeMesh
 
 
 @pytest.fixture

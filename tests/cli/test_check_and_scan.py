@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from meshbot.simulator.answers import SimulatedReply
-from tests.fakemesh import NO_LOCAL_PORT, WRONG_PORT
+from tests.support.fakemesh import NO_LOCAL_PORT, WRONG_PORT
 
 both = pytest.mark.parametrize("command", [["check", "web"], ["scan"]], ids=["check", "scan"])
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import pytest
 
 from meshbot.cli.main import COMMANDS
-from tests.fakemesh import REFUSED
+from tests.support.fakemesh import REFUSED
 
 MESHBOT = [sys.executable, "-m", "meshbot"]
 PRINTING = [

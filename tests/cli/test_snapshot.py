@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from meshbot.simulator.answers import SimulatedReply
-from tests.fakemesh import REFUSED, WRONG_PORT
+from tests.support.fakemesh import REFUSED, WRONG_PORT
 
 RELEASED = Path(__file__).with_name("snapshots")
 INTERRUPTED_WRITE = """

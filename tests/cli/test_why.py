@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from meshbot.simulator.description import GivenJob, job_from
-from tests.fakemesh import NO_LOCAL_PORT, REFUSED, WRONG_PORT
+from tests.support.fakemesh import NO_LOCAL_PORT, REFUSED, WRONG_PORT
 
 MISMATCH = 'service "billing" has protocol "tcp", which does not match defined listener protocol "grpc"'
 

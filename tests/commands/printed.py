@@ -12,7 +12,7 @@ from meshbot.language.aim import Aim
 from meshbot.merging import merged
 from meshbot.simulator.answers import SimulatedReply
 from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
-from tests.meshes import built_in_playbooks, only
+from tests.support.meshes import built_in_playbooks, only
 
 ELSEWHERE = Aim(region="west", datacenter="dc1", partition="retail", namespace="shop")
 

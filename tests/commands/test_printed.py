@@ -10,7 +10,7 @@ from meshbot.facts.core.values import Version
 from meshbot.yamlfile import YamlFile
 from tests.commands import printed
 from tests.commands.printed import ELSEWHERE, Printed
-from tests.meshes import built_in_playbooks
+from tests.support.meshes import built_in_playbooks
 
 CONSUL = YamlFile(Path(__file__).with_name("consul_flags.yaml")).data
 # On both sides of each version that changed a command in use.

@@ -9,7 +9,7 @@ from meshbot.playbooks.cause import CauseTest, FixStep
 from meshbot.playbooks.validation import mistakes_in
 from meshbot.simulator.description import GivenJob, job_from
 from tests.commands.printed import ELSEWHERE, findings_of
-from tests.meshes import NO_LOCAL_PORT, built_in_playbooks, only
+from tests.support.meshes import NO_LOCAL_PORT, built_in_playbooks, only
 
 CAUSES = built_in_playbooks().causes
 UPSTREAM = "connect.sidecar_service.proxy.upstreams[api]"

@@ -3,7 +3,7 @@
 import pytest
 
 from meshbot.jobfiles.edits.job_edits import apply_to_job
-from tests.lab import jobs, unharmed
+from tests.lab.harness import jobs, unharmed
 
 JOB = jobs.app("web", static=8000, upstreams={"api": 9001, "db": 9002})
 UPSTREAMS = "connect.sidecar_service.proxy.upstreams"

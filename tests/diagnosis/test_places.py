@@ -9,7 +9,7 @@ from meshbot.merging import merged
 from meshbot.report.model import Status
 from meshbot.simulator.answers import SimulatedReply
 from meshbot.simulator.example_runner import answering_from
-from tests.meshes import bot_on, mesh_of
+from tests.support.meshes import bot_on, mesh_of
 
 EU = "0e000000-0000-4000-8000-000000000001"
 AWAY = ("shop", "cart")

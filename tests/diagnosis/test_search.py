@@ -4,8 +4,8 @@ from meshbot import Question
 from meshbot.report.layout import lay_out
 from meshbot.report.model import Status
 from meshbot.report.text import as_text
-from tests.fakemesh import NO_LOCAL_PORT, REFUSED
-from tests.meshes import bot_on, large_mesh
+from tests.support.fakemesh import NO_LOCAL_PORT, REFUSED
+from tests.support.meshes import bot_on, large_mesh
 
 FAILURE = "upstream connect error or disconnect/reset before headers. reset reason: remote connection failure"
 

@@ -22,7 +22,7 @@ from meshbot.sources.kinds import consul, nomad
 from meshbot.sources.pruning import Wanted, pruned
 from meshbot.sources.resources import Kind, Reading
 from meshbot.sources.snapshot import Snapshot
-from tests.meshes import bot_on, built_in_playbooks, only
+from tests.support.meshes import bot_on, built_in_playbooks, only
 
 KINDS = {
     kind.name: kind

@@ -2,8 +2,8 @@ import pytest
 
 from meshbot import Question
 from meshbot.simulator.placement import stable_id
-from tests.fakemesh import NO_LOCAL_PORT, REFUSED
-from tests.meshes import bot_on
+from tests.support.fakemesh import NO_LOCAL_PORT, REFUSED
+from tests.support.meshes import bot_on
 
 CAUSE = "sidecar-wrong-local-port"
 BOTH = {"jobs": {"api": NO_LOCAL_PORT, "other": {**NO_LOCAL_PORT, "namespace": "team"}}}

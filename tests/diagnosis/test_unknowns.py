@@ -6,8 +6,8 @@ from meshbot import Question
 from meshbot.report.model import Status
 from meshbot.simulator.answers import SimulatedReply
 from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
-from tests.fakemesh import REFUSED, WRONG_PORT
-from tests.meshes import bot_on, built_in_playbooks, only, verdicts
+from tests.support.fakemesh import REFUSED, WRONG_PORT
+from tests.support.meshes import bot_on, built_in_playbooks, only, verdicts
 
 FAULTS = (Status.CONFIRMED, Status.LIKELY)
 

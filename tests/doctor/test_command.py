@@ -14,10 +14,10 @@ from click.testing import CliRunner
 from meshbot.cli.main import cli
 from meshbot.playbooks.library import load_playbooks
 from meshbot.simulator.answers import SimulatedReply
-from tests.fakemesh import FakeMesh
-from tests.slack.standin import StandIn
 from tests.sources.asking import playbooks, server_tls, with_config
-from tests.sources.faultproxy import FaultProxy, hanging, refusing
+from tests.support.fakemesh import FakeMesh
+from tests.support.faultproxy import FaultProxy, hanging, refusing
+from tests.support.slack_standin import StandIn
 
 DENIED = SimulatedReply(403, b"Permission denied")
 

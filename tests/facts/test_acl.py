@@ -6,8 +6,8 @@ from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
 from meshbot.diagnosis.commands.question import Question
 from meshbot.report.model import Status
-from tests.fakemesh import FakeMesh
-from tests.meshes import bot_on
+from tests.support.fakemesh import FakeMesh
+from tests.support.meshes import bot_on
 
 ACCESSOR = "7c1d9e20-55aa-4b10-8c33-0123456789ab"
 TOKENS = "consul /v1/acl/tokens"

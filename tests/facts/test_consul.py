@@ -9,12 +9,12 @@ from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
 from meshbot.diagnosis.commands.question import Question
 from meshbot.simulator.answers import SimulatedReply, answer
-from tests.certificates import ca_certificate
-from tests.fakemesh import FakeMesh
-from tests.lab import access
-from tests.lab.api import Api
-from tests.lab.fixtures import lab, scenario  # noqa: F401
-from tests.lab.waiting import wait_for
+from tests.lab.harness import access
+from tests.lab.harness.api import Api
+from tests.lab.harness.fixtures import lab, scenario  # noqa: F401
+from tests.lab.harness.waiting import wait_for
+from tests.support.certificates import ca_certificate
+from tests.support.fakemesh import FakeMesh
 
 NO_CLUSTERS = "cds: add 0 cluster(s), remove 2 cluster(s)"
 OWN = "consul /v1/acl/token/self"

@@ -19,8 +19,8 @@ from meshbot.simulator.example_runner import ExampleBot, answering_from
 from meshbot.simulator.mesh import ExampleMesh
 from meshbot.simulator.proxies import ExampleProxies
 from meshbot.sources.envoy import kinds
-from tests import envoy_pages as written
-from tests.fakemesh import REFUSED, FakeMesh
+from tests.support import envoy_pages as written
+from tests.support.fakemesh import REFUSED, FakeMesh
 
 OFFLINE = Meshbot(load_settings({}))
 ENVOY_CAUSES = {cause.id for cause in OFFLINE.playbooks.causes.values() if rests_on_envoy(cause)}

@@ -12,7 +12,7 @@ from meshbot.facts.envoy.proxy import Envoy
 from meshbot.facts.mesh import Mesh
 from meshbot.sources.envoy.dumps import load_dumps
 from meshbot.sources.envoy.pages import find_pages
-from tests import envoy_pages as written
+from tests.support import envoy_pages as written
 
 OFFLINE = Meshbot(load_settings({}))
 DOMAIN = "0a0b0c0d-1111-4222-8333-444455556666.consul"

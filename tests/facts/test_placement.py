@@ -9,7 +9,7 @@ from meshbot.facts.nomad.cluster import MAX_UNPLACED_JOBS
 from meshbot.report.model import Status
 from meshbot.sources.kinds import nomad
 from meshbot.sources.resources import Reading
-from tests.meshes import bot_on, verdicts
+from tests.support.meshes import bot_on, verdicts
 
 
 def allocation(name, status, version=1, node="a", **more):

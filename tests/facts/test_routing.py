@@ -5,7 +5,7 @@ import pytest
 from meshbot import Question
 from meshbot.facts.core.values import Unknown
 from meshbot.facts.traffic.timeouts import milliseconds
-from tests.meshes import bot_on, built_in_playbooks, large_mesh, only
+from tests.support.meshes import bot_on, built_in_playbooks, large_mesh, only
 
 
 @pytest.mark.parametrize(

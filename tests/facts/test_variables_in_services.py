@@ -9,7 +9,7 @@ from meshbot.facts.mesh import Mesh
 from meshbot.report.model import Status
 from meshbot.sources.kinds import nomad
 from meshbot.sources.resources import Reading
-from tests.meshes import bot_on, verdicts
+from tests.support.meshes import bot_on, verdicts
 
 
 def service_of_a_task(name, *, job=None, group=None, task=None):

@@ -11,8 +11,8 @@ from meshbot.diagnosis.commands import intake
 from meshbot.diagnosis.commands.intake import take_in
 from meshbot.history.gist import gist_of, history_text, without_quotes
 from meshbot.playbooks.library import load_playbooks
-from tests.fakemesh import REFUSED, FakeMesh
 from tests.history.pastes import SECRETS, around
+from tests.support.fakemesh import REFUSED, FakeMesh
 
 PLAYBOOKS = load_playbooks(())
 UNKNOWN = "error: the widget quota is exceeded"

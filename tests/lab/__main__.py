@@ -6,8 +6,8 @@ import subprocess
 
 import click
 
-from tests.lab import demo, install, lifecycle
-from tests.lab.errors import LabError
+from tests.lab.harness import demo, install, lifecycle
+from tests.lab.harness.errors import LabError
 
 
 @click.group(help=__doc__)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab.fixtures import lab, scenario  # noqa: F401
+from tests.lab.harness.fixtures import lab, scenario  # noqa: F401
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects

@@ -1,7 +1,7 @@
 """A Consul with ACLs off allows every call, and hides nothing."""
 
-from tests.lab import reports
-from tests.lab.waiting import wait_for
+from tests.lab.harness import reports
+from tests.lab.harness.waiting import wait_for
 
 
 def test_a_call_needs_no_intention_and_an_empty_list_proves_absence(lab, scenario):

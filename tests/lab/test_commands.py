@@ -8,8 +8,8 @@ import pytest
 from meshbot.diagnosis.findings.entry_writes import _CREATE
 from tests.commands import printed
 from tests.commands.test_printed import refusal
-from tests.lab import actions, install, jobs, reports
-from tests.lab.waiting import wait_for
+from tests.lab.harness import actions, install, jobs, reports
+from tests.lab.harness.waiting import wait_for
 
 PROGRAMS = {
     "nomad-old": install.nomad_binary(install.OLD_NOMAD_VERSION),

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import trustme
 
-from tests.certificates import ca_certificate
-from tests.lab import jobs, reports
-from tests.lab.waiting import wait_for
+from tests.lab.harness import jobs, reports
+from tests.lab.harness.waiting import wait_for
+from tests.support.certificates import ca_certificate
 
 
 def failure_of(lab, *command, env):

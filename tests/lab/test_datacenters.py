@@ -2,8 +2,8 @@
 
 import copy
 
-from tests.lab import jobs, reports
-from tests.lab.waiting import wait_for
+from tests.lab.harness import jobs, reports
+from tests.lab.harness.waiting import wait_for
 
 
 def with_a_wan_port(scenario, datacenter):

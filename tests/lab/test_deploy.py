@@ -14,12 +14,12 @@ import httpx
 import pytest
 import trustme
 
-from tests.lab import configs, jobs, network, reports
-from tests.lab.lab import MESHBOT
-from tests.lab.scenario import expect, host_port
-from tests.lab.waiting import wait_for
+from tests.lab.harness import configs, jobs, network, reports
+from tests.lab.harness.lab import MESHBOT
+from tests.lab.harness.scenario import expect, host_port
+from tests.lab.harness.waiting import wait_for
 from tests.slack.people import Person
-from tests.slack.standin import StandIn
+from tests.support.slack_standin import StandIn
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 BASIC = {"nomad": ["nomad-basic"], "consul": ["consul-basic"]}

@@ -4,12 +4,12 @@ import secrets
 
 import pytest
 
-from tests.lab import actions, jobs, reports
-from tests.lab import envoy_routes as routes
-from tests.lab.configs import CNI_PATH_WITH_CONSUL_CNI, NODE_IP
-from tests.lab.scenario import expect
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness import envoy_routes as routes
+from tests.lab.harness.configs import CNI_PATH_WITH_CONSUL_CNI, NODE_IP
+from tests.lab.harness.scenario import expect
+from tests.lab.harness.waiting import wait_for
 from tests.lab.test_transparent_proxy import envoy_workload
-from tests.lab.waiting import wait_for
 
 LIMIT = "upstream-limit-reached"
 

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from tests.lab import actions, jobs, reports
-from tests.lab import envoy_routes as routes
-from tests.lab.scenario import expect
-from tests.lab.waiting import wait_for
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness import envoy_routes as routes
+from tests.lab.harness.scenario import expect
+from tests.lab.harness.waiting import wait_for
 
 NOT_LISTENING = "app-not-listening"
 WRONG_PORT = "sidecar-wrong-local-port"

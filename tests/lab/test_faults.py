@@ -3,8 +3,8 @@
 import time
 
 from meshbot.sources.kinds import nomad
-from tests.lab import jobs
-from tests.lab.waiting import wait_for
+from tests.lab.harness import jobs
+from tests.lab.harness.waiting import wait_for
 from tests.sources.asking import read
 
 

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from tests.knowledge.test_gateway_files import ingress, listener, service, terminating
-from tests.lab import actions, jobs, reports
-from tests.lab.api import ApiError
-from tests.lab.configs import NODE_IP
-from tests.lab.scenario import expect, host_port
-from tests.lab.waiting import wait_for
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness.api import ApiError
+from tests.lab.harness.configs import NODE_IP
+from tests.lab.harness.scenario import expect, host_port
+from tests.lab.harness.waiting import wait_for
+from tests.playbooks.test_gateway_files import ingress, listener, service, terminating
 
 
 @pytest.fixture

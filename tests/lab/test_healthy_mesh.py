@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.lab import access, jobs, reports
-from tests.lab.scenario import expect
-from tests.lab.waiting import wait_for
+from tests.lab.harness import access, jobs, reports
+from tests.lab.harness.scenario import expect
+from tests.lab.harness.waiting import wait_for
 
 
 @pytest.mark.alone

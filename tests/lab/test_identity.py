@@ -5,10 +5,10 @@ import uuid
 
 import pytest
 
-from tests.lab import access, actions, jobs, reports, tokens
-from tests.lab.api import Api
-from tests.lab.scenario import expect
-from tests.lab.waiting import wait_for
+from tests.lab.harness import access, actions, jobs, reports, tokens
+from tests.lab.harness.api import Api
+from tests.lab.harness.scenario import expect
+from tests.lab.harness.waiting import wait_for
 
 
 def login_failure(scenario, job):

@@ -14,7 +14,7 @@ from meshbot.jobfiles.spec import BLOCKS
 from tests.jobfiles import awkward, cases
 from tests.jobfiles.cases import SAMPLES, apply_diff, config_of, in_groups, job_with, read_one, written
 from tests.jobfiles.example_edits import EXAMPLES, edits_of
-from tests.lab import install
+from tests.lab.harness import install
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.cli.test_lint import APP, GATEWAY, ROUTER, SOUND_APP
-from tests.lab import install, reports
+from tests.lab.harness import install, reports
 
 NO_NOMAD_ON_PATH = {"PATH": install.SYSTEM_PATH}
 

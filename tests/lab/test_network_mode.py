@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from tests.lab import actions, jobs, reports
-from tests.lab.configs import CNI_WITH_PORTMAP, CNI_WITHOUT_PORTMAP, CONSUL_SHIM_PORT, NODE_IP
-from tests.lab.install import NOMAD_VERSION, OLD_NOMAD_VERSION
-from tests.lab.scenario import expect, host_port, proxy_task
-from tests.lab.waiting import wait_for
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness.configs import CNI_WITH_PORTMAP, CNI_WITHOUT_PORTMAP, CONSUL_SHIM_PORT, NODE_IP
+from tests.lab.harness.install import NOMAD_VERSION, OLD_NOMAD_VERSION
+from tests.lab.harness.scenario import expect, host_port, proxy_task
+from tests.lab.harness.waiting import wait_for
 
 CAUSE = "network-mode-unsupported"
 NEXT_CAUSE = "sidecar-check-wrong-address"

@@ -8,10 +8,10 @@ from uuid import uuid4
 
 import pytest
 
-from tests.lab import actions, configs, jobs, reports
-from tests.lab.configs import CNI_PATH_WITH_CONSUL_CNI, INSIDE
+from tests.lab.harness import actions, configs, jobs, reports
+from tests.lab.harness.configs import CNI_PATH_WITH_CONSUL_CNI, INSIDE
+from tests.lab.harness.waiting import wait_for
 from tests.lab.test_tasks import event_of, failed_allocation
-from tests.lab.waiting import wait_for
 
 
 def placement_failure(scenario, job):

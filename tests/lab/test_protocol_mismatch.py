@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.lab import actions, jobs, reports
-from tests.lab.api import ApiError
-from tests.lab.scenario import expect
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness.api import ApiError
+from tests.lab.harness.scenario import expect
 
 CAUSE = "service-protocol-mismatch"
 

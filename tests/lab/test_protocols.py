@@ -7,9 +7,9 @@ import pytest
 from meshbot.facts.core.values import Need
 from meshbot.facts.mesh import Mesh
 from meshbot.sources.resources import Reading
-from tests.lab import actions, jobs, reports
-from tests.lab.api import ApiError
-from tests.lab.scenario import expect
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness.api import ApiError
+from tests.lab.harness.scenario import expect
 
 
 def refusal(scenario, entry):

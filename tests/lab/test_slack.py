@@ -2,11 +2,11 @@
 
 import asyncio
 
-from tests.lab import actions, jobs, reports
-from tests.lab.scenario import expect, host_port
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness.scenario import expect, host_port
 from tests.slack.people import Person
 from tests.slack.running import serve
-from tests.slack.standin import StandIn
+from tests.support.slack_standin import StandIn
 
 
 async def test_mesh_why_finds_the_wrong_port_and_run_again_sees_it_fixed(lab, scenario, tmp_path):

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.lab import actions, jobs
-from tests.lab.api import Api, ApiError
-from tests.lab.configs import NODE_IP
-from tests.lab.scenario import Scenario, expect, host_port
-from tests.lab.waiting import wait_for
+from tests.lab.harness import actions, jobs
+from tests.lab.harness.api import Api, ApiError
+from tests.lab.harness.configs import NODE_IP
+from tests.lab.harness.scenario import Scenario, expect, host_port
+from tests.lab.harness.waiting import wait_for
 
 
 def test_the_lab_has_no_route_out_and_its_tokens_for_meshbot_cannot_write(lab):

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tests.lab import actions, jobs, reports
-from tests.lab.scenario import expect, proxy_task
-from tests.lab.waiting import wait_for
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness.scenario import expect, proxy_task
+from tests.lab.harness.waiting import wait_for
 
 
 def failed_allocation(scenario, job):

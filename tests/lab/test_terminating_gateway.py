@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.lab import access, actions, jobs, reports, tokens
-from tests.lab.api import Api, ApiError
-from tests.lab.scenario import expect, proxy_task
-from tests.lab.waiting import wait_for
+from tests.lab.harness import access, actions, jobs, reports, tokens
+from tests.lab.harness.api import Api, ApiError
+from tests.lab.harness.scenario import expect, proxy_task
+from tests.lab.harness.waiting import wait_for
 
 CAUSES = (
     "gateway-entry-missing",

@@ -5,11 +5,11 @@ import secrets
 
 import pytest
 
-from tests.lab import actions, jobs, reports
-from tests.lab.configs import CNI_PATH_WITH_CONSUL_CNI, INSIDE
-from tests.lab.scenario import expect
-from tests.lab.tasks import envoy_config as envoy
-from tests.lab.waiting import wait_for
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness.configs import CNI_PATH_WITH_CONSUL_CNI, INSIDE
+from tests.lab.harness.scenario import expect
+from tests.lab.harness.tasks import envoy_config as envoy
+from tests.lab.harness.waiting import wait_for
 
 CAUSE = "tproxy-uid-collision"
 OLDER_ENVOY_SAYS = "upstream connect error or disconnect/reset before headers. reset reason: connection failure"

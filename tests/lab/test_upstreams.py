@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.lab import actions, jobs, reports
-from tests.lab.scenario import expect, proxy_task
-from tests.lab.waiting import wait_for
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness.scenario import expect, proxy_task
+from tests.lab.harness.waiting import wait_for
 
 BIND_PORT = 9001
 

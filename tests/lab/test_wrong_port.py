@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from tests.lab import actions, jobs, reports
-from tests.lab.scenario import expect, host_port
+from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness.scenario import expect, host_port
 
 CAUSE = "sidecar-wrong-local-port"
 OLDER_ENVOY_SAYS = (

@@ -9,11 +9,11 @@ from meshbot.language.typecheck import members_of, result_of
 from meshbot.slack.intake.grammar import parse_command
 from meshbot.sources.resources import Kind
 from meshbot.sources.snapshot import load_snapshot
-from tests.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
 from tests.slack.people import TRIAGE, Person
 from tests.slack.posted import Posted
 from tests.slack.running import PROXY_VARIABLES, InProcess
-from tests.slack.standin import StandIn
+from tests.support.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
+from tests.support.slack_standin import StandIn
 
 __all__ = [
     "FILTERS",

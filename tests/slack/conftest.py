@@ -6,7 +6,7 @@ from meshbot.slack.handlers import repeats as noise
 from tests.slack.mesh import small_mesh
 from tests.slack.people import TRIAGE, Person
 from tests.slack.running import PROXY_VARIABLES, InProcess
-from tests.slack.standin import StandIn
+from tests.support.slack_standin import StandIn
 
 
 @pytest.fixture

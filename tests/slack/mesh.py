@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from meshbot.simulator.answers import SimulatedReply
-from tests.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
+from tests.support.fakemesh import NO_LOCAL_PORT, REFUSED, FakeMesh
 
 __all__ = ["FIX", "PROTOCOL", "REFUSED", "SECRET", "small_mesh"]
 

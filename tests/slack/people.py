@@ -2,7 +2,7 @@
 
 import uuid
 
-from tests.slack.standin import BOT_USER, TEAM, eventually
+from tests.support.slack_standin import BOT_USER, TEAM, eventually
 
 CHANNEL, TRIAGE = "COPS", "CTRIAGE"
 

@@ -10,7 +10,7 @@ import aiohttp
 
 from meshbot.config.settings import load_settings
 from meshbot.slack.server import Server
-from tests.slack.standin import eventually
+from tests.support.slack_standin import eventually
 
 PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.slack.mesh import FIX, REFUSED, SECRET
 from tests.slack.people import CHANNEL, Person
-from tests.slack.standin import eventually
+from tests.support.slack_standin import eventually
 
 
 @pytest.mark.parametrize("http", [False, True], ids=["socket", "http"])

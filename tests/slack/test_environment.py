@@ -6,7 +6,7 @@ import yaml
 from meshbot.config.slack import SlackConfig
 from meshbot.errors import ConfigError
 from meshbot.slack.environment import SCOPES, read_environment
-from tests.slack.standin import MANIFEST
+from tests.support.slack_standin import MANIFEST
 
 TOKENS = {"SLACK_BOT_TOKEN": "xoxb-1\n", "SLACK_APP_TOKEN": "xapp-1"}
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.slack.mesh import FIX, PROTOCOL, REFUSED
 from tests.slack.people import TRIAGE
-from tests.slack.standin import eventually
+from tests.support.slack_standin import eventually
 
 DIAGNOSES = "meshbot_diagnosis_seconds_count"
 

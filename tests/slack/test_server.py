@@ -12,7 +12,7 @@ from meshbot.errors import ConfigError
 from tests.slack.mesh import FIX, REFUSED, SECRET
 from tests.slack.people import Person
 from tests.slack.running import InProcess, serve
-from tests.slack.standin import APP_TOKEN, BOT_TOKEN, eventually
+from tests.support.slack_standin import APP_TOKEN, BOT_TOKEN, eventually
 
 WIDGET_PLAYBOOK = """
 schema: 1

@@ -7,11 +7,11 @@ import re
 import pytest
 
 from meshbot.slack.logs import JsonFormatter
-from tests.envoy_pages import TOKEN, clusters_text, config_dump
 from tests.history.pastes import SECRETS, around
 from tests.slack.mesh import FIX, PROTOCOL, REFUSED
 from tests.slack.people import TRIAGE
 from tests.slack.running import serve
+from tests.support.envoy_pages import TOKEN, clusters_text, config_dump
 
 QUOTED = "Hosts must be unique within a specific listener (listener on port 8080)"
 

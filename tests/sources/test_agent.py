@@ -8,9 +8,9 @@ import time
 import pytest
 
 from meshbot.sources.kinds import consul, nomad
-from tests.fakemesh import FakeMesh
 from tests.sources.asking import read, reader_for, with_config
-from tests.sources.faultproxy import FaultProxy, answering, hanging, leaderless, passing, refusing, slow
+from tests.support.fakemesh import FakeMesh
+from tests.support.faultproxy import FaultProxy, answering, hanging, leaderless, passing, refusing, slow
 
 
 @pytest.fixture

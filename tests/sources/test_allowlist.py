@@ -6,8 +6,8 @@ import pytest
 from meshbot.simulator.answers import SimulatedReply
 from meshbot.sources.http.allowlist import NotAllowed, ReadOnlyTransport
 from meshbot.sources.kinds import consul, nomad
-from tests.fakemesh import FakeMesh
 from tests.sources.asking import read
+from tests.support.fakemesh import FakeMesh
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,9 @@ from meshbot.config.settings import load_settings
 from meshbot.errors import ConfigError, FileError
 from meshbot.simulator.answers import SimulatedReply
 from meshbot.sources.kinds import consul, nomad
-from tests.fakemesh import FakeMesh
 from tests.sources.asking import read, reader_for, server_tls, with_config
-from tests.sources.faultproxy import refusing
+from tests.support.fakemesh import FakeMesh
+from tests.support.faultproxy import refusing
 
 
 @dataclass

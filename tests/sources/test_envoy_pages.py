@@ -6,7 +6,7 @@ from meshbot.errors import FileError
 from meshbot.sources.envoy.dumps import load_dumps
 from meshbot.sources.envoy.pages import Pages, find_pages
 from meshbot.sources.envoy.sockets import sockets_from
-from tests import envoy_pages as written
+from tests.support import envoy_pages as written
 
 
 def load(tmp_path, *texts, **flags):

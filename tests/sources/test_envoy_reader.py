@@ -14,7 +14,7 @@ from meshbot.config.envoy import EnvoyConfig
 from meshbot.config.settings import Cluster
 from meshbot.sources.envoy import kinds, reader
 from meshbot.sources.resources import NoReader
-from tests import envoy_pages as written
+from tests.support import envoy_pages as written
 
 OPEN = EnvoyConfig(metrics_ranges=("192.0.2.0/24",), admin={"web": "web.invalid:19000"})
 ADMIN_STATS = kinds.ADMIN("web", "stats")

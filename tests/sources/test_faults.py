@@ -12,10 +12,10 @@ from meshbot.diagnosis.commands.question import Question
 from meshbot.report.layout import lay_out
 from meshbot.report.model import Status
 from meshbot.report.text import as_text
-from tests.fakemesh import REFUSED, WRONG_PORT, FakeMesh
-from tests.sources import faultproxy as faults
 from tests.sources.asking import Bot, server_tls, settings_for
-from tests.sources.faultproxy import FaultProxy, answering
+from tests.support import faultproxy as faults
+from tests.support.fakemesh import REFUSED, WRONG_PORT, FakeMesh
+from tests.support.faultproxy import FaultProxy, answering
 
 DEADLINE = 2.5
 # The deadline bounds reading. Judging what was read takes a moment more, on a machine that runs other tests too.

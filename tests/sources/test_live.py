@@ -11,8 +11,8 @@ from meshbot.simulator.answers import SimulatedReply
 from meshbot.sources import live
 from meshbot.sources.kinds import consul, nomad
 from meshbot.sources.timing import time_allowed
-from tests.fakemesh import FakeMesh
 from tests.sources.asking import Bot, read, reader_for, settings_for
+from tests.support.fakemesh import FakeMesh
 
 TOKEN = "0b5e55ed-1111-4222-8333-444455556666"
 

@@ -4,13 +4,13 @@ import re
 import tempfile
 from pathlib import Path
 
-from tests.lab import install, jobs
-from tests.lab.errors import LabError
-from tests.lab.lab import MESHBOT
-from tests.lab.scenario import Scenario, expect
-from tests.lab.waiting import wait_for
+from tests.lab.harness import install, jobs
+from tests.lab.harness.errors import LabError
+from tests.lab.harness.lab import MESHBOT
+from tests.lab.harness.scenario import Scenario, expect
+from tests.lab.harness.waiting import wait_for
 
-CHECKOUT = Path(__file__).parents[2]
+CHECKOUT = Path(__file__).parents[3]
 RECORDING = CHECKOUT / "src/meshbot/demo.json"
 SCENARIO_NAME = re.compile(r"[a-z]-x[0-9a-f]{6}\b")
 

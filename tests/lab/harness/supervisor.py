@@ -11,11 +11,11 @@ import uuid
 from functools import partial
 from pathlib import Path
 
-from tests.lab import access, configs, consul_shim, install
-from tests.lab.api import Api
-from tests.lab.configs import INSIDE
-from tests.lab.network import Forwarder
-from tests.lab.waiting import wait_for
+from tests.lab.harness import access, configs, consul_shim, install
+from tests.lab.harness.api import Api
+from tests.lab.harness.configs import INSIDE
+from tests.lab.harness.network import Forwarder
+from tests.lab.harness.waiting import wait_for
 
 AGENT_ENV = {"PATH": f"{INSIDE}/bin:{install.SYSTEM_PATH}"}
 

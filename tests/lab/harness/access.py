@@ -1,6 +1,6 @@
 """ACL set-up: workload identity as `nomad setup consul` makes it, and read-only tokens for meshbot."""
 
-from tests.lab.configs import NOMAD_PORT
+from tests.lab.harness.configs import NOMAD_PORT
 
 AUTH_METHOD = "nomad-workloads"
 

@@ -11,10 +11,10 @@ from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 from meshbot.facts.envoy.proxy import STARTING
-from tests.lab import access, network
-from tests.lab.configs import NODE_IP
-from tests.lab.lab import MESHBOT
-from tests.lab.scenario import proxy_task
+from tests.lab.harness import access, network
+from tests.lab.harness.configs import NODE_IP
+from tests.lab.harness.lab import MESHBOT
+from tests.lab.harness.scenario import proxy_task
 
 METRICS = {"metrics_ranges": [f"{NODE_IP}/32"]}
 _READ_LOGS = '["read-logs", "read-fs"]'

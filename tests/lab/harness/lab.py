@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from tests.lab import configs, install, network
-from tests.lab.api import Api
-from tests.lab.errors import LabError
+from tests.lab.harness import configs, install, network
+from tests.lab.harness.api import Api
+from tests.lab.harness.errors import LabError
 
 MESHBOT = Path(sys.executable).with_name("meshbot")
 
@@ -65,7 +65,7 @@ class Lab:
             "PATH": f"{install.nomad_binary().parent}:{install.CONSUL.parent}:{install.SYSTEM_PATH}",
             "HOME": os.environ.get("HOME", "/"),
             "LANG": "C.UTF-8",
-            "PYTHONPATH": str(Path(__file__).parents[2] / "src"),  # Several checkouts may share one environment.
+            "PYTHONPATH": str(Path(__file__).parents[3] / "src"),  # Several checkouts may share one environment.
             "CHECKPOINT_DISABLE": "1",
             "MESHBOT_DB": str(self.folder / "history.db"),
             **self.env(admin=admin, inside=True),

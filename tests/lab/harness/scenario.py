@@ -5,13 +5,13 @@ import secrets
 import ssl
 import tempfile
 
-from tests.lab import access, configs, install, network
-from tests.lab.api import ApiError
-from tests.lab.configs import NODE_IP
-from tests.lab.errors import LabError
-from tests.lab.extra_agents import ExtraAgent
-from tests.lab.lab import Reply, http_get
-from tests.lab.waiting import wait_for
+from tests.lab.harness import access, configs, install, network
+from tests.lab.harness.api import ApiError
+from tests.lab.harness.configs import NODE_IP
+from tests.lab.harness.errors import LabError
+from tests.lab.harness.extra_agents import ExtraAgent
+from tests.lab.harness.lab import Reply, http_get
+from tests.lab.harness.waiting import wait_for
 
 
 def host_port(alloc, label):

@@ -4,7 +4,7 @@ import pytest
 
 from meshbot.language.operators import FILTERS, TESTS
 from meshbot.language.syntax import ExpressionError
-from tests.knowledge.scopes import UNKNOWN, outcome
+from tests.language.scopes import UNKNOWN, outcome
 
 
 def cases(*rows):

@@ -2,7 +2,7 @@
 
 import httpx
 
-from tests.lab.errors import LabError
+from tests.lab.harness.errors import LabError
 
 
 class ApiError(LabError):

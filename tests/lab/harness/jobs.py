@@ -1,6 +1,6 @@
 """Builds small Nomad jobs, as API JSON. The result is a plain dict: change whatever the options do not reach."""
 
-from tests.lab.configs import INSIDE
+from tests.lab.harness.configs import INSIDE
 
 SECOND = 10**9
 APP_PORT = 5000

@@ -2,7 +2,7 @@
 
 import time
 
-from tests.lab.errors import LabError
+from tests.lab.harness.errors import LabError
 
 
 def wait_for(probe, what, timeout=90, *, until=bool):

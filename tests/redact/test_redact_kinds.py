@@ -7,7 +7,7 @@ import pytest
 
 from meshbot.paste.paste import read_paste
 from meshbot.redact import REDACTED, redact_data, redact_text
-from tests.paste.secret_forms import HARMLESS_FORMS, SECRET_FORMS, fill, make_secret
+from tests.redact.secret_forms import HARMLESS_FORMS, SECRET_FORMS, fill, make_secret
 
 ERROR = "upstream connect error or disconnect/reset before headers"
 SECRET = "Zk81qP0vLm42xT"

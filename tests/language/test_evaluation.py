@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from meshbot.facts.core.values import Need, Unknown
 from meshbot.language.syntax import ExpressionError
-from tests.knowledge.scopes import UNKNOWN, Thing, outcome, scope
+from tests.language.scopes import UNKNOWN, Thing, outcome, scope
 
 
 @pytest.mark.parametrize(

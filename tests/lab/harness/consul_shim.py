@@ -11,7 +11,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.lab.configs import CONSUL_PORT, CONSUL_SHIM_PORT
+from tests.lab.harness.configs import CONSUL_PORT, CONSUL_SHIM_PORT
 
 
 def _without_empty_keys(value):

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.lab.waiting import wait_for
+from tests.lab.harness.waiting import wait_for
 
 
 def matched(report):

@@ -9,7 +9,7 @@ from meshbot.facts.core.values import Listing
 from meshbot.language.syntax import ExpressionError
 from meshbot.language.templates import MAX_LOOP_ITEMS, Filler
 from meshbot.redact import REDACTED
-from tests.knowledge.scopes import from_json, scope
+from tests.language.scopes import from_json, scope
 
 
 @pytest.mark.parametrize(

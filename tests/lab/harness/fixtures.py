@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from tests.lab import install, lifecycle
-from tests.lab.lab import Lab
-from tests.lab.scenario import Scenario
+from tests.lab.harness import install, lifecycle
+from tests.lab.harness.lab import Lab
+from tests.lab.harness.scenario import Scenario
 
 # Kept on the config: each module that imports a session fixture would get a lab of its own.
 _LAB = pytest.StashKey[Lab]()

@@ -11,14 +11,14 @@ import sys
 import time
 from pathlib import Path
 
-from tests.lab.errors import LabError
-from tests.lab.install import install
-from tests.lab.lab import Lab
+from tests.lab.harness.errors import LabError
+from tests.lab.harness.install import install
+from tests.lab.harness.lab import Lab
 
 FOLDER = Path("/var/tmp/meshbot-lab")
 STATE = FOLDER / "state.json"
 LOCK = Path("/run/meshbot-lab.lock")
-CHECKOUT = Path(__file__).parents[2]
+CHECKOUT = Path(__file__).parents[3]
 
 
 def find(state_file=STATE):
@@ -53,7 +53,7 @@ def start(*, long_lived=False):
             unshare = ["unshare", "--net", "--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child"]
             arguments = [FOLDER, str(nomad.fileno()), str(consul.fileno()), "long" if long_lived else "owned"]
             process = subprocess.Popen(
-                [*unshare, sys.executable, "-m", "tests.lab.supervisor", *arguments],
+                [*unshare, sys.executable, "-m", "tests.lab.harness.supervisor", *arguments],
                 cwd=CHECKOUT,
                 stdin=subprocess.DEVNULL if long_lived else subprocess.PIPE,
                 stdout=log,

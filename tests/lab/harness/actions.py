@@ -3,9 +3,9 @@
 import shlex
 
 from meshbot.jobfiles.edits.job_edits import apply_to_job
-from tests.lab import unharmed
-from tests.lab.errors import LabError
-from tests.lab.waiting import wait_for
+from tests.lab.harness import unharmed
+from tests.lab.harness.errors import LabError
+from tests.lab.harness.waiting import wait_for
 
 
 def apply(scenario, actions, *, refused_job=None, nomad=None):

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.lab.errors import LabError
+from tests.lab.harness.errors import LabError
 
 CACHE = Path(os.environ.get("MESHBOT_LAB_CACHE") or Path.home() / ".cache/meshbot-lab").absolute()
 NOMAD_VERSION = "1.11.3"

@@ -7,9 +7,9 @@ import shutil
 import signal
 import subprocess
 
-from tests.lab import configs, install
-from tests.lab.api import Api
-from tests.lab.waiting import wait_for
+from tests.lab.harness import configs, install
+from tests.lab.harness.api import Api
+from tests.lab.harness.waiting import wait_for
 
 
 class ExtraAgent:

@@ -1,0 +1,1 @@
+"""Starts the lab, and gives its scenarios jobs, requests and reports."""
