@@ -23,11 +23,11 @@ lint: $(READY)
 	$(BIN)/mypy
 
 docs: $(READY)
-	$(BIN)/python -m tests.docs
+	$(BIN)/python -m tools.docs
 
 bench: $(READY)
 	@$(BIN)/python -m compileall -q src  # As an installed package is.
-	$(BIN)/python -m tests.bench
+	$(BIN)/python -m tools.bench
 
 record-demo: $(READY)
 	$(BIN)/python -m tests.lab record-demo

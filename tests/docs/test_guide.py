@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from meshbot.language.operators import FILTERS, TESTS
-from tests.docs.markdown import ROOT
+from tools.docs.markdown import ROOT
 
 GUIDE = (ROOT / "docs" / "playbooks.md").read_text(encoding="utf-8")
 BLOCK = re.compile(r"^```(console|yaml)\n(.*?)^```", re.DOTALL | re.MULTILINE)

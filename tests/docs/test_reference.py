@@ -3,9 +3,9 @@ import re
 import pytest
 
 from meshbot.playbooks.library import load_playbooks
-from tests.docs.knowledge import proofs
-from tests.docs.markdown import REFERENCE, ROOT
-from tests.docs.pages import PAGES, text_of
+from tools.docs.markdown import REFERENCE, ROOT
+from tools.docs.pages import PAGES, text_of
+from tools.docs.playbooks import proofs
 
 
 @pytest.mark.parametrize("name", PAGES)

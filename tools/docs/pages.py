@@ -1,4 +1,5 @@
-from tests.docs import commands, facts, knowledge
+from tools.docs import commands, facts
+from tools.docs import playbooks as knowledge
 
 PAGES = {
     "facts.md": facts.page,

@@ -11,7 +11,7 @@ import time
 import httpx
 
 from meshbot import Meshbot, Question
-from tests.bench.server import DELAY, FAULTY
+from tools.bench.server import DELAY, FAULTY
 
 ERROR = "upstream connect error or disconnect/reset before headers. reset reason: remote connection failure"
 ADDRESSES = {"nomad": os.environ.get("NOMAD_ADDR"), "consul": os.environ.get("CONSUL_HTTP_ADDR")}

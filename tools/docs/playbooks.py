@@ -8,7 +8,7 @@ from meshbot.authoring.description import symptoms_of
 from meshbot.authoring.schema import json_schema
 from meshbot.paste.records import one_line
 from meshbot.playbooks.library import BUILT_IN, load_playbooks
-from tests.docs.markdown import ROOT, link, prose, table
+from tools.docs.markdown import ROOT, link, prose, table
 
 _TYPE_NAMES = {"string": "text", "integer": "number", "object": "keys and values"}
 

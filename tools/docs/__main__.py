@@ -1,5 +1,5 @@
-from tests.docs.markdown import REFERENCE
-from tests.docs.pages import PAGES, text_of
+from tools.docs.markdown import REFERENCE
+from tools.docs.pages import PAGES, text_of
 
 REFERENCE.mkdir(exist_ok=True)
 for name in PAGES:

@@ -13,8 +13,8 @@ from rapidfuzz import fuzz
 
 from meshbot import Meshbot, load_settings
 from meshbot.textfile import MEGABYTE
-from tests.bench.diagnoses import ERROR
 from tests.paste.forms import healthy_log
+from tools.bench.diagnoses import ERROR
 
 MESHBOT = Path(sys.executable).with_name("meshbot")
 NEAR_MISSES = (
@@ -40,7 +40,7 @@ def best_of(times, work):
 
 def diagnoses(env):
     def measure(name):
-        command = [sys.executable, "-m", "tests.bench.diagnoses", name]
+        command = [sys.executable, "-m", "tools.bench.diagnoses", name]
         return json.loads(subprocess.run(command, env=env, check=True, stdout=subprocess.PIPE).stdout)
 
     measure("search")  # The stand-in renders each reply on its first request.
@@ -108,7 +108,7 @@ def start_up(env):
 
 
 def main():
-    command = [sys.executable, "-m", "tests.bench.server"]
+    command = [sys.executable, "-m", "tools.bench.server"]
     with (
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server,

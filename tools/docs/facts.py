@@ -7,7 +7,7 @@ from meshbot.facts.core.values import Fact, Listing, fact
 from meshbot.facts.services.listed import Listed
 from meshbot.language import names
 from meshbot.language.typecheck import members_of, name_of, result_of
-from tests.docs.markdown import link, summary, table
+from tools.docs.markdown import link, summary, table
 
 
 def page():

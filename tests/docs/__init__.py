@@ -1,1 +1,0 @@
-"""Generates docs/reference from the source: `python -m tests.docs`."""
