@@ -86,7 +86,7 @@ def write(wish: Wish, own_folders: Sequence[Path]) -> list[Path]:
 def _texts(wish: Wish) -> dict[Path, str]:
     name = wish.playbook_id
     if original := built_in_file(name):
-        kind = original.parent.name.removesuffix("s")
+        kind = original.relative_to(BUILT_IN).parts[0].removesuffix("s")
         if wish.kind not in (None, kind):
             raise InputError(f'"{name}" is the id of a built-in {kind}. Choose another id.')
         return {wish.path_for(kind, name): read_text(original)}
