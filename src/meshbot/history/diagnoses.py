@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
-import re2
 from sqlite_utils import Database
 
 from meshbot.history.database import DAY
+from meshbot.regex import compiled
 from meshbot.report.model import Finding, Mode, Report
 
 MAX_PASTE = 20_000
 MAX_SHAPE = 400
 
-_VARYING = re2.compile(r"\nnames: .*|[:.]?…[:.…]*|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[\w.:/+-]*\d[\w.:/+-]*")
+_VARYING = compiled(r"\nnames: .*|[:.]?…[:.…]*|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[\w.:/+-]*\d[\w.:/+-]*")
 _UNITS = (("day", DAY), ("hour", 3600), ("minute", 60))
 
 

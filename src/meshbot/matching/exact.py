@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-import re2
-
 from meshbot.errors import ConfigError
-from meshbot.matching.symptom import Rule, Symptom, regex_options
+from meshbot.matching.symptom import Rule, Symptom
 from meshbot.paste.accesslog import flags_pattern, without_client_fields
 from meshbot.paste.records import one_line, statements
+from meshbot.regex import RegexError, pattern_set
+from meshbot.regex import compiled as compiled_regex
 
 _MOST_RECORDS_TO_TAKE_APART = 200
 
@@ -26,9 +26,9 @@ class Hit:
     record: str
 
 
-@lru_cache(maxsize=2048)
 def compiled(pattern: str) -> Any:
-    return re2.compile(pattern, regex_options())
+    """Symptoms ignore case."""
+    return compiled_regex(pattern, ignore_case=True)
 
 
 class RuleIndex:
@@ -40,12 +40,10 @@ class RuleIndex:
             for rule in _rules_of(symptom):
                 by_pattern[rule.pattern].append((symptom, rule))
         self._rules = list(by_pattern.values())
-        self._set = re2.Set.SearchSet(regex_options())
         try:
-            for pattern in by_pattern:
-                self._set.Add(pattern)
+            self._set = pattern_set(by_pattern)
             self._set.Compile()
-        except re2.error as error:
+        except RegexError as error:
             raise ConfigError("The symptoms' patterns are too large together: use fewer counted repeats.") from error
 
     def scan(self, records: Sequence[str], paste: str) -> list[Hit]:
@@ -130,7 +128,6 @@ def _contains(text: bytes, regex: str) -> bool:
 @lru_cache(maxsize=2048)
 def _detector(regex: str) -> Any:
     # A set of one answers yes or no several times sooner than `search`, which builds a match object.
-    detector = re2.Set.SearchSet(regex_options())
-    detector.Add(regex)
+    detector = pattern_set([regex])
     detector.Compile()
     return detector

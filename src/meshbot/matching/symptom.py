@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-import re2
 from pydantic import AfterValidator, Field, model_validator
 
+from meshbot.regex import RegexError, compiled, pattern_set
 from meshbot.yamlfile import Location, StrictModel
 
 _GROUP_NAME = re.compile(r"\(\?P?<([A-Za-z_]\w*)>")
@@ -14,32 +14,21 @@ _MAY_MATCH_NOTHING = re.compile(r"^\s*$|^\||\|\||[|*?]$")
 _RESPONSE_FLAG = re.compile(r"[A-Z]{2,8}")
 
 
-def regex_options() -> Any:
-    options = re2.Options()
-    options.case_sensitive = False
-    options.log_errors = False
-    options.max_mem = 32 << 20
-    return options
-
-
-_OPTIONS = regex_options()
-
-
 def _valid_regex(pattern: str) -> str:
     try:
         # Adding to a set only parses, which is several times quicker than compiling, but gives no reason.
-        re2.Set.SearchSet(_OPTIONS).Add(pattern)
-    except (re2.error, UnicodeError):
+        pattern_set([pattern])
+    except (RegexError, UnicodeError):
         raise ValueError(f"is not a valid RE2 regular expression: {_regex_problem(pattern)}") from None
-    if _MAY_MATCH_NOTHING.search(pattern) and re2.search(pattern, " ", _OPTIONS):
+    if _MAY_MATCH_NOTHING.search(pattern) and compiled(pattern, ignore_case=True).search(" "):
         raise ValueError("would match everything: look for an empty alternative or a part that is all optional")
     return pattern
 
 
 def _regex_problem(pattern: str) -> str:
     try:
-        re2.compile(pattern, _OPTIONS)
-    except re2.error as error:
+        compiled(pattern, ignore_case=True)
+    except RegexError as error:
         reason = error.args[0]
         return reason.decode(errors="replace") if isinstance(reason, bytes) else str(reason)
     except UnicodeError:

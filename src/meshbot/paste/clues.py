@@ -4,15 +4,13 @@ import ipaddress
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from typing import Any, Literal, TypeVar
-
-import re2
 
 from meshbot.paste.cleaner import unescape
 from meshbot.paste.cluster_names import parse
 from meshbot.paste.records import unwrap
+from meshbot.regex import compiled
 
 Role = Literal["destination", "caller", "unknown"]
 T = TypeVar("T")
@@ -210,9 +208,5 @@ def _is_ip(text: str) -> bool:
     return True
 
 
-@cache
 def _compiled(pattern: str) -> Any:
-    options = re2.Options()
-    options.case_sensitive = False
-    options.encoding = re2.Options.Encoding.LATIN1
-    return re2.compile(pattern.encode(), options)
+    return compiled(pattern.encode(), ignore_case=True)

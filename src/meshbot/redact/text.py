@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-import re2
-
 from meshbot.redact import code, commands, keyed, shapes, tables
 from meshbot.redact.rules import SecretRule, Span, lazy
 from meshbot.redact.values import REDACTED, is_place
+from meshbot.regex import compiled, pattern_set
 
 _SHORTEST_OWN_SECRET = 32
 _DEEPEST_ESCAPE = 3
@@ -52,7 +51,7 @@ def _secrets(text: str, depth: int = 0) -> list[Span]:
     spans: list[Span] = []
     for index in _rule_set().Match(raw) or ():
         if index < len(_RULES):
-            for found in _compiled(index).finditer(raw):
+            for found in compiled(_RULES[index].pattern.encode(), ignore_case=True).finditer(raw):
                 spans += _RULES[index].secrets(text, found)
         elif depth < _DEEPEST_ESCAPE:
             spans += _behind_escapes(text, depth + 1)
@@ -94,23 +93,8 @@ _RULES = (
 )
 
 
-def _options() -> Any:
-    options = re2.Options()
-    options.case_sensitive = False
-    options.encoding = re2.Options.Encoding.LATIN1
-    options.log_errors = False
-    return options
-
-
-@cache
-def _compiled(index: int) -> Any:
-    return re2.compile(_RULES[index].pattern.encode(), _options())
-
-
 @cache
 def _rule_set() -> Any:
-    rules = re2.Set.SearchSet(_options())
-    for pattern in (*(rule.pattern for rule in _RULES), _ESCAPE):
-        rules.Add(pattern.encode())
+    rules = pattern_set([*(rule.pattern.encode() for rule in _RULES), _ESCAPE.encode()], bytewise=True)
     rules.Compile()
     return rules

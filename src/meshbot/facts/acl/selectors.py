@@ -4,9 +4,8 @@ import json
 import re
 from collections.abc import Mapping
 
-import re2
-
 from meshbot.facts.core.values import Unknown
+from meshbot.regex import RegexError, compiled
 
 # A claim that is present, but whose value is not known, is None.
 Claims = Mapping[str, str | None]
@@ -84,11 +83,9 @@ def _compared(left: str, operator: str, right: str, claims: Claims, *, negate: b
 
 def _holds(value: str, operator: str, literal: str) -> bool | None:
     if operator == "matches":
-        options = re2.Options()
-        options.log_errors = False
         try:
-            return re2.compile(literal, options).search(value) is not None
-        except re2.error:
+            return compiled(literal).search(value) is not None
+        except RegexError:
             return None
     return {"==": value == literal, "contains": literal in value}.get(operator)
 

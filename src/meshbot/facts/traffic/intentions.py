@@ -9,11 +9,10 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import re2
-
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
+from meshbot.regex import RegexError, compiled
 from meshbot.sources.kinds import routing
 
 if TYPE_CHECKING:
@@ -62,11 +61,9 @@ def _path_matches(http: Doc, path: str) -> bool:
     if exact := http.text("PathExact"):
         return path == exact
     if pattern := http.text("PathRegex"):
-        options = re2.Options()
-        options.log_errors = False
         try:
-            return re2.compile(pattern, options).fullmatch(path) is not None
-        except re2.error:
+            return compiled(pattern).fullmatch(path) is not None
+        except RegexError:
             raise Unknown("a permission has a PathRegex that is not valid") from None
     return path.startswith(http.text("PathPrefix") or "")
 

@@ -5,9 +5,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-import re2
-
 from meshbot.redact import redact_data
+from meshbot.regex import compiled
 from meshbot.sources.envoy import clusters, config_dump, stats
 from meshbot.sources.http.replies import weight_of
 
@@ -19,7 +18,7 @@ _LONGEST_LINE = 4000
 # Fewer lines than this are a quotation that someone chose, and so still count as the error's text.
 _FEWEST_DUMP_LINES = 8
 # How every line of those pages starts. One quick scan for it spares a large log a test of each line.
-_START_OF_A_LINE = re2.compile(rb"(?m)^\s*(?:\S+::|\w+\.\S+: |envoy_|# (?:TYPE|HELP) envoy_)")
+_START_OF_A_LINE = compiled(rb"(?m)^\s*(?:\S+::|\w+\.\S+: |envoy_|# (?:TYPE|HELP) envoy_)")
 _ODD_SHAPE = (TypeError, AttributeError, KeyError, ValueError, RecursionError, OverflowError, OSError)
 
 
