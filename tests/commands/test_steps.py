@@ -12,6 +12,7 @@ from tests.commands.printed import ELSEWHERE, findings_of
 from tests.support.meshes import NO_LOCAL_PORT, built_in_playbooks, only
 
 CAUSES = built_in_playbooks().causes
+UNREAD = "consul.get('/v1/catalog/nodes') is present"
 UPSTREAM = "connect.sidecar_service.proxy.upstreams[api]"
 
 
@@ -65,6 +66,24 @@ async def test_a_system_job_is_evaluated_after_its_allocation_is_stopped(kind, e
 def test_a_step_must_name_what_it_replaces(step, valid):
     cause = with_fix(step)
     assert (mistakes_in(only(cause), cause.id) == []) == valid
+
+
+@pytest.mark.parametrize(
+    ("conditions", "actions"),
+    [
+        ({"when": UNREAD}, [False]),
+        ({"when": f"maybe({UNREAD})"}, [True]),
+        ({"only_if": UNREAD}, []),
+        ({"only_if": "false"}, []),
+        ({"only_if": "true"}, [True]),
+        ({"only_if": "true", "when": UNREAD}, [False]),
+        ({"only_if": "true", "when": "false"}, []),
+    ],
+)
+async def test_a_step_says_what_becomes_of_it_when_its_condition_is_unknown(conditions, actions):
+    refused = {"replies": {"consul /v1/catalog/nodes": {"status": 403}}}
+    steps = await steps_on_api({"manual": "Look.", **conditions}, refused)
+    assert [step.action is not None for step in steps] == actions
 
 
 async def test_a_flag_that_the_playbook_chooses_stays_a_flag():

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from jinja2 import nodes
 
-from meshbot.facts.core.values import Listing, Unknown, is_visible
+from meshbot.facts.core.values import Listing, Unknown, is_visible, or_else
 from meshbot.language.operators import COMPARISONS, FILTERS, TESTS, attribute, bounded, listing, plain, shown
 from meshbot.language.syntax import ExpressionError, parse_expression
 
@@ -22,6 +22,8 @@ ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     nodes.Mul: operator.mul,
     nodes.FloorDiv: operator.floordiv,
 }
+# What each makes of a condition that is unknown.
+ASSUMPTIONS = {"surely": False, "maybe": True}
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,10 @@ class Scope:
                 return self._is_known(node.node)
             case nodes.Test():
                 return self._apply(TESTS, node)
+            case nodes.Filter(name="if_unknown", node=nodes.Expr() as value, args=[fallback]):
+                return self.evaluate(value if self._is_known(value) else fallback)
+            case nodes.Call(node=nodes.Name(name=name), args=[condition]) if name in ASSUMPTIONS:
+                return or_else(lambda: bool(self.evaluate(condition)), ASSUMPTIONS[name])
             case nodes.Filter():
                 return self._apply(FILTERS, node)
             case nodes.Call(node=nodes.Getattr() as method):

@@ -211,6 +211,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "all": lambda items: all(item is not False and item is not None for item in listing(items)),
     "join": _join,
     "default": lambda value, fallback: fallback if value is None else value,
+    # An unknown value never gets this far: the evaluator gives the fallback itself.
+    "if_unknown": lambda value, fallback, /: value,
     "int": _integer,
     "version": _version,
     "string": _on_text(str),

@@ -14,7 +14,7 @@ from jinja2 import nodes
 from meshbot.facts.core.values import Fact, Listing, Version, fact, is_visible
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.pasted import Pasted
-from meshbot.language.evaluation import ARITHMETIC
+from meshbot.language.evaluation import ARITHMETIC, ASSUMPTIONS
 from meshbot.language.operators import FILTERS, TESTS, compiled
 from meshbot.language.syntax import ExpressionError, parse_expression, parse_template
 from meshbot.report.words import counted
@@ -152,6 +152,11 @@ class Checker:
                 return Any
             case nodes.Call(node=nodes.Getattr() as method, kwargs=[]):
                 return self._call(method, node.args)
+            case nodes.Call(node=nodes.Name(name=name)):
+                if name not in ASSUMPTIONS or len(node.args) != 1 or node.kwargs:
+                    raise ExpressionError("the only functions are surely(condition) and maybe(condition)")
+                self._boolean(node.args[0])
+                return bool
             case nodes.Filter() if node.node:
                 return self._filter(node, self._type(node.node))
             case nodes.Test(name="known", args=[]):
@@ -249,7 +254,7 @@ class Checker:
             return _list_of(item_of(subject))
         if name in ("first", "min", "max", "flatten"):
             return item_of(subject)
-        if name == "default":
+        if name in ("default", "if_unknown"):
             return kinds[0] if subject is Any and kinds else subject
         return _GIVE.get(name, str)
 

@@ -114,7 +114,10 @@ class FixStep(StrictModel):
     manual: Template | None = Field(default=None, description="Do something that no tool can.")
     code: Template | None = Field(default=None, description="For a manual step, config to show below it.")
     say: Template | None = Field(default=None, description="A sentence to put before the step.")
-    when: Condition | None = Field(default=None, description="The step is left out if this is false.")
+    when: Condition | None = Field(
+        default=None, description="The step is left out if this is false. If it is unknown, the step gives no action."
+    )
+    only_if: Condition | None = Field(default=None, description="The step is left out if this is false or unknown.")
     each: Expression | None = Field(
         default=None, alias="for", description="Repeat the step for each `item` of this list."
     )

@@ -14,6 +14,7 @@ from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.listed import Listed
 from meshbot.language import names
+from meshbot.language.evaluation import ASSUMPTIONS
 from meshbot.language.syntax import ExpressionError, parse_expression
 from meshbot.language.typecheck import Checker, item_of
 from meshbot.playbooks.cause import Cause, FixStep, Language
@@ -27,6 +28,10 @@ Mistake = tuple[Location, str]
 _REPLACED: dict[str | int, type] = {"replace_group": Group, "replace_allocation": Allocation}
 _HIDE_A_GAP = {
     "known": "a verdict may not use `is known`: it would turn a gap into an answer",
+    **{
+        name: f"a verdict may not use `{name}`: it would turn a gap into an answer"
+        for name in (*ASSUMPTIONS, "if_unknown")
+    },
     "join": "a verdict may not use `join`: it would hide a gap in the list. Use `in`, or `select` and `any`",
 }
 # An apostrophe inside a word is prose, and quotes mean nothing in a comment or a here-document.
@@ -147,6 +152,8 @@ class _CauseChecker:
         for node in (root, *root.find_all(nodes.Expr)):
             if isinstance(node, nodes.Test | nodes.Filter) and node.name in _HIDE_A_GAP:
                 return _HIDE_A_GAP[node.name]
+            if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name):
+                return _HIDE_A_GAP[node.node.name]
             if isinstance(node, nodes.Name) and (problem := self._hidden_by_let.get(node.name)):
                 return problem
         return None

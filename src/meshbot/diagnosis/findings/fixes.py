@@ -42,6 +42,8 @@ def _scopes(step: FixStep, scope: Scope) -> Iterator[Scope]:
 
 
 def _steps(written: FixStep, scope: Scope, mesh: Mesh) -> Iterator[Step]:
+    if not or_else(lambda: not written.only_if or scope.holds(written.only_if), False):
+        return
     wanted = or_else(lambda: not written.when or scope.holds(written.when), None)
     if wanted is False:
         return
