@@ -18,12 +18,13 @@ from meshbot.sources.http.endpoint import without_password
 from meshbot.sources.kinds import consul, nomad
 from meshbot.sources.kinds.gateways import expiry_of
 from meshbot.sources.live import LiveReader
+from meshbot.sources.reasons import Code
 from meshbot.sources.resources import Key, Reading
 from meshbot.textfile import read_text
 
 # How an agent says, once the right has passed, that nothing has the probe's name.
 _NO_SUCH_THING = (NOBODY, "no such file", "task not found", "unknown task", "not started yet")
-_NO_SUCH_FEATURE = ("invalid config entry kind", "acl support disabled", "peering must be enabled")
+_NO_SUCH_FEATURE = (Code.UNKNOWN_ENTRY_KIND, Code.ACLS_DISABLED, Code.PEERING_DISABLED)
 
 
 class AgentTests:
@@ -101,7 +102,7 @@ class AgentTests:
         results = await asyncio.gather(*tests)
         # Some Nomads do not find a workload identity that asks for itself either, so there the rights have a say.
         works = self._source == "nomad" and any(result.outcome is Outcome.OK for result in results)
-        unknown = own.status == HTTPStatus.FORBIDDEN or "token not found" in (own.failure or "")
+        unknown = own.status == HTTPStatus.FORBIDDEN or own.code is Code.UNKNOWN_TOKEN
         if has_token and unknown and not works:
             problem = f"{self._label} does not accept the token: it is mistyped, deleted or expired."
             return [self._result("token", Outcome.FAILED, problem)]
@@ -111,7 +112,7 @@ class AgentTests:
         if not has_token:
             where = self._config.token_file or self._config.token_env
             return self._result("token", Outcome.OK, f"None is set{f' in {where}' if where else ''}.")
-        if "acl support disabled" in (own.failure or "").lower():
+        if own.code is Code.ACLS_DISABLED:
             return self._result("token", Outcome.OK, "Not needed: ACLs are off.")
         token = own.data if isinstance(own.data, dict) else {}
         if token.get("Type") == "management" or "global-management" in str(token.get("Policies")):
@@ -134,7 +135,7 @@ class AgentTests:
         if reading.status == HTTPStatus.FORBIDDEN or hidden:
             return replace(self._result(right.name, Outcome.LIMITED, "Missing."), rule=right.rule)
         no_endpoint = reading.status == HTTPStatus.NOT_FOUND and key.kind is consul.ANY
-        if no_endpoint or any(phrase in said for phrase in _NO_SUCH_FEATURE):
+        if no_endpoint or reading.code in _NO_SUCH_FEATURE:
             return self._result(right.name, Outcome.SKIPPED, f"Not needed: this {self._label} lacks the feature.")
         absent = reading.status == HTTPStatus.NOT_FOUND or any(phrase in said for phrase in _NO_SUCH_THING)
         if reading.failure and not (absent and reading.status not in (None, HTTPStatus.OK)):

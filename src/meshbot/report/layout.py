@@ -252,7 +252,7 @@ def _possible_causes(report: Report, unchecked: list[Finding], details: bool) ->
 
 
 def _possible_rows(report: Report, finding: Finding) -> Iterator[Row]:
-    said_already = report.mode is Mode.OFFLINE and "offline" in (finding.reason or "")
+    said_already = finding.reason_code == "offline"
     if finding.reason and not said_already and not any(finding.reason in note for note in report.notes):
         yield Row("", f"Not checked: {finding.reason}.")
     yield from _labelled("Check", finding.by_hand, code=True)

@@ -89,6 +89,8 @@ class Finding:
     file: str | None = None
     line: int | None = None
     diff: str | None = None
+    # For programs: what sort of thing kept it from being checked, or from being worded.
+    reason_code: str | None = None
 
     @property
     def target(self) -> str:

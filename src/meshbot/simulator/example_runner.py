@@ -21,6 +21,7 @@ from meshbot.simulator.mesh import ExampleMesh
 from meshbot.simulator.proxies import ExampleProxies, with_log_times
 from meshbot.sources.envoy.reader import EnvoyReader
 from meshbot.sources.live import LiveReader
+from meshbot.sources.reasons import Code
 from meshbot.sources.resources import Reader
 
 Answering = Callable[[str, httpx.Request], SimulatedReply]
@@ -128,8 +129,8 @@ async def _problem_with(example: CauseTest, cause: Cause, playbooks: Playbooks) 
     if best is None:
         return None
     said = everything_said(best)
-    if "could not be evaluated" in said:
-        return said[said.index("could not be evaluated") :].partition("\n")[0]
+    if best.reason_code == Code.BROKEN_PLAYBOOK:
+        return best.reason or " ".join(best.context)
     if missing := [text for text in example.says if text not in said]:
         return f"the finding does not say {missing[0]!r}. It says:\n{said}"
     if best.is_fault:

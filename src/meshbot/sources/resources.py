@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from urllib.parse import quote, urlencode
 
 from meshbot.sources.place import HOME, Place
+from meshbot.sources.reasons import Code, Reason, code_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,10 @@ class Reading:
     filtered: bool | None = False
     stale: bool = False
 
+    @property
+    def code(self) -> Code | None:
+        return code_of(self.failure)
+
 
 class Reader(Protocol):
     async def read(self, key: Key, *, searching: bool) -> Reading: ...
@@ -87,7 +92,7 @@ class NoReader:
     """Reads nothing and opens no socket."""
 
     def __init__(self, reason: str) -> None:
-        self._reading = Reading(failure=reason)
+        self._reading = Reading(failure=Reason(reason, Code.OFFLINE))
 
     async def read(self, key: Key, *, searching: bool) -> Reading:
         return self._reading

@@ -15,6 +15,7 @@ from meshbot.redact import redact_data
 from meshbot.sources.http.replies import weight_of
 from meshbot.sources.kinds import consul
 from meshbot.sources.place import HOME
+from meshbot.sources.reasons import Reason
 from meshbot.sources.resources import Key, Reading
 from meshbot.textfile import MEGABYTE, read_bytes
 
@@ -144,4 +145,5 @@ def load_snapshot(path: Path) -> Snapshot:
 def _reading(row: dict[str, Any]) -> Reading:
     fields = {name: row[name] for name in ("data", "failure", "status", "filtered", "stale") if name in row}
     # Redacted again, since the file may have been edited, or written when fewer secrets were recognised.
-    return Reading(**{name: redact_data(value) for name, value in fields.items()})
+    reading = Reading(**{name: redact_data(value) for name, value in fields.items()})
+    return replace(reading, failure=Reason.quoting_an_agent(reading.failure)) if reading.failure else reading

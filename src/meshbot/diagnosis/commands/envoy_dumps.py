@@ -1,14 +1,12 @@
-"""Where Envoy's causes differ from the rest: they can judge a dump alone, and no listing can rule them out."""
+"""Judges Envoy's admin pages that someone handed over, with or without a cluster."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from meshbot.diagnosis.commands.why import leads_from
 from meshbot.diagnosis.engine.cases import Case
-from meshbot.diagnosis.engine.examination import Examination
-from meshbot.diagnosis.engine.verdicts import Lead, judge
+from meshbot.diagnosis.engine.examination import Examination, Verdicts, together
+from meshbot.diagnosis.engine.verdicts import Lead, judge, leads_from
 from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.facts.core.values import Listing, Need, or_else
 from meshbot.facts.mesh import Mesh
@@ -17,6 +15,7 @@ from meshbot.matching.matcher import Match, Matching
 from meshbot.paste.clues import Clues, ServiceClue, find_clues
 from meshbot.playbooks.cause import Cause
 from meshbot.playbooks.library import Playbooks
+from meshbot.playbooks.reads import rests_on_envoy
 from meshbot.report.model import Finding, Link, Status
 from meshbot.report.words import counted
 from meshbot.sources.envoy.dumps import Dump
@@ -26,8 +25,8 @@ from meshbot.sources.resources import Reading
 _SCORE_OF_A_DUMP = 0.9
 
 
-def rests_on_envoy(cause: Cause) -> bool:
-    return cause.for_each == "instance" and "instance.envoy" in (cause.applies_when or "")
+def _causes_of_a_proxy(playbooks: Playbooks) -> list[Cause]:
+    return [cause for cause in playbooks.causes.values() if cause.for_each == "instance" and rests_on_envoy(cause)]
 
 
 @dataclass(frozen=True)
@@ -54,24 +53,26 @@ def understand(text: str, dumps: Sequence[Dump], playbooks: Playbooks, *, asked:
 
 def _faults_in(dumps: Sequence[Dump], playbooks: Playbooks) -> list[Finding]:
     mesh = Mesh("dump", datetime.now(UTC), dumps=tuple(dumps), files_only=True)
-    causes = sorted(filter(rests_on_envoy, playbooks.causes.values()), key=lambda cause: cause.priority)
+    causes = sorted(_causes_of_a_proxy(playbooks), key=lambda cause: cause.priority)
     cases = [_case(DumpedInstance(mesh, dump)) for dump in dumps]
     while True:
         try:
             verdicts = (judge(Lead(cause), case, mesh, Link.NAMED) for cause in causes for case in cases)
-            return [finding_for(verdict, mesh) for verdict in verdicts if verdict and verdict.is_fault]
+            return [finding_for(verdict) for verdict in verdicts if verdict and verdict.is_fault]
         except Need as need:
             mesh.store.readings.update(dict.fromkeys(need.keys, Reading(failure="only the dump was read")))
 
 
-async def examine_dumps(examination: Examination, playbooks: Playbooks, understood: Understood) -> None:
+async def with_dumps_judged(
+    examination: Examination, verdicts: Verdicts, playbooks: Playbooks, understood: Understood
+) -> Verdicts:
     """Judges each dump as its running instance's, where the diagnosis met that; otherwise on its own."""
     mesh = examination.mesh
     if not mesh.dumps:
-        return
+        return verdicts
     asked = {lead.cause.id: lead for lead in leads_from(understood.matching.matches, playbooks, understood.clues)}
-    leads = [asked.get(cause.id) or Lead(cause) for cause in playbooks.causes.values() if rests_on_envoy(cause)]
-    met = Listing(dict.fromkeys(each.case.about for each in examination.verdicts))
+    leads = [asked.get(cause.id) or Lead(cause) for cause in _causes_of_a_proxy(playbooks)]
+    met = Listing(dict.fromkeys(each.case.about for each in verdicts))
     running = await examination.loader.resolve(
         lambda: met.map(lambda about: (about, _dump_of(about)) if isinstance(about, Instance) else None).known
     )
@@ -81,36 +82,19 @@ async def examine_dumps(examination: Examination, playbooks: Playbooks, understo
         for instance in [each for each, own in running if own is dump] or [DumpedInstance(mesh, dump)]
     ]
     cases = Listing(map(_case, instances))
-    judged = await asyncio.gather(*(examination.judge_all(lead, cases, Link.NAMED) for lead in leads))
+    judged = await together(examination.judge_all(lead, cases, Link.NAMED) for lead in leads)
     # With no cluster to read, the dump's answer replaces "not checked".
-    answered = {verdict.lead.cause.id for verdicts in judged for verdict in verdicts}
-    examination.verdicts[:] = [
-        each for each in examination.verdicts if not (each.case.unseen and each.lead.cause.id in answered)
-    ]
-    cleared = {each.lead.cause.id for verdicts in judged for each in verdicts if each.status is Status.RULED_OUT}
-    if cleared and not examination.found_fault:
+    answered = {verdict.lead.cause.id for verdict in judged}
+    verdicts = [each for each in verdicts + judged if not (each.case.unseen and each.lead.cause.id in answered)]
+    if any(verdict.is_fault for verdict in verdicts):
+        return verdicts
+    if cleared := {each.lead.cause.id for each in judged if each.status is Status.RULED_OUT}:
         examination.notes.append(f"The Envoy dump shows no present fault ({counted(len(cleared), 'cause')} checked).")
-    elif not (answered or examination.found_fault):
+    elif not answered:
         examination.notes.append(
             "The Envoy dump holds nothing that a cause reads. Give the whole page, not a part of it."
         )
-
-
-async def withdraw_bulk_verdicts(examination: Examination, *, wanted_a_cause: bool) -> None:
-    """A screen that turns a service away has seen nothing of its proxy, so it rules no cause of Envoy's out."""
-    bulk = [
-        each
-        for each in examination.verdicts
-        if each.case.unseen and each.status is Status.RULED_OUT and rests_on_envoy(each.lead.cause)
-    ]
-    if not bulk:
-        return
-    withdrawn = set(map(id, bulk))
-    examination.verdicts[:] = [each for each in examination.verdicts if id(each) not in withdrawn]
-    is_open = await examination.loader.resolve(lambda: examination.mesh.envoy.is_open)
-    if is_open or (wanted_a_cause and not examination.found_fault):
-        unread = counted(min(each.count for each in bulk), "service")
-        examination.notes.append(f"Envoy was not read for {unread} of this large mesh. Name one to have it read.")
+    return verdicts
 
 
 def _dump_of(instance: Instance) -> Dump | None:

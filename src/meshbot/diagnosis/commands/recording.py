@@ -2,34 +2,52 @@
 
 import asyncio
 from functools import partial
+from pathlib import Path
 
-from meshbot.diagnosis.commands.survey import scan_mesh
+from meshbot.diagnosis.commands.names_read import wanted_by
+from meshbot.diagnosis.commands.run import Run
+from meshbot.diagnosis.commands.survey import search_all
 from meshbot.diagnosis.commands.targets import all_names
-from meshbot.diagnosis.commands.why import leads_from
-from meshbot.diagnosis.engine.examination import Examination
-from meshbot.diagnosis.engine.verdicts import Lead, guarded
+from meshbot.diagnosis.engine.examination import Examination, Progress, together
+from meshbot.diagnosis.engine.verdicts import Lead, guarded, leads_from
 from meshbot.diagnosis.findings.wording import finding_for
+from meshbot.errors import InputError
 from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
 from meshbot.matching.matcher import Match
 from meshbot.paste.clues import Clues
 from meshbot.playbooks.library import Playbooks
-from meshbot.report.model import Link
+from meshbot.report.model import Link, Report
+from meshbot.sources.kept import kept_of
 from meshbot.sources.kinds import consul, control_plane, gateways, nomad
 from meshbot.sources.resources import Key, Kind
-from meshbot.sources.snapshot import SERVICE_ENTRY_KINDS, STRANGER
+from meshbot.sources.snapshot import SCOPE_KEYS, SERVICE_ENTRY_KINDS, STRANGER, Snapshot
 
 # Each service in hand holds the verdicts of every cause.
 SERVICES_AT_ONCE = 24
 
 
-async def read_everything(examination: Examination, playbooks: Playbooks) -> frozenset[str] | None:
+async def record(run: Run, mesh: Mesh, path: Path, progress: Progress | None) -> Report:
+    async with run.examining(mesh, run.settings.config.scan_deadline) as examination:
+        verdicts = await search_all(examination, run.playbooks)
+        services = await _read_everything(examination, run.playbooks, progress)
+        report = await run.report(examination, verdicts, run.blank("snapshot", mesh))
+    readings = mesh.store.readings
+    if all(each.failure for key, each in readings.items() if key.kind.source in ("nomad", "consul")):
+        raise InputError(f"Nothing was recorded. {' '.join(report.notes)}")
+    scope = {name: value for name in SCOPE_KEYS if (value := getattr(mesh, name))}
+    resources = kept_of(readings, wanted_by(run.playbooks))
+    Snapshot(mesh.cluster, mesh.time, mesh.namespace, resources, services, scope).save(path)
+    return report
+
+
+async def _read_everything(
+    examination: Examination, playbooks: Playbooks, progress: Progress | None
+) -> frozenset[str] | None:
     """Gives the name of every service, if they could all be listed."""
     mesh, loader = examination.mesh, examination.loader
-    progress, examination.progress = examination.progress, None
     names = await loader.resolve(lambda: all_names(mesh))
     whole = not (names.gap or mesh.namespace)
-    await scan_mesh(examination, playbooks.causes.values())
     others = Listing(each for each in examination.tally.meshes if each is not mesh)
     elsewhere = await loader.resolve(lambda: others.flat(lambda each: all_names(each).map(each.service)))
 
@@ -64,7 +82,7 @@ async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -
     mesh, resolve = aside.mesh, aside.loader.resolve
     own = [lead for lead in leads if (lead.cause.for_each == "cluster") == (name is None)]
     if name is None:
-        await asyncio.gather(*(aside.examine_cluster(lead, Link.NAMED) for lead in own))
+        verdicts = await together(aside.examine_cluster(lead, Link.NAMED) for lead in own)
     else:
         entries = (
             consul.ENTRY(kind, name) for kind in (SERVICE_ENTRY_KINDS if name == STRANGER else ["service-defaults"])
@@ -73,9 +91,9 @@ async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -
             partial(mesh.store.want, consul.INSTANCES(name), consul.PROXIES(name), consul.CHAIN(name), *entries)
         )
         await resolve(partial(mesh.whereabouts.homes_of, mesh.service(name)))
-        await asyncio.gather(*(aside.examine(lead, mesh.service(name), Link.NAMED) for lead in own))
-    faults = Listing(verdict for verdict in aside.verdicts if verdict.is_fault)
-    await resolve(lambda: faults.map(lambda verdict: finding_for(verdict, mesh)))
+        verdicts = await aside.examine_all(own, [name], Link.NAMED)
+    faults = Listing(verdict for verdict in verdicts if verdict.is_fault)
+    await resolve(lambda: faults.map(finding_for))
     await resolve(
         lambda: faults.flat(
             lambda verdict: Listing(verdict.lead.cause.follow).map(

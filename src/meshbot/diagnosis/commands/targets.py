@@ -8,6 +8,7 @@ from meshbot.facts.core.values import Listing, Unknown, or_else
 from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS, links_in
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.allocation import Allocation
+from meshbot.facts.nomad.job import Group, Job
 from meshbot.facts.services.instance import Instance
 from meshbot.facts.services.service import Service
 from meshbot.facts.traffic.routing import ROUTING_KINDS
@@ -132,11 +133,22 @@ def _services_in_allocation(mesh: Mesh, prefix: str) -> Listing[str]:
     )
 
 
+def groups_of_job(mesh: Mesh, job_id: str) -> Listing[Group]:
+    """Raises InputError if Nomad was seen to have no such job."""
+    groups = _jobs_called(mesh, job_id).flat(lambda job: job.groups)
+    if not (groups.known or groups.gap):
+        raise InputError(f'Nomad shows no job "{job_id}" in {_place(mesh)}.')
+    return groups
+
+
 def _services_in_job(mesh: Mesh, job_id: str) -> Listing[str]:
+    return _jobs_called(mesh, job_id).flat(lambda job: job.services).map(lambda declared: declared.name)
+
+
+def _jobs_called(mesh: Mesh, job_id: str) -> Listing[Job]:
     stubs = Listing.attempt(lambda: mesh.nomad.job_stubs).where(lambda stub: stub.text("ID") == job_id)
     stored = stubs.map(lambda stub: mesh.nomad.job(stub.text("Namespace") or "default", job_id))
-    jobs = Listing.joined(lambda: mesh.file_jobs.where(lambda job: job.id == job_id), lambda: stored)
-    return jobs.flat(lambda job: job.services).map(lambda declared: declared.name)
+    return Listing.joined(lambda: mesh.file_jobs.where(lambda job: job.id == job_id), lambda: stored)
 
 
 def _at_addresses(mesh: Mesh, clues: Clues) -> Listing[str]:

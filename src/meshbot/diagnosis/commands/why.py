@@ -1,24 +1,27 @@
 """Diagnoses a matched error: on the services that it names and those around them, else across the mesh."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from meshbot.diagnosis.commands import targets
+from meshbot.diagnosis.commands.envoy_dumps import with_dumps_judged
+from meshbot.diagnosis.commands.intake import Intake, take_in
 from meshbot.diagnosis.commands.question import Question
+from meshbot.diagnosis.commands.run import Run
 from meshbot.diagnosis.commands.targets import Target
 from meshbot.diagnosis.engine.cases import group_case, node_case
-from meshbot.diagnosis.engine.examination import Examination
-from meshbot.diagnosis.engine.verdicts import Lead, Verdict, guarded
+from meshbot.diagnosis.engine.examination import Examination, Verdicts, together
+from meshbot.diagnosis.engine.verdicts import Lead, Verdict, guarded, leads_from
 from meshbot.facts.core.values import Listing
-from meshbot.facts.pasted import Pasted
 from meshbot.facts.services.listed import Listed
+from meshbot.jobfiles.loading import load_files
 from meshbot.matching.matcher import Match
 from meshbot.paste.clues import Clues
 from meshbot.playbooks.library import Playbooks
-from meshbot.report.model import Link, Status
+from meshbot.report.model import Link, Matched, Report, Status
 from meshbot.report.words import series
+from meshbot.sources.resources import NoReader
 
 MAX_FAULTS_FOLLOWED = 5
 
@@ -26,31 +29,39 @@ _NEVER_STORED = "the error names no service, and a refused job or entry is never
 _OTHER_END = {"caller": "destination", "destination": "caller"}
 
 
-def leads_from(matches: Sequence[Match], playbooks: Playbooks, clues: Clues, flagged: Sequence[str] = ()) -> list[Lead]:
-    in_paste = [match.values["service"] for match in matches if "service" in match.values]
-    named = (*flagged, *in_paste, *(clue.name for clue in clues.services))
-    by_cause = defaultdict(list)
-    for match in matches:
-        for cause in playbooks.causes_of(match.symptom):
-            by_cause[cause.id].append(match)
-    return [
-        Lead(
-            playbooks.causes[cause_id],
-            Pasted(
-                tuple(match.symptom.id for match in own),
-                {name: value for match in reversed(own) for name, value in match.values.items()},
-                own[0].line,
-                clues,
-                named,
-            ),
-            submission=all(match.symptom.submission for match in own),
-            position=position,
-        )
-        for position, (cause_id, own) in enumerate(by_cause.items())
-    ]
+async def why(run: Run, question: Question, intake: Intake | None) -> Report:
+    mesh = run.mesh(question.cluster, question.namespace, question.service, question.job, question.alloc)
+    intake = intake or take_in(question, run.playbooks)
+    matching, problem = intake.understood.matching, intake.pasted.problem
+    mesh.dumps = intake.dumps
+    if question.job_files:
+        files = load_files(question.job_files)
+        mesh.job_files, mesh.entry_files, mesh.files_only = files.jobs, files.entries, question.offline
+    notes = ["Your paste held a secret. meshbot removed it, but you should rotate it."] * intake.had_secret
+    blank = replace(
+        run.blank("why", mesh, offline=question.offline),
+        matches=tuple(map(_matched, matching.matches)),
+        suggestions=tuple(map(_matched, matching.suggestions)),
+        notes=(*notes, *[f"Your paste was not read as an Envoy dump: {problem}."] * bool(problem)),
+    )
+    if not (matching.matches or (mesh.dumps and question.asked)):
+        return blank
+    reader = NoReader("offline: no cluster was read") if question.offline else None
+    shared = not (question.service or question.job or question.alloc or reader or question.job_files or mesh.dumps)
+    async with run.examining(mesh, run.settings.config.deadline, reader, limited=True, shared=shared) as examination:
+        verdicts, named = await _Why(
+            examination, run.playbooks, question, matching.matches, intake.understood.clues
+        ).run()
+        verdicts = await with_dumps_judged(examination, verdicts, run.playbooks, intake.understood)
+        return await run.report(examination, verdicts, replace(blank, targets=tuple(each.name for each in named)))
 
 
-class Why:
+def _matched(match: Match) -> Matched:
+    symptom = match.symptom
+    return Matched(symptom.id, match.score, symptom.title, symptom.explanation, symptom.by_hand)
+
+
+class _Why:
     def __init__(
         self, examination: Examination, playbooks: Playbooks, question: Question, matches: Sequence[Match], clues: Clues
     ) -> None:
@@ -63,69 +74,62 @@ class Why:
         self._clues = clues
         self._leads = leads_from(matches, playbooks, clues, [question.service] if question.service else [])
 
-    async def run(self) -> list[str]:
-        """Gives the names of the services that the question named."""
+    async def run(self) -> tuple[Verdicts, list[Target]]:
+        """Also gives the services that the question named."""
         standalone = [lead for lead in self._leads if self._needs_no_service(lead)]
         leads = [lead for lead in self._leads if lead not in standalone]
-        named, _ = await asyncio.gather(self._on_services(leads), asyncio.gather(*map(self._standalone, standalone)))
-        await self._follow_logs()
-        return [target.name for target in named]
+        (verdicts, named), others = await asyncio.gather(
+            self._on_services(leads), together(map(self._standalone, standalone))
+        )
+        verdicts += others
+        # The one further pass: errors in a failing task's events and logs are matched like a paste.
+        faults = {
+            (each.lead.cause.id, each.subject): each for each in verdicts if each.is_fault and each.lead.cause.follow
+        }
+        return verdicts + await together(map(self._follow, list(faults.values())[:MAX_FAULTS_FOLLOWED])), named
 
     def _needs_no_service(self, lead: Lead) -> bool:
         for_each = lead.cause.for_each
-        in_hand = for_each == "group" and (lead.submission or bool(self._mesh.job_files))
+        in_hand = for_each == "group" and bool(lead.submission or self._mesh.job_files or self._question.job)
         return for_each == "cluster" or in_hand or (for_each == "node" and bool(self._clues.nodes) and self._unflagged)
 
     @property
     def _unflagged(self) -> bool:
         return not (self._question.service or self._question.job or self._question.alloc or self._mesh.job_files)
 
-    async def _standalone(self, lead: Lead) -> None:
+    async def _standalone(self, lead: Lead) -> Verdicts:
+        examination, mesh, job_id = self._examination, self._mesh, self._question.job
         if lead.cause.for_each == "cluster":
-            await self._examination.examine_cluster(lead, Link.CANDIDATE)
-        elif lead.cause.for_each == "node":
-            await self._on_pasted_nodes(lead)
-        elif self._mesh.job_files:
-            await self._examination.examine_file_groups(lead)
+            return await examination.examine_cluster(lead, Link.CANDIDATE)
+        if lead.cause.for_each == "node":
+            nodes = await self._resolve(lambda: Listing.attempt(lambda: mesh.nomad.nodes))
+            if named := nodes.where(lambda node: {node.name, node.id, node.short_id} & set(self._clues.nodes)).known:
+                return await examination.judge_all(lead, Listing(named).map(node_case), Link.NAMED)
+            return await examination.search(lead, Link.CANDIDATE)
+        if mesh.job_files:
+            return await examination.examine_file_groups(lead)
+        if lead.submission or not job_id:
+            groups = lead.paste.refused_job(mesh, job_id).groups
         else:
-            job = lead.paste.refused_job(self._mesh, self._question.job)
-            await self._examination.judge_all(lead, job.groups.map(group_case), Link.NAMED)
+            groups = await self._resolve(lambda: targets.groups_of_job(mesh, job_id))
+        return await examination.judge_all(lead, groups.map(group_case), Link.NAMED)
 
-    async def _on_pasted_nodes(self, lead: Lead) -> None:
-        nodes = await self._resolve(lambda: Listing.attempt(lambda: self._mesh.nomad.nodes))
-        named = nodes.where(lambda node: {node.name, node.id, node.short_id} & set(self._clues.nodes)).known
-        if named:
-            await self._examination.judge_all(lead, Listing(named).map(node_case), Link.NAMED)
-        else:
-            await self._examination.search(lead, Link.CANDIDATE)
-
-    async def _on_services(self, leads: list[Lead]) -> list[Target]:
+    async def _on_services(self, leads: list[Lead]) -> tuple[Verdicts, list[Target]]:
         if not leads:
-            return []
+            return [], []
         named, certain = await self._targets(all(lead.submission for lead in leads))
-        if named:
-            leads = self._knowing(leads, named) if certain else leads
-
-            async def around(there: Examination, names: list[str]) -> None:
-                own = [target for target in named if target.name in names]
-                await asyncio.gather(_on_named(there, leads, own), _behind(there, leads, names))
-
-            meshes = await self._examination.in_each_home([target.name for target in named], around)
-        if not named or not (certain or self._is_explained):
-            await asyncio.gather(*map(self._search, leads))
-            return []
-        if not self._is_explained and not self._mesh.files_only:
-            of_callers = [lead for lead in leads if lead.cause.side == "caller"]
-            await asyncio.gather(*(_on_callers(self._examination.at(each), of_callers, named) for each in set(meshes)))
-        return named
-
-    @property
-    def _is_explained(self) -> bool:
-        """Whether a service has a fault that gives the error. One in a node or the cluster ends no search."""
-        own = (each for each in self._examination.verdicts if each.is_fault and each.case.service)
-        return any(
-            each.lead.cause.explained.get(symptom) is None for each in own for symptom in each.lead.paste.symptoms
+        leads = self._knowing(leads, named) if named and certain else leads
+        verdicts, meshes = await self._examination.in_each_home(
+            [target.name for target in named],
+            lambda there, names: _around(there, leads, [target for target in named if target.name in names]),
         )
+        explained = any(map(_explains_the_error, verdicts))
+        if not named or not (certain or explained):
+            return await together(self._search(lead, verdicts) for lead in leads), []
+        if not explained and not self._mesh.files_only:
+            of_callers = [lead for lead in leads if lead.cause.side == "caller"]
+            verdicts += await together(_on_callers(self._examination.at(each), of_callers, named) for each in meshes)
+        return verdicts, named
 
     def _knowing(self, leads: list[Lead], named: list[Target]) -> list[Lead]:
         """Tells causes which services were named. A refused job accuses none of its own."""
@@ -160,21 +164,17 @@ class Why:
             self._examination.notes.append(f"Nothing in this cluster runs {series([each.name for each in named])}.")
         return bool(instances.known or instances.gap)
 
-    async def _search(self, lead: Lead) -> None:
-        await self._examination.search(lead, Link.CANDIDATE)
-        verdicts = self._examination.verdicts
-        if lead.submission:
-            verdicts[:] = [each for each in verdicts if each.lead is not lead or each.status is not Status.RULED_OUT]
-            if not any(each.lead is lead for each in verdicts):
-                await self._examination.judge_all(lead, Listing((), _NEVER_STORED), Link.CANDIDATE)
+    async def _search(self, lead: Lead, earlier: Verdicts) -> Verdicts:
+        """All the lead's verdicts. What the cluster holds rules nothing out for a job or entry that it refused."""
+        verdicts = [each for each in earlier if each.lead is lead] + await self._examination.search(
+            lead, Link.CANDIDATE
+        )
+        if not lead.submission:
+            return verdicts
+        verdicts = [each for each in verdicts if each.status is not Status.RULED_OUT]
+        return verdicts or await self._examination.judge_all(lead, Listing((), _NEVER_STORED), Link.CANDIDATE)
 
-    async def _follow_logs(self) -> None:
-        """The one further pass: errors in a failing task's events and logs are matched like a paste."""
-        faults = {(each.lead.cause.id, each.subject): each for each in self._examination.verdicts if each.is_fault}
-        followed = [verdict for verdict in faults.values() if verdict.lead.cause.follow]
-        await asyncio.gather(*map(self._follow, followed[:MAX_FAULTS_FOLLOWED]))
-
-    async def _follow(self, verdict: Verdict) -> None:
+    async def _follow(self, verdict: Verdict) -> Verdicts:
         cause = verdict.lead.cause
 
         def lines(expression: str) -> Listing[object]:
@@ -192,55 +192,45 @@ class Why:
             replace(lead, via=via) for lead in leads_from(deeper, self._playbooks, Clues()) if lead.cause is not cause
         ]
         service = verdict.case.service
-        await asyncio.gather(
-            *(
-                self._examination.examine_cluster(lead, link)
-                if lead.cause.for_each == "cluster" or service is None
-                else self._examination.examine(lead, service, link)
-                for lead in leads
-                if service or lead.cause.for_each == "cluster"
-            )
+        return await together(
+            self._examination.examine_cluster(lead, link)
+            if lead.cause.for_each == "cluster" or service is None
+            else self._examination.examine(lead, service, link)
+            for lead in leads
+            if service or lead.cause.for_each == "cluster"
         )
 
 
-async def _on_named(examination: Examination, leads: list[Lead], named: list[Target]) -> None:
-    await asyncio.gather(
-        *(
-            examination.examine(lead, examination.mesh.service(target.name), Link.NAMED)
-            for lead in leads
-            for target in named
-            if _OTHER_END.get(lead.cause.side) != target.role
-        )
+def _explains_the_error(verdict: Verdict) -> bool:
+    """Only a service's fault does. One in a node or the cluster ends no search."""
+    lead, of_a_service = verdict.lead, verdict.is_fault and verdict.case.service is not None
+    return of_a_service and any(lead.cause.explained.get(symptom) is None for symptom in lead.paste.symptoms)
+
+
+async def _around(examination: Examination, leads: list[Lead], named: list[Target]) -> Verdicts:
+    """The named services, what lies behind them, and the gateways in front."""
+    mesh, resolve, examine = examination.mesh, examination.loader.resolve, examination.examine_all
+    names = [target.name for target in named]
+    of_gateways = [lead for lead in leads if lead.cause.for_each in ("gateway", "link")]
+
+    async def in_front(on_path: list[str]) -> Verdicts:
+        gateways = await resolve(lambda: targets.gateways_in_front(mesh, on_path)) if of_gateways else []
+        return await examine(of_gateways, gateways, Link.CANDIDATE, on_path)
+
+    async def behind() -> Verdicts:
+        found = await resolve(lambda: targets.services_behind(mesh, names))
+        return await together([examine(leads, found, Link.CANDIDATE), in_front([*names, *found])])
+
+    own = (
+        examination.examine(lead, mesh.service(target.name), Link.NAMED)
+        for lead in leads
+        for target in named
+        if _OTHER_END.get(lead.cause.side) != target.role
     )
+    return await together([*own, behind()])
 
 
-async def _behind(examination: Examination, leads: list[Lead], named: list[str]) -> None:
-    names = await examination.loader.resolve(lambda: targets.services_behind(examination.mesh, named))
-    on_path = [*named, *names]
-    await asyncio.gather(
-        *(
-            examination.examine(lead, examination.mesh.service(name), Link.CANDIDATE)
-            for lead in leads
-            for name in names
-        ),
-        _in_front(examination, [lead for lead in leads if lead.cause.for_each in ("gateway", "link")], on_path),
-    )
-
-
-async def _in_front(examination: Examination, leads: list[Lead], names: list[str]) -> None:
-    gateways = (
-        await examination.loader.resolve(lambda: targets.gateways_in_front(examination.mesh, names)) if leads else []
-    )
-    await asyncio.gather(
-        *(
-            examination.examine(lead, examination.mesh.service(gateway), Link.CANDIDATE, fronting=names)
-            for lead in leads
-            for gateway in gateways
-        )
-    )
-
-
-async def _on_callers(examination: Examination, leads: list[Lead], named: list[Target]) -> None:
+async def _on_callers(examination: Examination, leads: list[Lead], named: list[Target]) -> Verdicts:
     names = {target.name for target in named if target.role != "caller"}
     small = examination.screen_above
 
@@ -253,5 +243,4 @@ async def _on_callers(examination: Examination, leads: list[Lead], named: list[T
         in_jobs = listed.service.declarations if len(examination.mesh.inventory.names.known) <= small else ()
         return any(declared.sidecar and declared.sidecar.transparent for declared in in_jobs)
 
-    if names:
-        await asyncio.gather(*(examination.search_here(lead, Link.CANDIDATE, may_call) for lead in leads))
+    return await together(examination.search_here(lead, Link.CANDIDATE, may_call) for lead in leads if names)

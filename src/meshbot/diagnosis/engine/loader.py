@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from meshbot.facts.core.store import Store
 from meshbot.facts.core.values import Need, Unknown
+from meshbot.sources.reasons import Code, Reason
 from meshbot.sources.resources import Key, Reader, Reading
 from meshbot.sources.timing import time_allowed
 
@@ -115,4 +116,4 @@ class Loader:
 
     def _give_up(self, reason: str) -> Reading:
         self.cut_short.add(reason)
-        return Reading(failure=reason)
+        return Reading(failure=Reason(reason, Code.CUT_SHORT))

@@ -8,7 +8,9 @@ from meshbot.diagnosis.engine.loader import Loader
 from meshbot.diagnosis.engine.verdicts import Lead, guarded
 from meshbot.facts.core.values import Listing, Unknown
 from meshbot.facts.mesh import Mesh
+from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.listed import Listed
+from meshbot.playbooks.reads import reads_name
 
 # Screened at a time, so that other questions get a turn in between.
 _BATCH = 200
@@ -29,11 +31,23 @@ async def suspects_for(
             return guarded(cause, lambda: lead.scope(mesh, {"listed": listed}).holds(screen))
 
         # Questions that share a loader share this too, unless the screen depends on their paste.
-        name = (screen, mesh, lead.paste if "paste" in screen else None)
+        name = (screen, mesh, lead.paste if reads_name(cause, screen, "paste") else None)
         passed = await loader.once(name, partial(_sift, loader, passed, passes_screen))
     if only:
         passed = await _sift(loader, passed, only)
     return list(dict.fromkeys(name for _, name in sorted((not sure, listed.name) for listed, sure in passed)))
+
+
+def groups_without_services(lead: Lead, mesh: Mesh) -> Listing[Group]:
+    """No service leads to these. A screen that reads `listed` is about services, and so lets none of them through."""
+    cause = lead.cause
+    if cause.for_each != "group" or lead.submission or mesh.files_only or reads_name(cause, cause.screen, "listed"):
+        return Listing()
+    stubs = Listing.attempt(lambda: mesh.nomad.job_stubs).where(
+        lambda stub: not (stub.flag("Stop") or stub.text("ParentID"))
+    )
+    jobs = stubs.map(lambda stub: mesh.nomad.job(stub.text("Namespace") or "default", stub.required_text("ID")))
+    return jobs.flat(lambda job: job.groups).where(lambda group: not group.services)
 
 
 async def _sift(loader: Loader, candidates: Passed, test: Callable[[Listed], bool]) -> Passed:

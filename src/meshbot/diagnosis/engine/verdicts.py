@@ -1,6 +1,7 @@
 """Judges one cause on one case."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar, cast
@@ -13,8 +14,12 @@ from meshbot.jobfiles.edits.actions import EditError
 from meshbot.language.evaluation import Scope
 from meshbot.language.syntax import ExpressionError
 from meshbot.language.templates import Filler
+from meshbot.matching.matcher import Match
+from meshbot.paste.clues import Clues
 from meshbot.playbooks.cause import Cause
+from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Link, Status, Subject
+from meshbot.sources.reasons import Code, Reason
 
 T = TypeVar("T")
 
@@ -47,6 +52,30 @@ class Lead:
         return Scope({**common, **bindings}, self.cause.let)
 
 
+def leads_from(matches: Sequence[Match], playbooks: Playbooks, clues: Clues, flagged: Sequence[str] = ()) -> list[Lead]:
+    in_paste = [match.values["service"] for match in matches if "service" in match.values]
+    named = (*flagged, *in_paste, *(clue.name for clue in clues.services))
+    by_cause = defaultdict(list)
+    for match in matches:
+        for cause in playbooks.causes_of(match.symptom):
+            by_cause[cause.id].append(match)
+    return [
+        Lead(
+            playbooks.causes[cause_id],
+            Pasted(
+                tuple(match.symptom.id for match in own),
+                {name: value for match in reversed(own) for name, value in match.values.items()},
+                own[0].line,
+                clues,
+                named,
+            ),
+            submission=all(match.symptom.submission for match in own),
+            position=position,
+        )
+        for position, (cause_id, own) in enumerate(by_cause.items())
+    ]
+
+
 @dataclass(frozen=True)
 class Verdict:
     lead: Lead
@@ -73,7 +102,7 @@ def guarded(cause: Cause, compute: Callable[[], T]) -> T:
     try:
         return compute()
     except EVALUATION_ERRORS as error:
-        raise Unknown(f"playbook {cause.id} could not be evaluated: {error}") from error
+        raise Unknown(Reason(f"playbook {cause.id} could not be evaluated: {error}", Code.BROKEN_PLAYBOOK)) from error
 
 
 def judge(lead: Lead, case: Case, mesh: Mesh, link: Link) -> Verdict | None:

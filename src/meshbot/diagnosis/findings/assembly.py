@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from meshbot.config.settings import Suppression
+from meshbot.diagnosis.engine.context import Context, context_of
 from meshbot.diagnosis.engine.examination import Examination
 from meshbot.diagnosis.engine.verdicts import Verdict
-from meshbot.diagnosis.findings.context import Context, context_of
 from meshbot.diagnosis.findings.grouping import LINK_ORDER, STATUS_ORDER, grouped
 from meshbot.diagnosis.findings.suppression import suppression_reason
 from meshbot.diagnosis.findings.wording import finding_for
@@ -25,9 +25,11 @@ _ESSENTIAL = {
 }
 
 
-async def report_on(examination: Examination, blank: Report, suppressions: Sequence[Suppression]) -> Report:
+async def report_on(
+    examination: Examination, judged: Sequence[Verdict], blank: Report, suppressions: Sequence[Suppression]
+) -> Report:
     mesh, resolve = examination.mesh, examination.loader.resolve
-    verdicts = grouped(examination.verdicts, mesh)
+    verdicts = grouped(judged, mesh)
 
     def reason_to_hide(verdict: Verdict) -> str | None:
         return None if verdict.status is Status.RULED_OUT else suppression_reason(verdict, suppressions)
@@ -46,15 +48,21 @@ async def report_on(examination: Examination, blank: Report, suppressions: Seque
     findings = [finding for _, finding, _ in sorted(worded, key=lambda each: _rank(asked, *each))]
     unread = {} if blank.mode is Mode.OFFLINE else await resolve(lambda: _unread(examination))
     aim = await resolve(lambda: Aim.of(mesh))
+    notes = [*blank.notes, *_caveats(examination, unread)]
+    if turned_away := examination.tally.proxies_unread:
+        unexplained = asked and not any(verdict.is_fault for verdict in judged)
+        if unexplained or await resolve(lambda: mesh.envoy.is_open):
+            services = counted(min(turned_away), "service")
+            notes.append(f"Envoy was not read for {services} of this large mesh. Name one to have it read.")
     return replace(
         blank,
         matches=tuple(replace(match, by_hand=tuple(map(aim.at, match.by_hand))) for match in blank.matches),
-        coverage=examination.coverage,
+        coverage=examination.tally.coverage,
         findings=tuple(findings),
         suppressed=tuple(suppressed),
         unread=tuple(unread),
         versions=versions,
-        notes=(*blank.notes, *_caveats(examination, unread)),
+        notes=tuple(notes),
     )
 
 
@@ -62,7 +70,7 @@ async def _worded(examination: Examination, verdict: Verdict) -> tuple[Verdict, 
     mesh, loader = verdict.mesh, examination.loader
     about_a_service = verdict.is_fault and verdict.subject.kind == "service"
     finding, context = await asyncio.gather(
-        loader.resolve(lambda: finding_for(verdict, mesh)),
+        loader.resolve(lambda: finding_for(verdict)),
         loader.resolve_or(lambda: context_of(verdict.case, mesh) if about_a_service else Context(), Context()),
     )
     sentences = [*finding.context, *context.sentences]
@@ -131,7 +139,7 @@ def _unread(examination: Examination) -> dict[str, str]:
 
 
 def _caveats(examination: Examination, unread: dict[str, str]) -> list[str]:
-    mesh, coverage = examination.mesh, examination.coverage
+    mesh, coverage = examination.mesh, examination.tally.coverage
     notes = [f"Could not read {source.capitalize()}: {reason}." for source, reason in unread.items()]
     if stale := {key.kind.source.capitalize() for key, reading in mesh.store.readings.items() if reading.stale}:
         notes.append(f"{series(sorted(stale))} had no leader, so its data was read stale and may be out of date.")

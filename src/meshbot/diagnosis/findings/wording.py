@@ -13,9 +13,10 @@ from meshbot.language.evaluation import Scope
 from meshbot.language.templates import Filler
 from meshbot.playbooks.cause import Shown
 from meshbot.report.model import Evidence, Finding, Status
+from meshbot.sources.reasons import code_of
 
 
-def finding_for(verdict: Verdict, mesh: Mesh) -> Finding:
+def finding_for(verdict: Verdict) -> Finding:
     cause = verdict.lead.cause
     bare = Finding(
         cause=cause.id,
@@ -24,15 +25,18 @@ def finding_for(verdict: Verdict, mesh: Mesh) -> Finding:
         link=verdict.link,
         subject=verdict.subject,
         summary=cause.title,
-        reason=verdict.reason,
+        reason=verdict.reason and str(verdict.reason),
+        reason_code=code_of(verdict.reason),
         references=cause.references,
         count=verdict.count,
         found_in_logs=verdict.lead.via is not None,
     )
     try:
-        return guarded(cause, lambda: _worded(bare, verdict, mesh))
+        return guarded(cause, lambda: _worded(bare, verdict, verdict.mesh))
     except Unknown as unknown:
-        return replace(bare, context=(f"Its details are missing: {unknown.reason}",))
+        return replace(
+            bare, context=(f"Its details are missing: {unknown.reason}",), reason_code=code_of(unknown.reason)
+        )
 
 
 def _worded(bare: Finding, verdict: Verdict, mesh: Mesh) -> Finding:

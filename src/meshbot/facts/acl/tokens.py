@@ -16,6 +16,7 @@ from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
 from meshbot.sources.kinds import consul
 from meshbot.sources.kinds.control_plane import AUTH_METHODS, BINDING_RULES, POLICIES, ROLES
+from meshbot.sources.reasons import Code
 from meshbot.sources.resources import Kind
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Acl(Fact):
     def enabled(self) -> bool:
         """Whether ACLs are on."""
         own = self.mesh.store.reading(consul.OWN_TOKEN())
-        if "acl support disabled" in (own.failure or "").lower():
+        if own.code is Code.ACLS_DISABLED:
             return False
         if own.data or own.status == 403:
             return True

@@ -10,6 +10,7 @@ from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Origin, Unknown, fact
 from meshbot.sources.kinds.control_plane import CA_ROOTS
+from meshbot.sources.reasons import Code
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
@@ -28,7 +29,7 @@ class CertificateAuthority(Fact):
     @fact
     def turned_off(self) -> bool:
         """Whether the servers answer that Connect is not enabled."""
-        if "connect must be enabled" in (self.mesh.store.reading(CA_ROOTS()).failure or "").lower():
+        if self.mesh.store.reading(CA_ROOTS()).code is Code.CONNECT_DISABLED:
             return True
         self.mesh.store.doc(CA_ROOTS()).required()
         return False

@@ -17,6 +17,7 @@ from meshbot.facts.servers.quorum import Quorum
 from meshbot.sources.kinds import consul
 from meshbot.sources.kinds.control_plane import CONSUL_PEERS, CONSUL_SERVERS
 from meshbot.sources.place import Place
+from meshbot.sources.reasons import Code
 from meshbot.sources.resources import Key
 
 if TYPE_CHECKING:
@@ -164,7 +165,7 @@ class Consul(Fact):
 
     def _lacks_kind(self, key: Key) -> bool:
         """A Consul that is too old for a kind of entry holds none."""
-        return "invalid config entry kind" in (self.mesh.store.reading(key).failure or "").lower()
+        return self.mesh.store.reading(key).code is Code.UNKNOWN_ENTRY_KIND
 
     def gap_in(self, key: Key) -> str | None:
         filtered = self.mesh.store.reading(key).filtered

@@ -10,6 +10,7 @@ from meshbot.facts.consul.entries import Entry
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.values import Fact, Listing, fact, lookup
 from meshbot.sources.kinds import gateways
+from meshbot.sources.reasons import Code
 from meshbot.spelling import nearest
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Federation(Fact):
     def peerings(self) -> Listing[Peering]:
         """Its cluster peerings. A Consul that is too old for them, or has them turned off, has none."""
         key = gateways.PEERINGS()
-        if "peering must be enabled" in (self.mesh.store.reading(key).failure or "").lower():
+        if self.mesh.store.reading(key).code is Code.PEERING_DISABLED:
             return Listing()
         return self.mesh.consul.rows(key).map(lambda doc: Peering(self.mesh, doc))
 

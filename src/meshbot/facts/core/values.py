@@ -23,7 +23,8 @@ class Unknown(Exception):
 
     @property
     def reason(self) -> str:
-        return str(self)
+        """A `Reason` where it has a code."""
+        return self.args[0] if self.args else ""
 
 
 class Need(Exception):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact
+from meshbot.sources.reasons import Code
 from meshbot.sources.resources import Key
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 # Consul gives Serf's number, and Nomad its word.
 _SERF_STATES = {1: "alive", 2: "leaving", 3: "left", 4: "failed"}
-_KNOWS_NO_SERVER = re.compile(r"no (known \w+ )?servers", re.IGNORECASE)
 
 
 class Member(View):
@@ -85,14 +84,12 @@ class Quorum(Fact):
     @fact
     def out_of_reach(self) -> bool:
         """Whether the agent that meshbot talks to says that it knows no server."""
-        return self.mesh.store.reading(self._leader).status is not None and bool(
-            _KNOWS_NO_SERVER.search(self.request_failure or "")
-        )
+        return self.mesh.store.reading(self._leader).code is Code.NO_SERVERS
 
     @fact
     def leader(self) -> str | None:
         """The leader's address, as far as that agent knows one."""
-        if self.out_of_reach or "no cluster leader" in (self.request_failure or "").lower():
+        if self.mesh.store.reading(self._leader).code in (Code.NO_SERVERS, Code.NO_LEADER):
             return None
         return self.mesh.store.doc(self._leader).required().text()
 

@@ -12,6 +12,7 @@ from meshbot.redact import REDACTED, redact_data, redact_text
 from meshbot.sources.http.credentials import Credentials
 from meshbot.sources.http.replies import Reply, parse_json
 from meshbot.sources.kinds import consul, control_plane, nomad
+from meshbot.sources.reasons import Reason
 from meshbot.sources.resources import Key, Reading
 
 # A dev token such as `root` is also an ordinary word, which must stay readable in data.
@@ -52,7 +53,7 @@ class Interpreter:
         if status == httpx.codes.NOT_FOUND and kind.shape in (dict, object) and not is_page:
             return Reading(status=status, stale=reply.stale)
         if status != httpx.codes.OK:
-            return Reading(failure=self._explain_status(key, reply, is_page), status=status)
+            return Reading(failure=Reason.quoting_an_agent(self._explain_status(key, reply, is_page)), status=status)
         if is_page and (kind.shape is not bytes or "html" in reply.headers.get("content-type", "")):
             return Reading(failure=f"{label}'s reply to {key.path} is a web page, not the API's", status=status)
         body = self._without_own_secrets(reply.body, _SHORTEST_SECRET_IN_DATA)

@@ -1,0 +1,89 @@
+"""What every command starts from: the cluster to read, an examination of it, and the report at its end."""
+
+import contextlib
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from meshbot.config.settings import Cluster, Settings
+from meshbot.diagnosis.engine.examination import Examination, Verdicts
+from meshbot.diagnosis.engine.loader import Loader
+from meshbot.diagnosis.engine.shared_views import SharedViews
+from meshbot.diagnosis.findings.assembly import report_on
+from meshbot.diagnosis.findings.diffs import with_diffs
+from meshbot.errors import InputError
+from meshbot.facts.mesh import Mesh
+from meshbot.playbooks.library import Playbooks
+from meshbot.redact import redact_text
+from meshbot.report.model import Mode, Report
+from meshbot.sources.resources import Reader
+from meshbot.sources.snapshot import Snapshot
+
+# Limits on a search for an error's cause, so that one question cannot flood a struggling cluster.
+SEARCH_REQUESTS = 400
+SEARCH_SUSPECTS = 40
+
+_MAX_NAME_LENGTH = 256
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    playbooks: Playbooks
+    views: SharedViews
+    reader_of: Callable[[Cluster], Reader]
+    snapshot: Snapshot | None
+    mode: Mode
+
+    def mesh(self, cluster_name: str | None, namespace: str | None, *names: str | None) -> Mesh:
+        """Raises InputError if the namespace, or another of the names that were given, cannot be one."""
+        for name in (each for each in (namespace, *names) if each is not None):
+            if not name.strip() or not name.isprintable() or len(name) > _MAX_NAME_LENGTH or redact_text(name) != name:
+                raise InputError("A name that you gave is empty, too long, or holds a control character or a secret.")
+        if snapshot := self.snapshot:
+            if cluster_name not in (None, snapshot.cluster):
+                raise InputError(f'The snapshot is of cluster "{snapshot.cluster}", not "{cluster_name}".')
+            if snapshot.namespace and namespace not in (None, "*", snapshot.namespace):
+                raise InputError(f'The snapshot holds only namespace "{snapshot.namespace}".')
+            return Mesh(
+                snapshot.cluster,
+                snapshot.captured_at.astimezone(UTC),
+                namespace=snapshot.namespace if namespace in (None, "*") else namespace,
+                listed_namespace=snapshot.namespace or "*",
+                **snapshot.scope,
+            )
+        cluster = self.settings.cluster(cluster_name)
+        listed = namespace or cluster.nomad.namespace or "*"
+        return Mesh(
+            cluster.name,
+            datetime.now(UTC),
+            namespace=None if listed == "*" else listed,
+            listed_namespace=listed,
+            region=cluster.nomad.region,
+            datacenter=cluster.consul.datacenter,
+            consul_namespace=cluster.consul.namespace,
+            partition=cluster.consul.partition,
+        )
+
+    def blank(self, command: str, mesh: Mesh, *, offline: bool = False) -> Report:
+        return Report(command, mesh.cluster, Mode.OFFLINE if offline else self.mode, mesh.time)
+
+    @contextlib.asynccontextmanager
+    async def examining(
+        self, mesh: Mesh, deadline: float, reader: Reader | None = None, *, limited: bool = False, shared: bool = False
+    ) -> AsyncIterator[Examination]:
+        """A `shared` examination may get, in place of `mesh`, the view that a like one is using."""
+        source = reader or self.snapshot or self.reader_of(self.settings.cluster(mesh.cluster))
+
+        def loader_for(own: Mesh) -> Loader:
+            return Loader(source, own.store, deadline, SEARCH_REQUESTS if limited else None)
+
+        name = (mesh.cluster, mesh.namespace, limited) if shared else None
+        async with self.views.view(name, mesh, loader_for) as (view, loader):
+            yield Examination(view, loader, self.settings.config.screen_above, SEARCH_SUSPECTS if limited else None)
+
+    async def report(self, examination: Examination, verdicts: Verdicts, blank: Report) -> Report:
+        mesh = examination.mesh
+        blank = replace(blank, checked_at=mesh.time)
+        report = await report_on(examination, verdicts, blank, self.settings.config.suppress)
+        return with_diffs(report, (*mesh.job_files, *mesh.entry_files))
