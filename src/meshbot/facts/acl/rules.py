@@ -1,12 +1,13 @@
 """Reads Consul's ACL rules, in HCL or JSON, and decides what they allow."""
 
-import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
+from meshbot.errors import FileError
 from meshbot.facts.core.values import Unknown
+from meshbot.jobfiles.syntax.tree import Node
 
 NAMED_RESOURCES = ("agent", "event", "key", "node", "query", "service", "session")
 UNNAMED_RESOURCES = ("acl", "keyring", "mesh", "operator", "peering")
@@ -15,7 +16,6 @@ UNNAMED_RESOURCES = ("acl", "keyring", "mesh", "operator", "peering")
 _PRECEDENCE = ("read", "list", "write", "deny")
 _SCOPES = ("namespace", "namespace_prefix", "partition", "partition_prefix")
 _IN_A_NAMESPACE = ("acl", "key", "service", "session")
-_TOKEN = re.compile(r'\s+|,|#[^\n]*|//[^\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|[\w-]+|.)', re.DOTALL)
 _UNREADABLE = "a Consul policy has rules that meshbot cannot read"
 
 
@@ -85,13 +85,16 @@ def _best_allows(matching: list[AclRule], access: str) -> bool:
 
 
 def parse_rules(text: str, here: Tenancy = _DEFAULT, home: Tenancy | None = None) -> list[AclRule]:
-    """The rules that count `here`, of a policy that is kept in `home`.
+    """The rules that count `here`, of a policy that is kept in `home`."""
+    # Imported here, as most questions read no rules.
+    from meshbot.jobfiles.syntax.hcl1 import parse_hcl1
+    from meshbot.jobfiles.syntax.json_tree import parse_json
 
-    Policies are HCL 1 of a tiny grammar. A full HCL parser takes seconds to start, and refuses some of them."""
+    parse = parse_json if text.lstrip().startswith("{") else parse_hcl1
     try:
-        settings = _json_settings(json.loads(text), ()) if text.lstrip().startswith("{") else _hcl_settings(text)
+        settings = _settings(parse(Path("policy"), text), ())
         return [rule for path, value in settings if (rule := _rule(path, value, here, home or here))]
-    except (ValueError, IndexError, RecursionError) as error:
+    except (FileError, ValueError) as error:
         raise Unknown(_UNREADABLE) from error
 
 
@@ -122,33 +125,8 @@ def _closeness(label: str, is_prefix: bool, *names: str) -> int:
     return _EXACT if label in names else -1
 
 
-def _json_settings(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _json_settings(inner, (*path, key))
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _json_settings(inner, path)
-    else:
-        yield path, str(value)
-
-
-def _hcl_settings(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
-    blocks: list[tuple[str, ...]] = [()]
-    words: list[str] = []
-    assigning = False
-    for token in filter(None, _TOKEN.findall(text)):
-        if token == "{":
-            blocks.append((*blocks[-1], *words))
-            words, assigning = [], False
-        elif token == "}":
-            blocks.pop()
-        elif token == "=":
-            assigning = True
-        elif assigning:
-            yield (*blocks[-1], *words), token.strip('"')
-            words, assigning = [], False
-        else:
-            words.append(token.strip('"'))
-    if words or len(blocks) != 1:
-        raise ValueError("unbalanced")
+def _settings(node: Node, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    if node.kind == "leaf":
+        yield path, str(node.content)
+    for item in node.items:
+        yield from _settings(item.value, path if node.kind == "list" else (*path, item.name, *item.labels))

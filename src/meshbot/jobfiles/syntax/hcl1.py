@@ -1,4 +1,4 @@
-"""Parses HCL 1, in which Consul reads config entries.
+"""Parses HCL 1, in which Consul reads config entries and ACL rules.
 
 python-hcl2 cannot: this dialect has blocks inside lists, keys in quotes, commas between attributes and no expressions.
 """
@@ -64,7 +64,8 @@ class _Parser:
                 value = self.value()
             else:
                 while self.peek() != "{":
-                    if len(labels) == _MOST_LABELS or "\n" in self.text[start : self.position]:
+                    name_on_next_line = "\n" in self.text[start : self.position] and self.peek() != '"'
+                    if len(labels) == _MOST_LABELS or name_on_next_line:
                         raise Malformed(start, 'expected "=" or "{" after this name')
                     labels.append(self.key('"=" or "{"'))
                 block = self.value()
