@@ -14,7 +14,7 @@ from meshbot.facts.envoy.admin_access import Page
 from meshbot.facts.envoy.counters import Counter, Limit, row_in
 from meshbot.facts.envoy.log import LoggedRequest
 from meshbot.facts.envoy.target import ClusterTarget
-from meshbot.sources.envoy.names import ClusterName, parse
+from meshbot.paste.cluster_names import ClusterName, parse
 
 if TYPE_CHECKING:
     from meshbot.facts.envoy.proxy import Envoy

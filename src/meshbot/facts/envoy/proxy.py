@@ -18,9 +18,9 @@ from meshbot.facts.envoy.pages import Certificates, Configuration, Socket, Socke
 from meshbot.facts.envoy.requests import Traffic
 from meshbot.facts.nomad.declared import DeclaredService
 from meshbot.facts.nomad.task_state import Log
+from meshbot.paste.cluster_names import ClusterName, parse
 from meshbot.sources.envoy.dumps import Dump
 from meshbot.sources.envoy.kinds import SOCKETS
-from meshbot.sources.envoy.names import ClusterName, parse
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh

@@ -12,7 +12,8 @@ from meshbot.facts.consul.registration import Upstream
 from meshbot.facts.core.values import Listing, or_else
 from meshbot.facts.envoy.cluster import LOCAL_APP, EnvoyCluster
 from meshbot.facts.envoy.log import LoggedRequest
-from meshbot.sources.envoy.names import ClusterName, cluster_key, parse
+from meshbot.paste.cluster_names import ClusterName, parse
+from meshbot.sources.envoy.names import cluster_key
 
 if TYPE_CHECKING:
     from meshbot.facts.envoy.proxy import Envoy

@@ -7,7 +7,8 @@ from urllib.parse import urlencode
 
 from meshbot.facts.consul.registration import Upstream
 from meshbot.facts.core.values import Fact, fact
-from meshbot.sources.envoy.names import PLACES, ClusterName
+from meshbot.paste.cluster_names import ClusterName
+from meshbot.sources.envoy.names import PLACES
 
 _PARAMETERS = {"datacenter": "dc", "namespace": "ns"}
 

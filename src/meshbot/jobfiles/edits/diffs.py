@@ -1,8 +1,7 @@
 """Turns fixes into a unified diff on the file that a job or a config entry came from."""
 
-import copy
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from meshbot.errors import MeshbotError
@@ -13,6 +12,7 @@ from meshbot.jobfiles.edits.hcl_edits import edit_hcl_job
 from meshbot.jobfiles.edits.hcl_text import PLACEHOLDER
 from meshbot.jobfiles.edits.job_edits import apply_to_job
 from meshbot.jobfiles.edits.patches import unified_diff
+from meshbot.merging import merged
 from meshbot.redact import REDACTED
 
 _SET_BY_CONSUL = ("CreateIndex", "ModifyIndex", "Hash")
@@ -60,21 +60,18 @@ def _edit_job(document: Document, action: Mapping[str, Any]) -> Document:
 
 
 def _edit_entry(document: Document, entry: Mapping[str, Any]) -> Document:
-    wanted = copy.deepcopy(document.data)
-    _merge(wanted, {key: value for key, value in entry.items() if key not in _SET_BY_CONSUL})
-    return edit_data(document, wanted)
+    written = {key: value for key, value in entry.items() if key not in _SET_BY_CONSUL}
+    return edit_data(document, merged(document.data, dict(_changes(document.data, written))))
 
 
-def _merge(data: dict[str, Any], changes: Mapping[str, Any]) -> None:
-    """What the fix does not name stays, and so does a value that reached the fix redacted."""
-    for key, value in changes.items():
+def _changes(data: Mapping[str, Any], entry: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """A value that reached the fix redacted is no change."""
+    for key, value in entry.items():
         if isinstance(value, Mapping) and isinstance(data.get(key), dict):
-            _merge(data[key], value)
+            yield key, dict(_changes(data[key], value))
         elif value != data.get(key) and not (key in data and isinstance(value, str) and REDACTED in value):
             _refuse_stand_ins(value)
-            data[key] = value
-            if value is None:
-                del data[key]
+            yield key, value
 
 
 def _refuse_stand_ins(value: Any) -> None:

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from meshbot.paste.cluster_names import PASSTHROUGH, ClusterName, parse
-
-__all__ = ["PLACES", "ClusterName", "cluster_key", "from_metric", "own_place", "parse"]
+from meshbot.paste.cluster_names import PASSTHROUGH
 
 PLACES = ("datacenter", "namespace", "partition")
 
