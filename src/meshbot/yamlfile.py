@@ -73,7 +73,9 @@ class YamlFile:
                 problem = f'the key "{location[-1]}" has no value'
             else:
                 message = _IN_YAML_WORDS.get(first["type"], first["msg"].removeprefix("Value error, "))
-                if first["type"] == "literal_error" and isinstance(first["input"], str):
+                if first["type"] == "literal_error" and first["input"] == first["ctx"]["expected"]:
+                    message += ", with no quotes around it"
+                elif first["type"] == "literal_error" and isinstance(first["input"], str):
                     message += "." + did_you_mean(first["input"], re.findall(r"'([^']+)'", message))
                 problem = f"{'.'.join(map(str, location))}: {message}" if location else message
             raise self.error(location, problem) from error
@@ -139,7 +141,8 @@ class YamlFile:
         lines = text.split("\n")
         if line and line <= len(lines) and lines[line - 1].lstrip(" ").startswith("\t"):
             return "is indented with a tab: YAML allows only spaces"
-        if line and "\xa0" in "".join(lines[max(0, line - 2) : line]):
+        written = [each for each in lines[: line or 0] if each.strip() and not each.lstrip().startswith("#")]
+        if "\xa0" in "".join(written[-2:]):
             return "holds a no-break space, as text copied from a web page may: retype the spaces"
         if text.lstrip().startswith("```"):
             return "starts with a Markdown fence: remove the ``` lines"
