@@ -38,7 +38,7 @@ def test_merges_keys(tmp_path):
     assert (data["c"], data["d"]) == ({"x": 3, "y": 1}, {"x": 1, "y": 1, "z": 2})
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_reads_a_file_however_it_was_saved(tmp_path, encoding, line_end):
     text = "# a comment\n---\ntitle: |  # another\n  café\n  two\n".replace("\n", line_end)
@@ -58,7 +58,6 @@ def test_reads_a_file_however_it_was_saved(tmp_path, encoding, line_end):
         ("title: a\nsteps:\n  - command: b\n  - comand: c\n", 4, 'Did you mean "command"'),
         ("title: a\nside: destinaton\n", 2, 'Did you mean "destination"'),
         ("title: a\nsteps: b\n", 2, "must be a list"),
-        (b"side: caller\ntitle: caf\xe9\n", 2, "UTF-8"),
         ("title: \x01\n", None, "control characters"),
         ("[" * 100_000, 1, "nest"),
         ("title: &a [*a]\n", 1, "too much data"),
@@ -76,3 +75,18 @@ def test_aliases_cannot_fill_the_memory(tmp_path):
     text = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
     with pytest.raises(FileError, match="too much data"):
         YamlFile(saved(tmp_path, text))
+
+
+def test_a_quoted_version_number_is_explained(tmp_path):
+    class Versioned(StrictModel):
+        version: Literal[1]
+
+    (tmp_path / "file.yaml").write_text('version: "1"')
+    with pytest.raises(FileError, match="should be 1, with no quotes around it"):
+        YamlFile(tmp_path / "file.yaml").parse(Versioned)
+
+
+def test_a_no_break_space_is_named_across_a_comment(tmp_path):
+    (tmp_path / "file.yaml").write_text("schema:\xa01\n# A comment.\nside: caller\n", encoding="utf-8")
+    with pytest.raises(FileError, match="no-break space"):
+        YamlFile(tmp_path / "file.yaml")

@@ -96,9 +96,11 @@ def test_context_leaves_out_secrets_and_the_diff_still_applies(tmp_path, neighbo
         (SHOP_TEXT, edit("count", 9, group="absent")),
         (SHOP_TEXT.replace("user   = 101", 'user = 101 # password = "hunter2"'), edit("user", 102, **APP)),
         (SHOP_TEXT.encode("utf-16"), LOCAL_PORT),
+        (SHOP_TEXT.encode("utf-16-le"), LOCAL_PORT),
+        (SHOP_TEXT.encode() + b"# caf\xe9\n", LOCAL_PORT),
         ('locals { m = {} }\njob "j" {\nmeta = local.m\n}', edit("meta.a", "b")),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_no_diff_where_none_is_safe_or_needed(tmp_path, text, action):
     assert diff_for(read_one(written(tmp_path, text)), [action]) is None

@@ -11,6 +11,7 @@ from meshbot.api import Meshbot
 from meshbot.errors import InputError
 from meshbot.matching.matcher import Match
 from meshbot.paste.paste import MAX_PASTE_BYTES
+from meshbot.textfile import decode
 
 # JSON may spell each character of a paste as six.
 MAX_LINE_BYTES = 6 * MAX_PASTE_BYTES
@@ -53,7 +54,7 @@ def _answer(bot: Meshbot, line: bytes) -> dict[str, Any]:
 
 def _text_in(line: bytes) -> str:
     try:
-        text = json.loads(line.decode("utf-8-sig", errors="replace"), strict=False)["text"]
+        text = json.loads(decode(line), strict=False)["text"]
     except (ValueError, KeyError, TypeError, RecursionError):
         text = None
     if not isinstance(text, str):

@@ -19,7 +19,7 @@ from meshbot.jobfiles.syntax.json_tree import parse_json
 from meshbot.jobfiles.syntax.scanner import TRUNCATED, Malformed, skeleton
 from meshbot.jobfiles.syntax.tree import Node
 from meshbot.spelling import did_you_mean
-from meshbot.textfile import MEGABYTE, read_text
+from meshbot.textfile import MEGABYTE, decode, read_text
 
 SUFFIXES = (".hcl", ".nomad", ".json")
 
@@ -78,7 +78,7 @@ def _meant_as_ours(path: Path) -> bool:
     """Whether a file that could not be read was meant as a job or an entry, so that passing over it would hide it."""
     try:
         with path.open("rb") as file:
-            head = file.read(MEGABYTE).replace(b"\0", b"").decode("ascii", "ignore")
+            head = decode(file.read(MEGABYTE))
     except OSError:
         return True
     is_job = ".nomad" in path.suffixes or _JOB_BLOCK.search(head) or _JSON_JOB.search(head)

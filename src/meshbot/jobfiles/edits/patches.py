@@ -8,7 +8,7 @@ from pathlib import Path
 
 from meshbot.jobfiles.spec import BLOCKS
 from meshbot.redact import redact_text
-from meshbot.textfile import MEGABYTE, read_bytes
+from meshbot.textfile import MEGABYTE, decode, read_bytes
 
 CONTEXT_LINES = 3
 _LONGEST_LINE = 500
@@ -32,8 +32,11 @@ def unified_diff(path: Path, old_text: str, new_text: str) -> str | None:
     """Both texts are as `read_text` gives them. None if nothing changes, or if no safe diff can be written."""
     name = _name_in_diff(path)
     # A pipe has been read already, and reading it again would wait for ever.
-    stored = read_bytes(path, MEGABYTE).decode(errors="replace") if path.is_file() else ""
-    if old_text == new_text or stored.removeprefix(_BOM).replace("\r\n", "\n") != old_text or not name.isprintable():
+    raw = read_bytes(path, MEGABYTE) if path.is_file() else b""
+    stored = _BOM * raw.startswith(_BOM.encode()) + decode(raw)
+    # A diff is printed as UTF-8, so it fits no file in another encoding.
+    fits = stored.encode() == raw and stored.removeprefix(_BOM).replace("\r\n", "\n") == old_text
+    if old_text == new_text or not fits or not name.isprintable():
         return None
     old, new, on_disk = _lines(old_text), _lines(new_text), _lines(stored)
     clean = set(_lines(redact_text(old_text))) | set(_lines(redact_text(new_text)))
