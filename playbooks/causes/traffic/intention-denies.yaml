@@ -6,41 +6,26 @@ priority: 25
 explains:
   - intention-denied
   # Over HTTP the destination's sidecar answers 403 instead.
-  - symptom: upstream-connection-termination
-    when: access.destination.protocol.value == 'tcp'
-  - symptom: local-upstream-unreachable
-    when: access.destination.protocol.value == 'tcp' and paste.line is not matching('(?i)refused')
+  - {symptom: upstream-connection-termination, when: access.destination.protocol.value == 'tcp'}
+  - {symptom: local-upstream-unreachable, when: access.destination.protocol.value == 'tcp' and paste.line is not matching('(?i)refused')}
 
 let:
-  declared: service.calls | map(attribute='accesses') | flatten
-  # A transparent proxy or a wildcard listener declares no destinations, so only the error can name one.
-  asked: (service.calls_to(paste.services) if service.name in paste.services else []) | map(attribute='accesses') | flatten
-  # An intention for a name that nothing answers to would mend nothing.
-  refused: declared | selectattr('denied') | selectattr('destination.endpoints')
-  suspected: asked | selectattr('denied') | selectattr('destination.endpoints')
-  # Files show neither the default policy nor an entry that they leave out.
-  on_paper: declared | selectattr('written')
-  denied_on_paper: on_paper | selectattr('intention.action', 'eq', 'deny') | selectattr('intention.destination', 'ne', '*')
-  doubtful_on_paper: (declared | selectattr('intention.action', 'eq', 'deny')) + (on_paper | rejectattr('intention'))
-  every: >-
-    (refused + suspected if mesh.has_cluster else denied_on_paper + doubtful_on_paper) | unique
-  access: (every | selectattr('destination.name', 'in', paste.services) + every) | first
+  blocked: service.accesses | selectattr('blocked')
+  in_the_error: service.accesses_among(paste.services)
+  suspected: in_the_error | selectattr('blocked') if mesh.has_cluster else service.accesses | selectattr('in_doubt') | sort(attribute='intention.action')
+  refused: (blocked + suspected) | unique
+  access: (refused | selectattr('destination.name', 'in', paste.services) + refused) | first
   callee: access.destination.name
   rule: access.intention
-  # Before 1.9, `consul intention` takes a namespace only as part of a name.
-  prefix: >-
-    consul.namespace ~ '/' if consul.namespace is known and consul.namespace != 'default'
-    and (consul.version is not known or consul.version < '1.9') else ''
-  caller: prefix ~ service.name
-  destination: prefix ~ callee
-  # Nomad leaves a gateway's entry behind when its job is stopped.
-  left_over: service.gateway is present and not service.gateway.from_file and service.instances is empty
+  caller: service.intention_name
+  destination: access.destination_name
 
 screen: listed.calls | map(attribute='accesses') | flatten | selectattr('denied') | any
 applies_when: >-
-  ((declared | any or asked | any) and not left_over) if mesh.has_cluster else (on_paper | any or doubtful_on_paper | any)
-confirmed_when: (refused if mesh.has_cluster else denied_on_paper) | any
-likely_when: (suspected if mesh.has_cluster else doubtful_on_paper) | any
+  ((service.accesses + in_the_error) | any and not service.gateway.left_over) if mesh.has_cluster
+  else (service.accesses | selectattr('written') + suspected) | any
+confirmed_when: blocked | any
+likely_when: suspected | any
 linked_when: callee in paste.services
 
 finding: >-
@@ -49,47 +34,36 @@ finding: >-
   {% if rule is present %}The intention {{ rule.source }} => {{ rule.destination }} denies that{% if not rule.exact %}, and none that is more exact allows it{% endif %}.
   {% elif mesh.has_cluster %}No intention covers the pair, and the default is deny.
   {% else %}The intentions of "{{ callee }}" do not name it, so under a default of deny it is refused.{% endif %}
-  {% if every | length > 1 %}It is refused by {{ every | map(attribute='destination.name') | unique | join }} in all.{% endif %}
+  {% if refused | length > 1 %}It is refused by {{ refused | map(attribute='destination.name') | unique | join }} in all.{% endif %}
 ruled_out: No intention, and no default, refuses the connections of "{{ service.name }}" to what it calls.
 evidence:
-  - from: access.call
-    shows: "{{ 'routes to' if access.call.from_gateway else 'upstream' }} \"{{ access.call.name }}\""
-  - from: access
-    shows: >-
-      {% if rule is present %}{{ rule.source }} => {{ rule.destination }}: deny{% else %}nothing for {{ service.name }} => {{ callee }}{% endif %}
+  - {from: access.call, shows: "{{ 'routes to' if access.call.from_gateway else 'upstream' }} \"{{ access.call.name }}\""}
+  - {from: access, shows: "{% if rule is present %}{{ rule.source }} => {{ rule.destination }}: deny{% else %}nothing for {{ service.name }} => {{ callee }}{% endif %}"}
 
 fix:
-  - when: rule is known and rule.exact
-    manual: Someone denied exactly this pair. Ask the owner of "{{ callee }}" before you allow it.
-  - for: every
-    when: item is not known or not item.has_namesake
+  - {only_if: rule.exact, manual: 'Someone denied exactly this pair. Ask the owner of "{{ callee }}" before you allow it.'}
+  - for: refused
+    when: not item.has_namesake
     consul: ">=1.9"
-    config_entry:
-      kind: service-intentions
-      name: "{{ item.destination.name }}"
-      upsert: {Sources: {Name: "{{ service.name }}", Action: allow}}
-  - for: every
-    when: item is known and item.has_namesake
+    config_entry: {kind: service-intentions, name: "{{ item.destination.name }}", upsert: {Sources: {Name: "{{ service.name }}", Action: allow}}}
+  - for: refused
+    only_if: item.has_namesake
     manual: >-
       In the service-intentions entry of "{{ item.destination.name }}", allow a source "{{ service.name }}" of this
       cluster. Leave the one of that name from a peer, partition or namespace as it is.
-  - for: every
+  - for: refused
     when: mesh.has_cluster
     consul: "<1.9"
     say: "{% if item.intention.exact %}This replaces the intention and drops its description and meta, so note them first:{% endif %}"
-    command: >-
-      consul intention create -allow {% if item.intention.exact %}-replace {% endif %}{{ caller }} {{ item.destination.name if prefix == '' else prefix ~ item.destination.name }}
+    command: consul intention create -allow {% if item.intention.exact %}-replace {% endif %}{{ caller }} {{ item.destination_name }}
 risk: Every instance of "{{ service.name }}" may then make any request to that service. No other caller is affected.
 undo: Take that source out of the intention again, or set it back to deny.
 verify: consul intention check {{ caller }} {{ destination }}
 by_hand:
   - 'consul intention check {{ caller }} {{ destination }}  # also says Denied for an intention with L7 permissions'
   - consul intention match {{ destination }}
-dead_ends:
-  - >-
-    {% if callee is not known or callee != access.call.name %}An intention names the service that a request ends at, not a name that a router or resolver sends it on from.{% endif %}
-references:
-  - https://github.com/hashicorp/consul/blob/main/agent/xds/rbac.go
+dead_ends: "{% if maybe(callee != access.call.name) %}An intention names the service that a request ends at, not a name that a router or resolver sends it on from.{% endif %}"
+references: [https://github.com/hashicorp/consul/blob/main/agent/xds/rbac.go]
 
 tests:
   - name: no intention under default deny, and the fix keeps the other sources

@@ -10,12 +10,23 @@ from meshbot.facts.core.values import Fact, Listing, Origin, fact
 from meshbot.facts.nomad.job import Job
 from meshbot.jobfiles.document import unknown
 from meshbot.paste.clues import Clues
+from meshbot.regex import compiled
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
 
 _ORIGIN = Origin("paste", "your error")
 _NOT_SHOWN = unknown("the error does not show the job, and a refused job is never stored: give it with --job-file")
+_RULE_ERRORS = {
+    "connect-in-task": 'cannot have "connect"',
+    "nomad-provider": "provider nomad cannot include",
+    "not-one-role": "must be (exclusively )?native|connect configuration empty",
+    "capitals": "must not contain uppercase",
+    "tcp-check": "tcp checks are not valid",
+    "expose-no-sidecar": "exposed service check .* (requires use of|is not a task-group)",
+    "expose-dynamic-port": "unable to determine local service port",
+    "native-no-task": r"native service \S+ (is ambiguous|does not exist)|native and requires setting",
+}
 
 
 class Pasted(Fact):
@@ -67,10 +78,12 @@ class Pasted(Fact):
         """As much of a refused job as its error shows."""
         network = {"Mode": self.values.get("mode") or _NOT_SHOWN}
         count = self.values.get("network_count", "1")
+        line = self._line.lower().encode(errors="replace").decode()
         group: dict[str, Any] = {
             "Name": self.values.get("group") or next(iter(self._clues.groups), _NOT_SHOWN),
             "Networks": [network] * min(int(count), 9) if count.isdecimal() else _NOT_SHOWN,
             **dict.fromkeys(("Services", "Tasks"), _NOT_SHOWN),
+            "RulesCited": [rule for rule, error in _RULE_ERRORS.items() if compiled(error).search(line)],
         }
         name = job_id or self.values.get("job") or next(iter(self._clues.jobs), _NOT_SHOWN)
         job = {"ID": name, "Namespace": mesh.namespace or _NOT_SHOWN, "TaskGroups": [group]}

@@ -10,7 +10,7 @@ from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Fact, Listing, Origin, fact, lookup
 from meshbot.facts.gateways.api_gateway import StatusCondition, conditions_of
 from meshbot.facts.gateways.links import GatewayLink, config_declared_by, links_declared_by, links_in
-from meshbot.facts.gateways.listeners import GatewayListener, qualified_name, repeated
+from meshbot.facts.gateways.listeners import GatewayListener, first_invalid, repeated_services
 from meshbot.facts.gateways.token import GatewayToken, registering_token
 from meshbot.facts.services.instance import Instance
 from meshbot.spelling import nearest
@@ -74,6 +74,11 @@ class Gateway(Fact):
         return self._in_job_file is not None or self.mesh.consul.entry_in_files(self._kind, self.name) is not None
 
     @fact
+    def left_over(self) -> bool:
+        """Whether only its stored entry remains, as Nomad leaves it when the job is stopped."""
+        return not self.from_file and not self.service.instances
+
+    @fact
     def links(self) -> Listing[GatewayLink]:
         """The services that it fronts: by a job file if one was given, else by its entry, or its routes."""
         if self._kind == "api-gateway":
@@ -85,16 +90,17 @@ class Gateway(Fact):
     @fact
     def repeated_links(self) -> Listing[str]:
         """For a terminating gateway, the services that it lists more than once."""
-        return (
-            repeated(self._config.each("Services").map(lambda link: qualified_name(link, self.mesh.consul.namespace)))
-            if self._config
-            else Listing()
-        )
+        return repeated_services(self._config, self.mesh) if self._config else Listing()
 
     @fact
     def listeners(self) -> Listing[GatewayListener]:
         """Its listeners: by a job file if one was given, else by its entry."""
         return self._config.each("Listeners").map(lambda doc: GatewayListener(self, doc)) if self._config else Listing()
+
+    @fact
+    def invalid_listener(self) -> GatewayListener | None:
+        """Of the listeners that Consul would refuse, the one whose `broken_rule` comes first."""
+        return first_invalid(self)
 
     @fact
     def tls_enabled(self) -> bool:

@@ -107,6 +107,11 @@ class DeclaredService(View):
         return self.doc.each("Checks").map(lambda doc: DeclaredCheck(self.mesh, doc, self))
 
     @fact
+    def checks_on_its_port(self) -> Listing[DeclaredCheck]:
+        """Those that probe its `port` directly: they name no port, are not exposed and run no script."""
+        return self.checks.where(lambda check: not (check.exposed or check.has_own_port or check.type == "script"))
+
+    @fact
     def native(self) -> bool:
         """Whether it is Connect-native."""
         return self.doc.flag("Connect", "Native")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from datetime import datetime
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.values import Listing, fact, lookup, or_else
+from meshbot.facts.nomad.connect_rules import breaches_in
 from meshbot.facts.nomad.declared import DeclaredService
 from meshbot.facts.nomad.network import Network
 from meshbot.facts.nomad.placement import Placement, placement_of, still_counting
@@ -169,6 +170,28 @@ class Group(View):
     def has_gateway(self) -> bool:
         """Whether a service of it is a gateway."""
         return any(service.gateway_kind for service in self.services)
+
+    @fact
+    def breaches(self) -> Listing[Any]:
+        """Its services and checks that break Nomad's rules for Connect, and itself if it does."""
+        return breaches_in(self)
+
+    @lookup
+    def breaches_of(self, rule: str) -> Listing[Any]:
+        """Those that break one rule. Of services: connect-in-task, nomad-provider, not-one-role, capitals,
+        native-no-task. Of checks: tcp-check, expose-no-sidecar, expose-dynamic-port. Of the group: group-capitals,
+        tproxy-not-alone, tproxy-dns."""
+        return breaches_in(self, rule)
+
+    @lookup
+    def breaks(self, rule: str) -> bool:
+        """Whether something breaks that rule. For a refused job, whether its error cites the rule."""
+        return rule in self.cited_rules or bool(self.breaches_of(rule))
+
+    @fact
+    def cited_rules(self) -> Listing[str]:
+        """For a refused job, those of the rules that its error cites."""
+        return self.doc.strings("RulesCited") if self.job.refused else Listing()
 
     @fact
     def newest(self) -> Group | None:

@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from meshbot.facts.consul.entries import Entry, Protocol
 from meshbot.facts.consul.registration import SIDECAR_SUFFIX, Registration, Upstream
-from meshbot.facts.core.values import Fact, Listing, Unknown, fact, lookup, or_else
+from meshbot.facts.core.values import Fact, Listing, Unknown, Version, fact, lookup, or_else
 from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS, GATEWAY_KINDS, Gateway, GatewayLink
 from meshbot.facts.nomad.declared import DeclaredService
 from meshbot.facts.nomad.group_ports import Bindings
@@ -153,6 +153,23 @@ class Service(Fact):
         sidecars = self.instances.map(lambda each: each.declared.sidecar if each.declared else each.sidecar)
         transparent = sidecars.where(lambda sidecar: sidecar.transparent).first
         return others.map(lambda name: Call(self, name, transparent.origin) if transparent else None)
+
+    @fact
+    def accesses(self) -> Listing[CallAccess]:
+        """What intentions say of each service that its calls end at."""
+        return self.calls.flat(lambda call: call.accesses)
+
+    @lookup
+    def accesses_among(self, names: Listing[str]) -> Listing[CallAccess]:
+        """The same for its `calls_to` these services, if it is one of them."""
+        return self.calls_to(names).flat(lambda call: call.accesses) if self._name in names else Listing()
+
+    @fact
+    def intention_name(self) -> str:
+        """Its name for `consul intention`, which before Consul 1.9 takes a namespace only as part of the name."""
+        namespace = or_else(lambda: self.mesh.consul.namespace, "default")
+        prefixed = namespace != "default" and or_else(lambda: self.mesh.consul.version < Version(1, 9), True)
+        return f"{namespace}/{self._name}" if prefixed else self._name
 
     @lookup
     def refusing(self, accesses: Listing[CallAccess], method: str, path: str) -> Listing[CallAccess]:

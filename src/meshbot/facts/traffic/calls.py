@@ -66,6 +66,25 @@ class CallAccess(Access):
         """The upstream or route that leads there."""
         return self._call
 
+    @fact
+    def blocked(self) -> bool:
+        """Whether it is denied, and the destination is there to be called. With files alone, which show neither the
+        default policy nor other entries, whether the destination's own entry denies it."""
+        if self._mesh.files_only:
+            rule = self.intention if self.written else None
+            return rule is not None and rule.action == "deny" and rule.destination != "*"
+        return self.denied and bool(self.destination.endpoints)
+
+    @fact
+    def in_doubt(self) -> bool:
+        """Whether some intention denies it, or a file holds the destination's intentions and none covers the pair."""
+        return self.intention.action == "deny" if self.intention else self.written
+
+    @fact
+    def destination_name(self) -> str:
+        """The destination's `intention_name`."""
+        return self.destination.intention_name
+
 
 def _local_name(link: GatewayLink) -> list[str]:
     return [link.name] if link.is_local else []
