@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from meshbot.facts.consul.entries import Entry
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.values import Listing, Unknown, fact
+from meshbot.facts.gateways.links import GatewayLink
 from meshbot.sources.kinds import gateways
 from meshbot.spelling import nearest
 
@@ -132,6 +133,10 @@ class RouteBinding(View):
         own = conditions_of(self.route).where(lambda each: self.route.stored and each.failing and about_this(each))
         failure = min(own, key=lambda each: each.type != "Accepted", default=None)
         return failure if failure and not self._is_bound_despite(failure) else self._conflict()
+
+    @property
+    def links(self) -> Listing[GatewayLink]:
+        return self.backends.map(lambda doc: GatewayLink(self.mesh, doc, self.gateway_name, None))
 
     @property
     def backends(self) -> Listing[Doc]:

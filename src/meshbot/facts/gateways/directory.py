@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.core.values import Fact, Listing, Unknown, fact, lookup
 from meshbot.facts.gateways.api_gateway import ROUTE_KINDS, RouteBinding
-from meshbot.facts.gateways.gateway import Gateway, links_in
+from meshbot.facts.gateways.gateway import Gateway, GatewayLink, links_in
+from meshbot.facts.traffic.calls import NameIndex
 from meshbot.sources.kinds import gateways
 
 if TYPE_CHECKING:
@@ -46,9 +47,9 @@ class Gateways(Fact):
         own = self.mesh.service(service)
 
         def terminating() -> Listing[str]:
-            by_name, wildcards, gap = self._terminating
             # A wildcard is for services outside the mesh.
-            return Listing([*by_name.get(service, ()), *(wildcards if wildcards and not own.sidecars else ())], gap)
+            linked = [service, "*"] if self._terminating["*"].known and not own.sidecars else [service]
+            return Listing(linked).flat(lambda name: self._terminating[name]).map(lambda link: link.gateway_name)
 
         names = Listing.joined(
             lambda: own.routes.map(lambda link: link.gateway_name),
@@ -75,6 +76,9 @@ class Gateways(Fact):
         gap = self.bindings.gap if is_gateway or self.mesh.consul.entries("api-gateway").gap else None
         return Listing(self._indexed[0].get(service, ()), gap)
 
+    def bound_to(self, gateway: str) -> Listing[RouteBinding]:
+        return self.bindings_of(gateway).where(lambda each: each.gateway_name == gateway)
+
     @cached_property
     def bindings(self) -> Listing[RouteBinding]:
         routes = Listing(ROUTE_KINDS).flat(self.mesh.consul.entries)
@@ -97,15 +101,9 @@ class Gateways(Fact):
         return by_owner, by_backend
 
     @cached_property
-    def _terminating(self) -> tuple[dict[str, list[str]], list[str], str | None]:
-        """Gateways by linked service, those with a wildcard, and why some may be missing."""
+    def _terminating(self) -> NameIndex[GatewayLink]:
         entries = self.mesh.consul.entries("terminating-gateway")
-        links = entries.flat(lambda entry: links_in(self.mesh, entry.name, entry.doc))
-        pairs = links.map(lambda link: (link.name, link.gateway_name))
-        by_name = defaultdict(list)
-        for name, gateway in pairs.known:
-            by_name[name].append(gateway)
-        return by_name, by_name.pop("*", []), pairs.gap
+        return NameIndex(entries.flat(lambda each: links_in(self.mesh, each.name, each.doc)), lambda link: [link.name])
 
     @cached_property
     def _names_in_catalog(self) -> frozenset[str]:

@@ -82,9 +82,7 @@ class Gateway(Fact):
     def links(self) -> Listing[GatewayLink]:
         """The services that it fronts: by a job file if one was given, else by its entry, or its routes."""
         if self._kind == "api-gateway":
-            own = self.mesh.gateways.bindings_of(self.name).where(lambda binding: binding.gateway_name == self.name)
-            backends = own.flat(lambda binding: binding.backends)
-            return backends.map(lambda doc: GatewayLink(self.mesh, doc, self.name, None)).unique(lambda link: link.name)
+            return self.mesh.gateways.bound_to(self.name).flat(lambda each: each.links).unique(lambda link: link.name)
         return links_in(self.mesh, self.name, self._config) if self._config else Listing()
 
     @fact

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from meshbot.facts.consul.registration import HealthCheck
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Listing, Unknown, Version, fact, lookup
 from meshbot.facts.nomad.listed_object import NomadObject
-from meshbot.sources.kinds import consul, nomad
+from meshbot.sources.kinds import nomad
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
     from meshbot.facts.nomad.allocation import Allocation
 
 _BRIDGE_PLUGINS = ("bridge", "firewall", "host-local", "loopback", "portmap")
-_AGENT_CHECKS = "/v1/health/state/any?filter=CheckID%3D%3DserfHealth"
 
 
 class Node(NomadObject):
@@ -108,7 +106,7 @@ class Node(NomadObject):
         return check
 
     def _agent_check_in(self, mesh: Mesh) -> HealthCheck | None:
-        checks, gap = _agent_checks(mesh)
+        checks, gap = mesh.nomad.clients.agent_checks
         # The two names are the same on most nodes, which spares reading the node.
         check = checks.get(self.name) or checks.get(self.attribute("unique.consul.name") or "")
         if check is None and gap:
@@ -174,16 +172,3 @@ def _may_replace(other: Allocation, lost: Allocation) -> bool:
     """A replacement that then failed has a fault of its own."""
     later = other.created_at is not None and lost.created_at is not None and other.created_at > lost.created_at
     return other.status in ("pending", "running") or (other.status == "failed" and later)
-
-
-_agent_checks_by_mesh: WeakKeyDictionary[Mesh, tuple[dict[str, Doc], str | None]] = WeakKeyDictionary()
-
-
-def _agent_checks(mesh: Mesh) -> tuple[dict[str, Doc], str | None]:
-    """By Consul node, indexed once for all the nodes of a diagnosis."""
-    if mesh not in _agent_checks_by_mesh:
-        rows = mesh.consul.rows(consul.ANY(_AGENT_CHECKS)).where(lambda row: row.text("CheckID") == "serfHealth")
-        # The servers have this check too, so an empty list says nothing of any one agent.
-        gap = rows.gap or (None if rows.known else "Consul lists no agent's health, not even a server's")
-        _agent_checks_by_mesh[mesh] = {row.required_text("Node"): row for row in rows.known}, gap
-    return _agent_checks_by_mesh[mesh]

@@ -7,19 +7,21 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import allocation_id_in
-from meshbot.facts.core.doc import View
+from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.values import Fact, Listing, Origin, Version, fact, lookup
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.job import Job
 from meshbot.facts.nomad.node import Node
 from meshbot.facts.nomad.placement import Placement
 from meshbot.facts.servers.agents import ConsulAgent
+from meshbot.sources.kinds import consul
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
 
 MAX_NODES_READ = 5
 
+_AGENT_CHECKS = "/v1/health/state/any?filter=CheckID%3D%3DserfHealth"
 _LEAST_VERSION = re.compile(r"\$\{attr\.consul\.version\} (?:semver|version) >= ?(\d[\w.-]*)$")
 
 
@@ -41,8 +43,7 @@ class Client(Fact):
     @fact
     def consul_version(self) -> Version | None:
         """Its agent's version. Absent if Nomad found no agent."""
-        version = self._node.attribute("consul.version")
-        return Version.parse(version) if version else None
+        return self._node.consul_version
 
     @fact
     def grpc_port(self) -> int | None:
@@ -119,7 +120,7 @@ class Clients(Fact):
     @fact
     def ready(self) -> Listing[Client]:
         """Any of them."""
-        return _few(_ready_nodes(self.mesh))
+        return _few(self._ready_nodes)
 
     @fact
     def with_failing_proxy(self) -> Listing[Client]:
@@ -148,6 +149,14 @@ class Clients(Fact):
         """The one on that node."""
         return Client(self.mesh.nomad.node(node_id))
 
+    @cached_property
+    def agent_checks(self) -> tuple[dict[str, Doc], str | None]:
+        """Each agent's `serfHealth` check by Consul node, and why some may be missing."""
+        rows = self.mesh.consul.rows(consul.ANY(_AGENT_CHECKS)).where(lambda row: row.text("CheckID") == "serfHealth")
+        # The servers have this check too, so an empty list says nothing of any one agent.
+        gap = rows.gap or (None if rows.known else "Consul lists no agent's health, not even a server's")
+        return {row.required_text("Node"): row for row in rows.known}, gap
+
     def _proxies(self) -> Listing[Allocation]:
         return self.mesh.nomad.allocations.where(lambda allocation: allocation.proxies)
 
@@ -161,16 +170,16 @@ class Clients(Fact):
 
     def _hosts_of(self, allocations: Listing[Allocation]) -> Listing[Node]:
         ids = {allocation.doc.text("NodeID") for allocation in allocations.known}
-        hosts = _ready_nodes(self.mesh).where(lambda node: node.id in ids) if ids else Listing()
+        hosts = self._ready_nodes.where(lambda node: node.id in ids) if ids else Listing()
         return Listing(hosts.known, hosts.gap or allocations.gap)
 
     @cached_property
     def _placements(self) -> Listing[Placement]:
         return self.mesh.nomad.unplaced_jobs.flat(lambda job: job.groups).map(lambda group: group.placement)
 
-
-def _ready_nodes(mesh: Mesh) -> Listing[Node]:
-    return mesh.nomad.nodes.where(lambda node: node.status == "ready")
+    @property
+    def _ready_nodes(self) -> Listing[Node]:
+        return self.mesh.nomad.nodes.where(lambda node: node.status == "ready")
 
 
 def _few(nodes: Listing[Node]) -> Listing[Client]:

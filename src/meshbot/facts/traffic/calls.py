@@ -90,7 +90,7 @@ def _local_name(link: GatewayLink) -> list[str]:
     return [link.name] if link.is_local else []
 
 
-class _Index(Generic[T]):
+class NameIndex(Generic[T]):
     """A list, looked up by name. A gap in the list is a gap in each answer."""
 
     def __init__(self, items: Listing[T], names_of: Callable[[T], Iterable[str]]) -> None:
@@ -142,35 +142,34 @@ class CallGraph:
         """The backends of the routes that an API gateway serves."""
         if self._mesh.inventory.entry("api-gateway", gateway) is None:
             return Listing()
-        own = self._mesh.gateways.bindings_of(gateway).where(lambda each: each.gateway_name == gateway)
-        backends = own.where(lambda each: not each.has_no_listener).flat(lambda each: each.backends)
-        return backends.map(lambda doc: GatewayLink(self._mesh, doc, gateway, None))
+        served = self._mesh.gateways.bound_to(gateway).where(lambda each: not each.has_no_listener)
+        return served.flat(lambda each: each.links)
 
     @cached_property
-    def _terminating_links(self) -> _Index[GatewayLink]:
+    def _terminating_links(self) -> NameIndex[GatewayLink]:
         mesh, kind = self._mesh, "terminating-gateway"
         links = Listing.joined(
             lambda: mesh.file_services.where(lambda each: each.gateway_kind == kind).flat(links_declared_by),
             lambda: mesh.consul.entries(kind).flat(lambda entry: links_in(mesh, entry.name, entry.doc)),
         )
-        return _Index(links, _local_name)
+        return NameIndex(links, _local_name)
 
     @cached_property
-    def _links(self) -> _Index[GatewayLink]:
-        return _Index(self._mesh.ingress_links, _local_name)
+    def _links(self) -> NameIndex[GatewayLink]:
+        return NameIndex(self._mesh.ingress_links, _local_name)
 
     @cached_property
-    def _links_by_gateway(self) -> _Index[GatewayLink]:
-        return _Index(self._mesh.ingress_links, lambda link: [link.gateway_name])
+    def _links_by_gateway(self) -> NameIndex[GatewayLink]:
+        return NameIndex(self._mesh.ingress_links, lambda link: [link.gateway_name])
 
     @cached_property
-    def _callers(self) -> _Index[tuple[str, Listing[str]]]:
+    def _callers(self) -> NameIndex[tuple[str, Listing[str]]]:
         pairs = self._mesh.inventory.listed.map(lambda listed: (listed.name, listed.upstream_names))
-        return _Index(pairs, lambda pair: pair[1])
+        return NameIndex(pairs, lambda pair: pair[1])
 
     @cached_property
-    def _calls(self) -> _Index[Call]:
+    def _calls(self) -> NameIndex[Call]:
         def ends(call: Call) -> Listing[str]:
             return self._mesh.service(call.name).routing.listed_targets.map(lambda target: target.name)
 
-        return _Index(self._mesh.inventory.listed.flat(lambda listed: listed.calls), ends)
+        return NameIndex(self._mesh.inventory.listed.flat(lambda listed: listed.calls), ends)
