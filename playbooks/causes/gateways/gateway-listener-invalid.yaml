@@ -28,7 +28,7 @@ finding: >-
   {% elif rule == 'wildcard-hosts' %}The service "*" on port {{ listener.port }} cannot have hosts.
   {% elif rule == 'bad-host' %}The host "{{ listener.malformed_hosts | first }}" is not a DNS name; a * may only be the whole first label.
   {% elif rule == 'star-with-tls' %}The host "*" cannot go into a certificate, and the gateway has TLS enabled.
-  {% elif gateway.kind == 'api-gateway' %}An API gateway needs a listener with a Name, Port and Protocol.
+  {% elif gateway.kind == 'api-gateway' %}An API gateway needs a listener.
   {% else %}The gateway links {{ gateway.repeated_links | join }} more than once.{% endif %}
 ruled_out: Its ports, protocols, services and hosts keep the rules that meshbot knows.
 evidence:
@@ -40,13 +40,16 @@ fix:
       {% if rule is not known %}Give each listener its own port; a tcp listener one named service and no hosts; and each host to one service.
       {% elif rule in ['bad-port', 'clash'] %}Give each listener a port of its own{{ ', or put the services of both in one http listener' if ingress else ' and a name of its own' }}.
       {% elif rule == 'bad-protocol' %}Set its protocol to that of its services.
+      {% elif rule == 'no-name' %}Add the name.
+      {% elif rule == 'no-service' %}Add a service to it, or remove it.
       {% elif rule is matching('^tcp-') %}If the services speak HTTP, set the listener's protocol to "http", and theirs too in service-defaults.
       Otherwise give each service a tcp listener of its own, by name and with no hosts.
       {% elif rule == 'same-host' %}Leave that host on one service. To split it by path, use a service-router.
       {% elif rule == 'wildcard-hosts' %}Remove those hosts, or name the service that they are for.
       {% elif rule in ['bad-host', 'star-with-tls'] %}Write each host as a DNS name, such as shop.example.com or *.example.com.
-      {% elif rule == 'same-service' or gateway.repeated_links %}List each service once, with all its settings.
-      {% else %}Add the {{ 'name' if rule == 'no-name' else 'service, or remove the listener' if listener else 'listener' }}.{% endif %}
+      {% elif rule == 'same-service' %}List the service once, with all its hosts.
+      {% elif gateway.kind == 'api-gateway' %}Add a listener with a Name, Port and Protocol.
+      {% else %}Link each service once.{% endif %}
 risk: None; nothing of a refused config is stored.
 verify: "meshbot lint <job-or-entry-file>  # finds nothing, and the file is then accepted"
 by_hand: meshbot lint <job-or-entry-file>

@@ -9,9 +9,9 @@ let:
   services: group.service_blocks if not refused
   capitals: group.breaks('capitals') or group.breaks('group-capitals')
   other_nomad_services: services | selectattr('provider', 'eq', 'nomad') | rejectattr('has_connect') | any
+  tcp_checks: group.breaches_of('tcp-check')
   exposed: group.breaches_of('expose-dynamic-port')
   mapped: exposed | map(attribute='service') | selectattr('port.to', 'present')
-  unmapped: exposed | selectattr('service.port.to', 'absent') | any
   on_the_apps_port: exposed | selectattr('has_own_port') | selectattr('port_label', 'in', exposed | map(attribute='service.port_label')) | any
 
 screen: listed.declared is present and not listed.declared.group.job.stored
@@ -41,7 +41,7 @@ evidence:
   - {from: paste, when: refused, shows: "{{ paste.line | truncate(200) }}"}
 
 fix:
-  - {when: group.breaks('connect-in-task'), manual: "Move the service block out of the task, into its group."}
+  - {when: maybe(group.breaks('connect-in-task')), manual: "Move the service block out of the task, into its group."}
   - for: group.breaches_of('nomad-provider')
     only_if: group.breaks('nomad-provider') and not maybe(other_nomad_services)
     edit_job: {in: item, set: provider, to: consul}
@@ -51,12 +51,12 @@ fix:
       Nomad; or move the service with the connect block to a group of its own.
   - {only_if: group.breaks('nomad-provider') and refused, manual: 'Set provider = "consul" on the service, or remove its connect block.'}
   - {only_if: group.breaks('not-one-role'), manual: "Keep one of the three. For a sidecar:", code: "connect {\n  sidecar_service {}\n}"}
-  - {when: capitals, manual: "Write the service's and the group's names in lower case, also in upstreams and intentions."}
-  - for: group.breaches_of('tcp-check') | map(attribute='service')
-    only_if: group.breaks('tcp-check')
+  - {when: maybe(capitals), manual: "Write the service's and the group's names in lower case, also in upstreams and intentions."}
+  - for: tcp_checks
+    only_if: tcp_checks | any
     say: Consul's own check covers the sidecar's port; to check the app, use an http or grpc check with expose = true.
-    edit_job: {in: item, remove: "check[type=tcp]"}
-  - {when: group.breaks('tcp-check') and maybe(refused), manual: "Remove the tcp check, or make it an http or grpc check with expose = true."}
+    edit_job: {in: item.service, remove: "check[type=tcp]"}
+  - {when: maybe(group.breaks('tcp-check')) and not surely(tcp_checks | any), manual: "Remove the tcp check, or make it an http or grpc check with expose = true."}
   - {only_if: group.breaks('expose-no-sidecar'), manual: "Remove expose from the check, or give its service a sidecar in the group."}
   - {for: mapped, only_if: exposed | any, when: not on_the_apps_port, edit_job: {in: item, set: port, to: "{{ item.port.to | string }}"}}
   # These probe the host, so they must keep the label when the service's port becomes a number.
@@ -64,7 +64,7 @@ fix:
     only_if: item is known and not on_the_apps_port
     edit_job: {in: item, set: port, to: "{{ item.port_label }}"}
   - {only_if: on_the_apps_port, manual: "Remove the exposed check's own port, so that Nomad gives it one that the app is not on."}
-  - when: group.breaks('expose-dynamic-port') and (refused or on_the_apps_port or unmapped)
+  - when: maybe(group.breaks('expose-dynamic-port') and (refused or on_the_apps_port or exposed | selectattr('service.port.to', 'absent') | any))
     manual: For a check with expose = true, set the service's port to the number that the app listens on, such as port = "8080".
   - {only_if: group.breaks('native-no-task'), manual: "Set the service's `task` to the name of the task that speaks Connect."}
   - {only_if: group.breaks('tproxy-not-alone'), manual: Move the other Connect services into groups of their own.}
