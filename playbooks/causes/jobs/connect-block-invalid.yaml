@@ -9,8 +9,8 @@ let:
   services: group.service_blocks if not refused
   capitals: group.breaks('capitals') or group.breaks('group-capitals')
   other_nomad_services: services | selectattr('provider', 'eq', 'nomad') | rejectattr('has_connect') | any
-  tcp_checks: group.breaches_of('tcp-check')
-  exposed: group.breaches_of('expose-dynamic-port')
+  tcp_checks: group.checks_breaking('tcp-check')
+  exposed: group.checks_breaking('expose-dynamic-port')
   mapped: exposed | map(attribute='service') | selectattr('port.to', 'present')
   on_the_apps_port: exposed | selectattr('has_own_port') | selectattr('port_label', 'in', exposed | map(attribute='service.port_label')) | any
 
@@ -42,7 +42,7 @@ evidence:
 
 fix:
   - {when: maybe(group.breaks('connect-in-task')), manual: "Move the service block out of the task, into its group."}
-  - for: group.breaches_of('nomad-provider')
+  - for: group.services_breaking('nomad-provider')
     only_if: group.breaks('nomad-provider') and not maybe(other_nomad_services)
     edit_job: {in: item, set: provider, to: consul}
   - only_if: group.breaks('nomad-provider') and other_nomad_services

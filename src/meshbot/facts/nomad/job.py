@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.values import Listing, fact, lookup, or_else
 from meshbot.facts.nomad.connect_rules import breaches_in
-from meshbot.facts.nomad.declared import DeclaredService
+from meshbot.facts.nomad.declared import DeclaredCheck, DeclaredService
 from meshbot.facts.nomad.network import Network
 from meshbot.facts.nomad.placement import Placement, placement_of, still_counting
 from meshbot.facts.nomad.task import Task
@@ -177,20 +177,23 @@ class Group(View):
         return breaches_in(self)
 
     @lookup
-    def breaches_of(self, rule: str) -> Listing[Any]:
-        """Those that break one rule. Of services: connect-in-task, nomad-provider, not-one-role, capitals,
-        native-no-task. Of checks: tcp-check, expose-no-sidecar, expose-dynamic-port. Of the group: group-capitals,
-        tproxy-not-alone, tproxy-dns."""
-        return breaches_in(self, rule)
+    def services_breaking(self, rule: str) -> Listing[DeclaredService]:
+        """Its services that break connect-in-task, nomad-provider, not-one-role, capitals or native-no-task."""
+        return breaches_in(self, rule).where(lambda block: isinstance(block, DeclaredService))
+
+    @lookup
+    def checks_breaking(self, rule: str) -> Listing[DeclaredCheck]:
+        """Its checks that break tcp-check, expose-no-sidecar or expose-dynamic-port."""
+        return breaches_in(self, rule).where(lambda block: isinstance(block, DeclaredCheck))
 
     @lookup
     def breaks(self, rule: str) -> bool:
-        """Whether something breaks that rule. For a refused job, whether its error cites the rule."""
-        return rule in self.cited_rules or bool(self.breaches_of(rule))
+        """Whether it breaks one of those rules, or group-capitals, tproxy-not-alone or tproxy-dns."""
+        return rule in self.cited_rules or bool(breaches_in(self, rule))
 
     @fact
     def cited_rules(self) -> Listing[str]:
-        """For a refused job, those of the rules that its error cites."""
+        """For a refused job, the rules that its error says it breaks."""
         return self.doc.strings("RulesCited") if self.job.refused else Listing()
 
     @fact
