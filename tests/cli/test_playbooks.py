@@ -36,7 +36,7 @@ def test_list_narrows_by_words_and_marks_a_teams_own(team):
     lines = team("list", "DRAINING", "service").output.splitlines()
     assert "  queue-full        A service says that it is draining (yours)" in lines
     assert not any("sidecar-wrong-local-port" in line for line in lines)
-    assert team("list", "zebra").output == "No playbook holds those words.\n"
+    assert team("list", "zebra").output == "No playbook contains those words.\n"
 
 
 def test_list_as_json(team):

@@ -18,7 +18,7 @@ def test_names_the_fault_the_evidence_and_the_fix_on_one_screen(meshbot, mesh):
     assert "Confirmed fault, candidate cause · web: the sidecar forwards" in result.words
     assert "/v1/health/connect/web Proxy.LocalServicePort = 2000" in result.words
     assert "local_service_port = 8080" in result.words
-    assert "only web has a fault that gives it. Gateway edge routes to it." in result.words
+    assert "only web has a matching fault. Gateway edge routes to it." in result.words
     assert len(result.output.splitlines()) <= 36
     assert {request.method for request in mesh.requests} == {"GET"}
 

@@ -114,7 +114,7 @@ def test_tls(mesh, tmp_path):
     expired.private_key_and_cert_chain_pem.write_to_path(tmp_path / "bot.pem")
     address = mesh.serve("nomad", tls=server_tls(authority.issue_cert("127.0.0.1")))
     environ = {**mesh.env, "NOMAD_ADDR": f"https://{address}", "NOMAD_CACERT": str(tmp_path / "ca.pem")}
-    assert "its certificate verifies" in " ".join(doctor(environ).output.split())
+    assert "its certificate is valid" in " ".join(doctor(environ).output.split())
     assert "does not verify" in problems({**environ, "NOMAD_CACERT": None})["nomad address"]["detail"]
     assert list(problems({**environ, "NOMAD_CACERT": str(tmp_path / "none")})) == ["nomad settings"]
     pair = dict.fromkeys(("NOMAD_CLIENT_CERT", "NOMAD_CLIENT_KEY"), str(tmp_path / "bot.pem"))

@@ -44,7 +44,7 @@ async def test_a_channel_sees_only_its_clusters(start, ana):
     await start(clusters=["prod", "staging"], channel_clusters={CHANNEL: ["prod"], "*": ["staging"]})
     assert "cluster prod" in (await ana.ask("check flask")).text
     for text in ("check flask cluster:prod", "history cluster:prod"):
-        assert "cannot be asked about here" in (await ana.ask(text, "CDEV")).text
+        assert "You cannot ask about the cluster" in (await ana.ask(text, "CDEV")).text
     assert "No diagnoses" in (await ana.ask("history", "CDEV")).text
     reply = await ana.ask("check flask", "CDEV")
     assert "cluster staging" in reply.text

@@ -49,7 +49,7 @@ def test_any_report_is_within_slacks_limits_and_pings_nobody(some, times, text):
 def test_code_is_shown_whole_or_not_at_all():
     message = json.dumps(draw_answer(answer_to(report(fault(steps=(Step("Apply:", "first line\n" + "x" * 3000),))))))
     assert "first line" not in message
-    assert "Details has" in message
+    assert "Press Details" in message
 
 
 def test_the_stand_in_notices_a_ping():

@@ -18,8 +18,8 @@ EXCERPT = 110
 
 @click.command()
 @click.argument("words", nargs=-1)
-@click.option("--gaps", is_flag=True, help='List the commonest errors that matched nothing or were marked "not it".')
-@click.option("--limit", type=click.IntRange(1, 100_000), default=20, show_default=True, help="The most to list.")
+@click.option("--gaps", is_flag=True, help='List the most common errors that matched nothing or were marked "not it".')
+@click.option("--limit", type=click.IntRange(1, 100_000), default=20, show_default=True, help="How many to list.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def history(words: tuple[str, ...], gaps: bool, limit: int, as_json: bool) -> None:
     """Search past diagnoses, latest first.
@@ -47,7 +47,7 @@ def history(words: tuple[str, ...], gaps: bool, limit: int, as_json: bool) -> No
     elif gaps:
         click.echo('No error went unmatched or was marked "not it".')
     else:
-        click.echo("No diagnosis holds those words." if words else f"No diagnoses yet in {path}.")
+        click.echo("No diagnosis contains those words." if words else f"No diagnoses yet in {path}.")
 
 
 def _json(item: Entry | Gap) -> dict[str, Any]:

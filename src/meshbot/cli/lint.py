@@ -24,7 +24,7 @@ def lint(
 ) -> None:
     """Check job files and config entries together, with no cluster.
 
-    Exits 0 if clean, 1 on a fault, and 3 if it could judge nothing.
+    Exits 0 if clean, 1 on a fault, and 3 if nothing could be checked.
 
     \b
     Example:

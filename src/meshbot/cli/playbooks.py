@@ -36,7 +36,7 @@ def playbooks() -> None:
 @click.argument("words", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def list_playbooks(words: tuple[str, ...], as_json: bool) -> None:
-    """List the playbooks, or those that hold all of WORDS.
+    """List the playbooks, or those that contain all of WORDS.
 
     \b
     Example:
@@ -53,7 +53,7 @@ def list_playbooks(words: tuple[str, ...], as_json: bool) -> None:
             for each in own:
                 _say(f"  {each['id']:{width}}  {each['title']}{'' if each['built_in'] else ' (yours)'}")
             click.echo()
-    click.echo("Read one with: meshbot playbooks show ID" if found else "No playbook holds those words.")
+    click.echo("Read one with: meshbot playbooks show ID" if found else "No playbook contains those words.")
 
 
 @playbooks.command()
@@ -103,13 +103,13 @@ def new(words: tuple[str, ...], folder: Path | None) -> None:
         _say(f"Wrote {path}{copied}")
     _say(f"Edit, then run: meshbot playbooks test {shlex.join(map(str, written))}")
     if not any(wish.folder.resolve().is_relative_to(each.resolve()) for each in own):
-        _say(f"To put it to use, add {wish.folder.resolve()} to MESHBOT_PLAYBOOKS.")
+        _say(f"To use it, add {wish.folder.resolve()} to MESHBOT_PLAYBOOKS.")
 
 
 @playbooks.command()
 @click.argument("wanted", nargs=-1, metavar="[PATH or ID]...")
 def validate(wanted: tuple[str, ...]) -> None:
-    """Name the file and line of each mistake. By default, checks every playbook.
+    """Find mistakes, with their file and line. By default, checks every playbook.
 
     Exits 0 if they are valid, and 1 if not.
 

@@ -14,7 +14,7 @@ def serve() -> None:
     """Run the Slack bot.
 
     Needs SLACK_BOT_TOKEN, and SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET (HTTP, at /slack/events).
-    Serves /healthz, /readyz and /metrics on MESHBOT_LISTEN (127.0.0.1:3000). SIGTERM finishes the work in hand;
+    Serves /healthz, /readyz and /metrics on MESHBOT_LISTEN (127.0.0.1:3000). SIGTERM finishes the work in progress;
     so does Ctrl-C, which then exits 130. SIGHUP reloads the playbooks.
 
     \b

@@ -83,7 +83,7 @@ class AgentTests:
             return self._result("address", Outcome.LIMITED, f"{shown} answers, but has no leader: reads will be stale.")
         if not address.startswith("https://"):
             return self._result("address", Outcome.OK, f"{shown} answers, without TLS.")
-        verified = "its certificate verifies" if config.verify else "its certificate is not verified, as configured"
+        verified = "its certificate is valid" if config.verify else "its certificate is not verified, as configured"
         return self._result("address", Outcome.OK, f"{shown} answers, and {verified}.")
 
     def _certificate_results(self, addresses: tuple[str, ...]) -> list[Result]:
@@ -116,7 +116,7 @@ class AgentTests:
             return self._result("token", Outcome.OK, "Not needed: ACLs are off.")
         token = own.data if isinstance(own.data, dict) else {}
         if token.get("Type") == "management" or "global-management" in str(token.get("Policies")):
-            return self._result("token", Outcome.OK, "A management token. The read-only policies would do.")
+            return self._result("token", Outcome.OK, "This is a management token. The read-only policies are enough.")
         return self._result("token", Outcome.OK, "Set." if own.failure else "Accepted.")
 
     async def _samples(self, reader: LiveReader) -> Samples:

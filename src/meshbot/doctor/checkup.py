@@ -23,7 +23,7 @@ async def checkup(settings: Settings, cluster: str | None = None) -> list[Result
     parts = await asyncio.gather(*agents, slack_results(settings.environ, settings.config.deadline))
     try:
         playbooks = load_playbooks(settings.playbook_folders)
-        count = f"{len(playbooks.symptoms)} symptoms and {len(playbooks.causes)} causes load."
+        count = f"{len(playbooks.symptoms)} symptoms and {len(playbooks.causes)} causes loaded."
         loaded = Result("files", "playbooks", Outcome.OK, count)
     except MeshbotError as error:
         playbooks, loaded = load_playbooks(), Result("files", "playbooks", Outcome.FAILED, str(error))
@@ -43,7 +43,7 @@ async def _with_impact(results: list[Result], playbooks: Playbooks) -> list[Resu
 
 def _told(result: Result, impact: Impact) -> Result:
     if not (impact.disables or impact.weakens):
-        return replace(result, detail=f"{result.detail} No verdict rests on it, but findings may show less.")
+        return replace(result, detail=f"{result.detail} No verdict depends on it, but findings may show less.")
     return replace(result, disables=tuple(impact.disables), weakens=tuple(impact.weakens))
 
 
@@ -59,4 +59,4 @@ def _database_result(environ: Mapping[str, str]) -> Result:
         return Result("files", "database", Outcome.FAILED, str(error))
     if state != "ok":
         return Result("files", "database", Outcome.FAILED, f"{path} is damaged. Move it away to start a new one.")
-    return Result("files", "database", Outcome.OK, f"{path} is sound and can be written.")
+    return Result("files", "database", Outcome.OK, f"{path} is intact and writable.")

@@ -76,8 +76,8 @@ def _headline(report: Report) -> str:
 
 def _suggestions(report: Report) -> Iterator[Section]:
     rows = [Row("", f"{each.playbook}: {each.title}") for each in report.suggestions]
-    advice = Row("", "Paste the whole error line, or run `meshbot check SERVICE`, which needs none.")
-    yield Section("?", "Nearest playbooks" if rows else "No playbook is near it", None, (*rows, advice))
+    advice = Row("", "Paste the whole error line, or run `meshbot check SERVICE`, which needs no error.")
+    yield Section("?", "Nearest playbooks" if rows else "No playbook comes close", None, (*rows, advice))
 
 
 def _path(hops: Sequence[Hop]) -> Iterator[Section]:
@@ -109,7 +109,7 @@ def _faults(report: Report, details: bool) -> Iterator[Section]:
 
 def _in_brief(report: Report, finding: Finding) -> str:
     title = _fault_title(report, finding)
-    return title if report.may_be_caused_by(finding) else f"{title}. It shows as {series(finding.explains, most=3)}."
+    return title if report.may_be_caused_by(finding) else f"{title}. It can cause {series(finding.explains, most=3)}."
 
 
 def _fault_title(report: Report, finding: Finding) -> str:
@@ -143,14 +143,14 @@ def _standing(report: Report, finding: Finding) -> Iterator[str]:
     if finding.count > 1:
         yield f"It affects {counted(finding.count, 'instance')}."
     if not report.may_be_caused_by(finding):
-        yield f"It shows as {series(finding.explains)} instead."
+        yield f"It can cause {series(finding.explains)} instead."
     elif report.command == "why" and finding.link is not Link.NAMED and finding.subject.kind != "cluster":
         if report.targets and finding.link is Link.CANDIDATE:
             yield f"Your error does not name it; it is on the path of {series(report.targets)}."
         elif report.coverage.searched and not report.targets:
             suspects = list(dict.fromkeys(each.target for each in report.suspects))
             found = f"only {suspects[0]} has" if len(suspects) == 1 else f"{len(suspects)} have"
-            yield f"Your error names no service. Of {report.coverage.searched} searched, {found} a fault that gives it."
+            yield f"Your error names no service. Of {report.coverage.searched} searched, {found} a matching fault."
 
 
 def _evidence(finding: Finding) -> str | None:

@@ -184,7 +184,7 @@ class SlackApi:
             async with self._session.get(url, headers=headers, allow_redirects=False, proxy=self.client.proxy) as reply:
                 if reply.status != 200 or reply.content_type == "text/html":
                     raise InputError(
-                        "Slack would not hand over that file: does the app have files:read? Paste its text."
+                        "Slack refused the download. Check that the app has files:read, or paste the text."
                     )
                 content = bytearray()
                 async for chunk in reply.content.iter_any():

@@ -46,9 +46,9 @@ def read_environment(environ: Mapping[str, str]) -> SlackEnvironment:
     if not app_token and not signing_secret:
         raise ConfigError("Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP mode.")
     if bot_token.startswith("xapp-") or app_token.startswith("xoxb-"):
-        raise ConfigError("The Slack tokens are mixed up: SLACK_BOT_TOKEN starts xoxb-, and SLACK_APP_TOKEN xapp-.")
+        raise ConfigError("The tokens are mixed up: SLACK_BOT_TOKEN starts with xoxb-, SLACK_APP_TOKEN with xapp-.")
     if not re.fullmatch(r"[!-~]+", bot_token + app_token):
-        raise ConfigError("SLACK_BOT_TOKEN or SLACK_APP_TOKEN holds a space or an odd character: copy it again.")
+        raise ConfigError("SLACK_BOT_TOKEN or SLACK_APP_TOKEN contains a space or an invalid character: copy it again.")
     host, port = _listen_address(environ.get("MESHBOT_LISTEN", "").strip())
     api_url = _api_url(environ.get("MESHBOT_SLACK_API_URL", "").strip() or DEFAULT_API_URL)
     try:

@@ -22,4 +22,4 @@ class Metrics:
         self.feedback = Counter("meshbot_feedback", "Presses of a feedback button.", ["verdict"], registry=registry)
         self.history_errors = Counter("meshbot_history_errors", "Failures of the database.", registry=registry)
         self.reloads = Counter("meshbot_playbook_reloads", "Reloads of the playbooks.", ["outcome"], registry=registry)
-        self.ready = Gauge("meshbot_ready", "1 while Slack is connected and work is taken.", registry=registry)
+        self.ready = Gauge("meshbot_ready", "1 while Slack is connected and requests are accepted.", registry=registry)

@@ -18,7 +18,7 @@ HELP = (
     ("/mesh scan", "runs every check on the whole mesh."),
     ("/mesh playbooks [WORDS]", "lists the errors and causes that meshbot knows."),
     ("/mesh history [WORDS]", "lists past diagnoses."),
-    ("@meshbot ERROR", "answers in the thread, for everyone. With no error, it reads the thread's."),
+    ("@meshbot ERROR", "answers in the thread, for everyone. With no error, it uses the one in the thread."),
     ("In an answer's thread", "paste more, or give a service's name, to narrow it down."),
 )
 
@@ -68,7 +68,7 @@ async def _history(desk: Desk, origin: Origin, ask: Ask) -> Body:
     if entries is None:
         raise MeshbotError("The history cannot be read just now; meshbot's log says why. Diagnoses still work.")
     if not entries:
-        return blocks.notice("No past diagnosis holds those words." if words else "No diagnoses yet.")
+        return blocks.notice("No past diagnosis contains those words." if words else "No diagnoses yet.")
     lines = [blocks.paragraph("Past diagnoses, latest first")]
     for entry in entries:
         feedback = f' · marked "{entry.feedback}"' if entry.feedback else ""

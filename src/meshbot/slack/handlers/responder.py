@@ -27,7 +27,7 @@ from meshbot.slack.store import Memory, Shelf
 AT_ONCE = 50
 SMALL_BUDGET = 2500
 SECRET_WARNING = (
-    "{what} held what looks like a token, key or password. meshbot removed it and kept no copy, "
+    "{what} contained what looks like a token, key or password. meshbot removed it and kept no copy, "
     "but it has been through Slack: rotate it{also}."
 )
 

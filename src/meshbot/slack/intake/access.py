@@ -49,11 +49,11 @@ class Access:
         if origin.outsider or (public and not self.may_post_data(origin.channel, origin.shared)):
             if ask.verb in ("check", "scan", "history"):
                 raise AccessError(
-                    "meshbot gives no cluster data to people from other organisations."
+                    "meshbot does not show cluster data to people from other organisations."
                     if origin.outsider
                     else f"This channel is shared with another organisation. Use /mesh {ask.verb} for a private answer."
                 )
             return ask.but(offline=True, cluster=allowed[0])
         if ask.cluster and ask.cluster not in allowed:
-            raise AccessError(f'The cluster "{ask.cluster}" cannot be asked about here. Use: {", ".join(allowed)}.')
+            raise AccessError(f'You cannot ask about the cluster "{ask.cluster}" here. Use: {", ".join(allowed)}.')
         return ask.but(offline=False, cluster=ask.cluster or allowed[0])

@@ -34,7 +34,7 @@ def draw_form(command: Command, clusters: Sequence[str]) -> Body:
         names = list(dict.fromkeys([ask.cluster if ask.cluster in clusters else clusters[0], *clusters]))
         options = [{"text": plain(str(name), MAX_LABEL), "value": name} for name in names[:MAX_OPTIONS]]
         menu = {"type": "static_select", "options": options, "initial_option": options[0]}
-        fields.append(_field("cluster", "Cluster", menu, "The clusters that may be asked about from this channel."))
+        fields.append(_field("cluster", "Cluster", menu, "The clusters that you can ask about in this channel."))
     return {
         "type": "modal",
         "callback_id": FORM,
@@ -53,7 +53,7 @@ def read_form(view: Payload) -> Command:
         raise FormError("error", "Paste the error here.")
     typed, _ = cleaned(values["service"].get("value") or "")
     if typed and not bare_name(typed):
-        raise FormError("service", "Give one service's name, or nothing.")
+        raise FormError("service", "Enter one service name, or leave it empty.")
     cluster = (values.get("cluster", {}).get("selected_option") or {}).get("value", command.ask.cluster)
     ask = command.ask.but(text=text, service=bare_name(typed), cluster=cluster)
     return Command(origin=command.origin, ask=ask, had_secret=had_secret)

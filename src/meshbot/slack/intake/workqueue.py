@@ -70,7 +70,7 @@ class WorkQueue:
                 event("queue full", logging.WARNING, lane=lane)
                 advice = " A question that names a service, with service:NAME, does not wait for searches."
                 raise BusyError(
-                    "meshbot's queue is full, so this was not taken. Try again in a minute."
+                    "meshbot's queue is full, so it cannot take this request. Try again in a minute."
                     + (advice if lane == "search" else "")
                 )
             if once:
@@ -122,7 +122,7 @@ class WorkQueue:
             return "failed", f"meshbot could not finish: a call to Slack failed ({error.code}). Try again."
         except Exception:
             log.exception("request failed")
-            return "failed", "meshbot hit a bug of its own while working on this. Its log has the details."
+            return "failed", "meshbot hit an internal error while working on this. Its log has the details."
         return "done", None
 
     async def _handle(self, task: Task) -> None:

@@ -112,7 +112,7 @@ def _row(row: Row) -> list[Block]:
         elements.append({"type": "rich_text_preformatted", "elements": [_text(row.code)]})
     elif row.code:
         # Half of a command or a config entry is worse than none.
-        elements.append(_line(_text("(Too long to show here: Details has it.)")))
+        elements.append(_line(_text("(Too long to show here. Press Details.)")))
     return elements
 
 
