@@ -14,7 +14,7 @@ def test_the_page_is_up_to_date(name):
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "docs" / "playbooks.md", *(REFERENCE / name for name in PAGES)], ids=lambda page: page.name
+    "page", [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))], ids=lambda page: page.name
 )
 def test_every_link_leads_somewhere(page):
     text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
