@@ -90,7 +90,7 @@ _TASK = fields(
     "Name Driver User Kind UpstreamsRead",
     Config=fields("image network_mode", entrypoint=withheld),
     Env=fields("ENVOY_UID"),
-    Lifecycle=fields("Hook"),
+    Lifecycle=fields("Hook Sidecar"),
     Resources=fields("MemoryMB MemoryMaxMB", Networks=_NETWORK),
     Meta=_JOB_META,
 )

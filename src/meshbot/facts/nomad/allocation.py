@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _PROXY_NAME = re.compile(r"connect-(proxy|ingress|terminating|mesh)-(.+)")
 _TIME_TO_PLACE = timedelta(minutes=5)
 _SECONDS_TO_LISTEN = 30
+_DOWNLOADING = ("Driver", "Downloading Artifacts")
 
 
 class Allocation(NomadObject):
@@ -126,19 +127,21 @@ class Allocation(NomadObject):
 
     @fact
     def starting(self) -> bool:
-        """Whether it is new, nothing has failed, and a main task is being prepared or has not run for 30 seconds."""
-        age = self.mesh.now - self.created_at if self.created_at else LATELY
-        if not (age < LATELY and self.current and self.alive) or self.unsteady or self.rescheduled_lately:
+        """Whether nothing has failed, and a main task is still being prepared or has not run for 30 seconds."""
+        if not (self.current and self.alive) or self.unsteady or self.rescheduled_lately:
             return False
+        age = self.mesh.now - self.created_at if self.created_at else LATELY
         new = age < _TIME_TO_PLACE
 
         def on_its_way(task: TaskState) -> bool:
             if not task.awaited:
-                just_started = task.running_seconds is not None and task.running_seconds < _SECONDS_TO_LISTEN
-                return just_started and task.declared is not None and task.declared.main
-            # A driver reports on a long download. A template that lacks a value may wait for ever.
-            doing = task.events.map(lambda event: event.type).first
-            return doing == "Driver" or (new and doing != "Template")
+                if age >= LATELY or task.running_seconds is None or task.declared is None:
+                    return False
+                return task.declared.prepares or (task.declared.main and task.running_seconds < _SECONDS_TO_LISTEN)
+            # A download may take long. A template that lacks a value may wait for ever.
+            latest = task.events.first
+            doing = latest.type if latest else None
+            return bool(latest and latest.recent and doing in _DOWNLOADING) or (new and doing != "Template")
 
         if new and all((task.running_seconds or 0) < _SECONDS_TO_LISTEN for task in self.tasks):
             return True

@@ -73,6 +73,11 @@ class Task(View):
         """Whether it is neither a proxy nor a task with a `lifecycle` block."""
         return self.proxy_for is None and self.lifecycle is None
 
+    @property
+    def prepares(self) -> bool:
+        """Whether the main tasks wait for it to finish."""
+        return self.doc.text("Lifecycle", "Hook") == "prestart" and not self.doc.flag("Lifecycle", "Sidecar")
+
     @fact
     def runs_envoy_entrypoint(self) -> bool:
         """Whether it starts through the stock Envoy image's script, which drops from root to ENVOY_UID."""

@@ -22,6 +22,7 @@ from meshbot.spelling import nearest
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
+    from meshbot.facts.nomad.allocation import Allocation
     from meshbot.facts.nomad.job import Group
 
 MAX_INSTANCES = 64
@@ -89,7 +90,10 @@ class Service(Fact):
     @fact
     def declarations(self) -> Listing[DeclaredService]:
         """Its `service` blocks, one for each job and group."""
-        declared = self.instances.map(lambda instance: instance.declared)
+        instances = self.instances
+        # Where Consul is closed to meshbot, Nomad's listings still show every job that runs its proxy.
+        whole = instances.known and instances.gap == self.mesh.store.closed
+        declared = (Listing(instances.known) if whole else instances).map(lambda instance: instance.declared)
         return declared.unique(lambda each: (each.group.job.stored, *each.group.address.values()))
 
     @fact
@@ -247,7 +251,7 @@ class Service(Fact):
 
     @property
     def has_a_trace(self) -> bool:
-        """Whether the catalog, a gateway, a job or an allocation that Nomad remembers has it. Listings show this."""
+        """Whether anything but a router has it as a destination, or ever ran it. Listings show this."""
         if self.in_files or self.terminating_gateways:
             return True
         if self.mesh.files_only:
@@ -255,6 +259,8 @@ class Service(Fact):
         nomad = self.mesh.nomad
         return self.in_catalog or any(
             Listing.joined(
+                # Intentions count only where a request ends, so a mere name for a router needs none.
+                lambda: self.intentions,
                 lambda: nomad.all_allocations.where(lambda each: self._name in each.proxies),
                 lambda: nomad.unplaced_jobs.flat(lambda job: job.services).where(lambda each: each.name == self._name),
             )
@@ -302,13 +308,22 @@ class Service(Fact):
         nomad = self.mesh.nomad
         nomad.want_listings()
         allocations = Listing.attempt(lambda: nomad.allocations).where(lambda each: self._name in each.proxies)
-        here = self._capped(allocations).where(lambda each: self.mesh.whereabouts.of(each) == self.mesh.place)
+
+        def is_here(allocation: Allocation) -> bool:
+            place = self.mesh.whereabouts.of(allocation)
+            if place.doubt and place != self.mesh.place:
+                raise Unknown(place.doubt)
+            return place == self.mesh.place
+
+        here = self._capped(allocations).where(is_here)
         instances = here.map(lambda allocation: Instance(self, allocation=allocation))
         if not instances.known:
             declared = Listing.attempt(lambda: nomad.unplaced_jobs).flat(lambda job: job.services)
             own = declared.where(lambda each: each.name == self._name and each.group.count > 0 and self._is_here(each))
-            instances = Listing((Instance(self, declared=each) for each in own.known), allocations.gap or own.gap)
-        return Listing(instances.known, consul_gap or instances.gap)
+            instances = Listing((Instance(self, declared=each) for each in own.known), here.gap or own.gap)
+        return Listing(
+            instances.known, (instances.gap if self.mesh.store.closed else None) or consul_gap or instances.gap
+        )
 
     def _capped(self, instances: Listing[T]) -> Listing[T]:
         return instances.capped(MAX_INSTANCES, f'only {MAX_INSTANCES} instances of "{self._name}" were read')

@@ -142,7 +142,7 @@ class CallGraph:
         """The backends of the routes that an API gateway serves."""
         if self._mesh.inventory.entry("api-gateway", gateway) is None:
             return Listing()
-        served = self._mesh.gateways.bound_to(gateway).where(lambda each: not each.has_no_listener)
+        served = self._mesh.gateways.bound_to(gateway).where(lambda each: not (each.has_no_listener or each.failure))
         return served.flat(lambda each: each.links)
 
     @cached_property
