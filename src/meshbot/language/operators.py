@@ -5,11 +5,9 @@ import operator
 import shlex
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
 from typing import Any
 
-import re2
-
+from meshbot import regex
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.values import Fact, Listing, Unknown, Version, is_visible
 from meshbot.facts.pasted import Pasted
@@ -106,13 +104,10 @@ def _within(item: Any, whole: Any) -> bool:
     return any(_equal(item, other) for other in (whole.names() if isinstance(whole, Doc) else whole))
 
 
-@cache
 def compiled(pattern: str) -> Any:
-    options = re2.Options()
-    options.log_errors = False
     try:
-        return re2.compile(pattern, options)
-    except re2.error as error:
+        return regex.compiled(pattern)
+    except regex.RegexError as error:
         raise ExpressionError(f"{pattern!r} is not a valid regular expression") from error
 
 

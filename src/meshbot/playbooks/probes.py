@@ -1,34 +1,30 @@
 """Finds the parts of a pasted line that causes read, which a stored line must keep to be diagnosed alike."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
 
-import re2
+from jinja2 import nodes
 
-from meshbot.matching.exact import compiled
+from meshbot.language.syntax import parse_expression
 from meshbot.playbooks.cause import Cause
+from meshbot.playbooks.trees import tree_of
+from meshbot.regex import RegexError, compiled, escape
 
-_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
-_LITERAL = r"""(?P<quote>['"])(?P<text>(?:\\.|(?!(?P=quote))[^\\])+)(?P=quote)"""
-_PATTERN = re.compile(rf"(?:(?P<extracts>paste\.line\s*\|\s*extract)|matching)\(?\s*{_LITERAL}")
-_SUBSTRING = re.compile(rf"(?<![^\s(]){_LITERAL} (?:not )?in \w")
 _RUN = re.compile(r"[^\W_]+|[\W_]")
 
 
 def read_by(causes: Iterable[Cause], line: str) -> set[int]:
     """The positions of the words that their patterns spell out, and of the values that they extract."""
     positions: set[int] = set()
-    for pattern, extracts in {each for cause in causes for each in _probes(cause.model_dump_json(exclude={"tests"}))}:
-        with suppress(re2.error):
+    for pattern, extracts in {each for cause in causes for each in _probes(cause)}:
+        with suppress(RegexError):
             positions.update(_positions(pattern, extracts, line))
     return positions
 
 
 def _positions(pattern: str, extracts: bool, line: str) -> Iterator[int]:
-    found = compiled(f"(?-i:{pattern})" if extracts else pattern).search(line)
+    found = compiled(pattern, ignore_case=not extracts).search(line)
     if not found:
         return
     for run in _RUN.finditer(line, *found.span()):
@@ -40,10 +36,48 @@ def _positions(pattern: str, extracts: bool, line: str) -> Iterator[int]:
         yield from range(start, end + (not line[end : end + 1].isalnum()))
 
 
-@lru_cache(maxsize=1024)
-def _probes(cause: str) -> tuple[tuple[str, bool], ...]:
-    if "paste.line" not in cause:
-        return ()
-    source = "\n".join(map(json.loads, _JSON_STRING.findall(cause)))
-    patterns = ((each["text"].replace("\\\\", "\\"), bool(each["extracts"])) for each in _PATTERN.finditer(source))
-    return (*patterns, *((re2.escape(each["text"]), False) for each in _SUBSTRING.finditer(source)))
+def _probes(cause: Cause) -> Iterator[tuple[str, bool]]:
+    """Each pattern that the cause tries on the line, and whether it extracts a value."""
+    for node in tree_of(cause).find_all(nodes.Expr):
+        match node:
+            case nodes.Test(name="matching" | "containing", node=text, args=[sought]):
+                name = node.name
+            case nodes.Filter(name="extract", node=nodes.Expr() as text, args=[sought]):
+                name = node.name
+            case nodes.Compare(expr=sought, ops=[nodes.Operand(op="in" | "notin", expr=text)]):
+                name = "containing"
+            case _:
+                continue
+        sources = _reached(text, cause)
+        if not any(_is_the_line(each, cause) for each in sources):
+            continue
+        recased = any(isinstance(each, nodes.Filter) and each.name in ("lower", "upper") for each in sources)
+        if isinstance(sought := _meant(sought, cause), nodes.Const) and isinstance(sought.value, str):
+            pattern = escape(sought.value) if name == "containing" else sought.value
+            yield "(?i)" * recased + pattern, name == "extract"
+
+
+def _meant(node: nodes.Node, cause: Cause) -> nodes.Node:
+    """What a `let` name stands for."""
+    while isinstance(node, nodes.Name) and node.name in cause.let:
+        node = parse_expression(cause.let[node.name])
+    return node
+
+
+def _reached(node: nodes.Node, cause: Cause) -> list[nodes.Node]:
+    """The expressions that a text is made from: not the conditions that choose it, nor the arguments of a fact."""
+    match node := _meant(node, cause):
+        case nodes.CondExpr():
+            parts = [part for part in (node.expr1, node.expr2) if part]
+        case nodes.Filter() | nodes.Concat():
+            parts = list(node.iter_child_nodes())
+        case _:
+            parts = []
+    return [node, *(each for part in parts for each in _reached(part, cause))]
+
+
+def _is_the_line(node: nodes.Node, cause: Cause) -> bool:
+    match node:
+        case nodes.Getattr(node=owner, attr="line") | nodes.Getitem(node=owner, arg=nodes.Const(value="line")):
+            return getattr(_meant(owner, cause), "name", None) == "paste"
+    return False

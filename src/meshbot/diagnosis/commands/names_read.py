@@ -1,13 +1,9 @@
 """Finds the meta keys and the fields of replies that playbooks read, so that a snapshot keeps their values."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
-
 from jinja2 import nodes
 
-from meshbot.language.syntax import ExpressionError, is_template, parse_expression, parse_template
 from meshbot.playbooks.library import Playbooks
+from meshbot.playbooks.trees import tree_of
 from meshbot.sources.pruning import Wanted
 
 _LOOKUPS = ("meta", "attribute", "detail")
@@ -18,7 +14,7 @@ def wanted_by(playbooks: Playbooks) -> Wanted:
     of_replies: set[str] = set()
     any_field = False
     for cause in playbooks.causes.values():
-        tree = nodes.Template(list(_parsed(cause.model_dump(exclude={"tests"}))))
+        tree = tree_of(cause)
         texts = {each.value for each in tree.find_all(nodes.Const) if isinstance(each.value, str)}
         steps = [each for each in tree.find_all(nodes.Expr) if isinstance(each, nodes.Getattr | nodes.Getitem)]
         calls = [(getattr(each.node, "attr", None), each.args) for each in tree.find_all(nodes.Call)]
@@ -49,13 +45,3 @@ def wanted_by(playbooks: Playbooks) -> Wanted:
 
 def _key_of(step: nodes.Getattr | nodes.Getitem) -> nodes.Expr:
     return nodes.Const(step.attr) if isinstance(step, nodes.Getattr) else step.arg
-
-
-def _parsed(part: Any) -> Iterator[nodes.Node]:
-    """Every expression and template in a part of a playbook. Plain sentences do not parse."""
-    if isinstance(part, dict | list | tuple):
-        for child in part.values() if isinstance(part, dict) else part:
-            yield from _parsed(child)
-    elif isinstance(part, str):
-        with suppress(ExpressionError):
-            yield from parse_template(part) if is_template(part) else [parse_expression(part)]
