@@ -10,6 +10,7 @@ from functools import cache
 from meshbot.authoring.description import describe
 from meshbot.language.aim import Aim
 from meshbot.merging import merged
+from meshbot.playbooks.shared_steps import plain_steps
 from meshbot.simulator.answers import SimulatedReply
 from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
 from tests.support.meshes import built_in_playbooks, only
@@ -129,12 +130,17 @@ def from_examples(about="", **how):
     return {each for fault in faults(about, **how) for each in commands_in(fault.cause, texts_of(fault))}
 
 
+def plain_fix(cause):
+    return [plain for step in cause.fix for plain in plain_steps(step)]
+
+
 @cache
 def from_show():
     """What `playbooks show` prints, and also with each step's condition dropped: no example reaches some steps."""
     playbooks = built_in_playbooks()
+    always = {"when": None, "only_if": None}
     unconditional = {
-        name: cause.model_copy(update={"fix": tuple(step.model_copy(update={"when": None}) for step in cause.fix)})
+        name: cause.model_copy(update={"fix": tuple(step.model_copy(update=always) for step in plain_fix(cause))})
         for name, cause in playbooks.causes.items()
     }
     found = set()

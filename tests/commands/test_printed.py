@@ -79,7 +79,7 @@ def test_a_symptom_names_the_version_that_its_command_needs():
 def test_every_subcommand_that_a_cause_holds_is_gathered():
     gathered = {(each.playbook, *each.words[:2]) for each in printed.everything()}
     for cause in built_in_playbooks().causes.values():
-        steps = (text for step in cause.fix for text in (step.command, step.code, step.manual, step.say))
+        steps = (text for step in printed.plain_fix(cause) for text in (step.command, step.code, step.manual, step.say))
         texts = filter(None, (*steps, cause.undo, cause.verify, *cause.by_hand, *cause.dead_ends))
         # A line ends at each tag, so that the commands of all branches are seen.
         written = printed.commands_in(cause.id, (re.sub(r"\{[{%]", "\n", text) for text in texts))

@@ -13,6 +13,7 @@ from tests.support.meshes import NO_LOCAL_PORT, built_in_playbooks, only
 
 CAUSES = built_in_playbooks().causes
 UNREAD = "consul.get('/v1/catalog/nodes') is present"
+REFUSED = {"replies": {"consul /v1/catalog/nodes": {"status": 403}}}
 UPSTREAM = "connect.sidecar_service.proxy.upstreams[api]"
 
 
@@ -61,9 +62,13 @@ async def test_a_system_job_is_evaluated_after_its_allocation_is_stopped(kind, e
         ({"replace_group": "instance.allocation"}, False),
         ({"replace_allocation": "instance.allocation"}, True),
         ({"replace_allocation": "instance.name"}, False),
+        ({"reschedule": "instance.allocation"}, True),
+        ({"reschedule": "instance.group"}, False),
+        ({"attach_policy": {"token": "consul.acl.token('a')", "name": "service.name"}}, True),
+        ({"attach_policy": {"token": "service.name", "name": "service.name"}}, False),
     ],
 )
-def test_a_step_must_name_what_it_replaces(step, valid):
+def test_a_step_must_name_what_it_acts_on(step, valid):
     cause = with_fix(step)
     assert (mistakes_in(only(cause), cause.id) == []) == valid
 
@@ -81,9 +86,25 @@ def test_a_step_must_name_what_it_replaces(step, valid):
     ],
 )
 async def test_a_step_says_what_becomes_of_it_when_its_condition_is_unknown(conditions, actions):
-    refused = {"replies": {"consul /v1/catalog/nodes": {"status": 403}}}
-    steps = await steps_on_api({"manual": "Look.", **conditions}, refused)
+    steps = await steps_on_api({"manual": "Look.", **conditions}, REFUSED)
     assert [step.action is not None for step in steps] == actions
+
+
+@pytest.mark.parametrize(
+    ("kind", "when", "expected"),
+    [
+        ("service", "true", [("Again:", "command")]),
+        ("system", "true", [("Change it.", "edit_job")]),
+        ("service", UNREAD, [("Again:", None)]),
+        ("system", UNREAD, [("Change it.", None)]),
+        ("service", "false", []),
+        ("system", "false", []),
+    ],
+)
+async def test_a_job_is_changed_where_nomad_would_not_reschedule_it(kind, when, expected):
+    step = {"reschedule": "instance.allocation", "when": when, "say": "Again:", "or_say": "Change it."}
+    steps = await steps_on_api(step, REFUSED, raw={"Type": kind})
+    assert [(each.lead_in, each.action and each.action["kind"]) for each in steps] == expected
 
 
 async def test_a_flag_that_the_playbook_chooses_stays_a_flag():

@@ -18,7 +18,7 @@ let:
   # Nomad's set-up keeps its method in the default namespace, wherever the workloads register.
   read_elsewhere: consul.namespace != 'default'
   # Creating a method overwrites one of the same name, and deleting it deletes all its tokens.
-  create: not for_kubernetes and not read_elsewhere and missing is known and missing
+  create: not for_kubernetes and not read_elsewhere and surely(missing)
   jwks_url: settings.url ~ '/.well-known/jwks.json'
   jwt_config_json: >-
     '{"JWKSURL": ' ~ jwks_url | json ~ ', "JWTSupportedAlgs": ["RS256"], "BoundAudiences": ['
@@ -73,7 +73,7 @@ fix:
     nomad: ">=1.7"
     say: "make the method, both rules and the role at once:"
     command: nomad setup consul -jwks-url {{ jwks_url }}
-  - when: not for_kubernetes and others is known and others | any
+  - when: not for_kubernetes and surely(others | any)
     alternative: true
     manual: if "{{ others | first }}" was meant, set service_auth_method and task_auth_method to it in each Nomad client's consul block.
 risk: Any job that this Nomad runs can then register, and act as, the services that it declares.

@@ -23,12 +23,12 @@ let:
   has_role: consul.acl.has_role(role)
   # Where rules for services exist they may leave namespaces out on purpose, so a new one is for this workload alone.
   no_service_is_bound: login.rules is empty or (name is absent and unbound)
-  for_every_service: not for_task and no_service_is_bound is known and no_service_is_bound
+  for_every_service: not for_task and surely(no_service_is_bound)
   in_namespace: "' and value.nomad_namespace == ' ~ namespace | json"
   selector: >-
     ('"nomad_service" not in value' if for_task else 'value.nomad_service == ' ~ name | json) ~ in_namespace
-  can_select: selector is known and selector is present
-  matched: dangling is known and dangling is present
+  can_select: surely(selector is present)
+  matched: surely(dangling is present)
 
 applies_when: >-
   mesh.has_cluster and paste.auth_method is absent and (paste.symptoms | any or settings.identity_audience is present)
@@ -74,7 +74,7 @@ fix:
     code: >-
       {% if dangling.type == 'role' %}consul acl role create -name {{ dangling.name | quote }} -policy-name <policy>{% else
       %}consul acl policy create -name {{ dangling.name | quote }} -rules @<rules.hcl>{% endif %}
-  - when: not matched and for_task and (has_role is not known or not has_role)
+  - when: not matched and for_task and not surely(has_role)
     manual: "Create a role with what the task must read:"
     code: consul acl role create -name {{ role | quote }} -policy-name <policy>
   - when: not matched and for_task

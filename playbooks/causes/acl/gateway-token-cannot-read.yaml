@@ -12,11 +12,11 @@ let:
   what: (linked.name | json) if linked is present else 'any service that "*" matches'
   grant_name: consul.acl.unused_name(gateway.name ~ '-links-' ~ linked.name)
   reads_nodes: token.can('read', 'node', '')
-  needs_nodes: reads_nodes is not known or not reads_nodes
+  needs_nodes: not surely(reads_nodes)
   rules: >-
     'service ' ~ (linked.name | json) ~ ' { policy = "write" }' ~ (' node_prefix "" { policy = "read" }' if needs_nodes else '')
   by_login: token.token.auth_method is present and gateway.declared is present
-  on_the_token: by_login is not known or not by_login
+  on_the_token: not surely(by_login)
   # Any Nomad namespace can declare a service of the gateway's name.
   selector: >-
     'value.nomad_service == ' ~ (gateway.name | json) ~ ' and value.nomad_namespace == ' ~ (gateway.declared.group.job.namespace | json)
@@ -51,45 +51,29 @@ evidence:
 fix:
   - say: Grant write on the linked service, which its certificate needs too{% if needs_nodes %}, and read on nodes{% endif %}.
     command: consul acl policy create -name {{ grant_name }} -rules {{ rules }}
-  - when: by_login is known and by_login
+  - only_if: by_login
     say: "Each allocation logs in anew, so bind the right to the login:"
     command: consul acl role create -name {{ grant_name }} -policy-name {{ grant_name }}
-  - when: by_login is known and by_login
+  - only_if: by_login
     command: >-
       consul acl binding-rule create -method {{ token.token.auth_method }} -bind-type role
       -bind-name {{ grant_name }} -selector {{ selector }}
-  - when: by_login is known and by_login
+  - only_if: by_login
     replace_group: gateway.declared.group
-  # Without a -merge flag an update drops the token's identities, even beside -append-policy-name.
-  - when: on_the_token and consul.version is known
-    consul: ">=1.15.1"
-    say: &old_cli "{% if token.token.has_templated_policies %}Use the CLI of Consul 1.17 or later, as an older one drops the token's templated policies:{% endif %}"
-    command: >-
-      consul acl token update -accessor-id {{ token.token.accessor }} -append-policy-name {{ grant_name }}
-      -merge-service-identities -merge-node-identities
-  # Later versions still take these flags, so they also serve where the version is not known.
-  - when: on_the_token and (consul.version is not known or consul.version < '1.15.1')
-    consul: ">=1.8.1"
-    say: *old_cli
-    command: >-
-      consul acl token update -id {{ token.token.accessor }} -policy-name {{ grant_name }}
-      -merge-policies -merge-roles -merge-service-identities -merge-node-identities
-  - when: on_the_token and consul.version is known
-    consul: "<1.8.1"
-    command: >-
-      consul acl token update -id {{ token.token.accessor }} -policy-name {{ grant_name }}
-      -merge-policies -merge-roles -merge-service-identities
-  - when: link.wildcard is known and linked is absent
+  - when: on_the_token
+    attach_policy: {token: token.token, name: grant_name}
+  - only_if: link.wildcard is present
+    when: linked is absent
     manual: Do that for each service that the gateway should reach, and list those in its config in place of "*".
 risk: >-
-  The gateway can then act as "{{ linked.name }}" in the mesh, which is its job.{% if by_login is known and by_login %} Its allocations are replaced.{% endif %}
+  The gateway can then act as "{{ linked.name }}" in the mesh, which is its job.{% if surely(by_login) %} Its allocations are replaced.{% endif %}
 undo: >-
   consul acl policy delete -name {{ grant_name }}{% if not on_the_token %}; consul acl role delete -name {{ grant_name
   }}  # then delete the new binding rule, by the ID that was printed for it{% endif %}
 verify: "meshbot check {{ gateway.name }}  # then repeat a request to {{ linked.name }}"
 by_hand:
   - "grep 'Failed to handle update from watch' <consul-agent-log>  # on the gateway's node"
-  - consul acl token read {{ '-accessor-id' if consul.version is known and consul.version >= '1.15' else '-id' }} {{ token.token.accessor }}
+  - consul acl token read {{ '-accessor-id' if surely(consul.version >= '1.15') else '-id' }} {{ token.token.accessor }}
 dead_ends:
   - >-
     More rights for the token that Envoy was started with change nothing, if another token registered the gateway.

@@ -35,8 +35,8 @@ let:
   by_login: token.auth_method is present
   # acl:write can make any token, so it is never a command to copy.
   grantable: not of_nomad and not anonymous and not elsewhere and right.rule is present and right.text != 'acl:write'
-  new_policy: grantable is not known or grantable
-  on_the_token: new_policy and (by_login is not known or not by_login)
+  new_policy: maybe(grantable)
+  on_the_token: new_policy and not surely(by_login)
 
 applies_when: mesh.has_cluster and paste.symptoms | any and not not_known_at_all
 confirmed_when: of_consul and not elsewhere and token is present and right is present and not token.has(right)
@@ -88,32 +88,15 @@ fix:
     manual: >-
       Each login makes a new token, so add that policy to a role that a binding rule of {{ token.auth_method }} gives this workload,
       and replace its allocations.
-  # Without a -merge flag an update drops the token's identities, even beside -append-policy-name.
-  - when: on_the_token and consul.version is known
-    consul: ">=1.15.1"
-    say: &old_cli "{% if token.has_templated_policies %}Use the CLI of Consul 1.17 or later, as an older one drops the token's templated policies:{% endif %}"
-    command: >-
-      consul acl token update -accessor-id {{ token.accessor }} -append-policy-name {{ policy_name }}
-      -merge-service-identities -merge-node-identities
-  # Later versions still take these flags, so they also serve where the version is not known.
-  - when: on_the_token and (consul.version is not known or consul.version < '1.15.1')
-    consul: ">=1.8.1"
-    say: *old_cli
-    command: >-
-      consul acl token update -id {{ token.accessor }} -policy-name {{ policy_name }}
-      -merge-policies -merge-roles -merge-service-identities -merge-node-identities
-  - when: on_the_token and consul.version is known
-    consul: "<1.8.1"
-    command: >-
-      consul acl token update -id {{ token.accessor }} -policy-name {{ policy_name }}
-      -merge-policies -merge-roles -merge-service-identities
+  - when: on_the_token
+    attach_policy: {token: token, name: policy_name}
 risk: Everything that holds this token gains the right. A deny rule on the same name still wins.
 undo: "{% if new_policy %}consul acl policy delete -name {{ policy_name }}{% endif %}"
 verify: Repeat the request that was refused. Agents cache rights for 30 s by default.
 by_hand:
   # Consul 1.15.0 asks for an id even with -self, and then ignores it.
   - >-
-    {% if of_nomad %}nomad acl token self{% else %}consul acl token read -self{% if consul.version is known and consul.version == '1.15.0'
+    {% if of_nomad %}nomad acl token self{% else %}consul acl token read -self{% if surely(consul.version == '1.15.0')
     %} -id unused{% endif %}{% endif %}  # with the token that was refused
 dead_ends:
   - "{% if anonymous %}A right given to the anonymous token goes to everyone who can reach Consul.{% endif %}"

@@ -19,7 +19,7 @@ likely_when: said and (of_nomad or paste.accessor is absent) and accepts_others
 linked_when: of_nomad or gone
 
 finding: >-
-  {% if gone is known and gone %}This datacenter has no token {{ paste.accessor }}: it was deleted, has expired, or is local to another datacenter.
+  {% if surely(gone) %}This datacenter has no token {{ paste.accessor }}: it was deleted, has expired, or is local to another datacenter.
   {% else %}{{ 'Nomad' if of_nomad else 'Consul' }} accepts meshbot's token but did not know the one in that request. It was deleted,
   has expired, belongs to another cluster, or is an accessor id used in place of the secret.{% endif %}
 ruled_out: >-
@@ -47,7 +47,7 @@ verify: Repeat the request that was refused.
 by_hand:
   # Consul 1.15.0 asks for an id even with -self, and then ignores it.
   - >-
-    {% if of_nomad %}nomad acl token self{% else %}consul acl token read -self{% if consul.version is known and consul.version == '1.15.0'
+    {% if of_nomad %}nomad acl token self{% else %}consul acl token read -self{% if surely(consul.version == '1.15.0')
     %} -id unused{% endif %}{% endif %}  # with the token that was refused
 dead_ends:
   - More rights change nothing, since there is no token to give them to.

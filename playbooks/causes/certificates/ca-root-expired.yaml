@@ -25,16 +25,16 @@ evidence:
       {% if root_expired %}NotAfter = {{ ca.root_expires }}{% else %}its intermediate ends at {{ ca.intermediate_expires }}{% endif %}
 
 fix:
-  - when: root_expired is not known or root_expired
+  - when: maybe(root_expired)
     manual: >-
       Rotate the root, in the primary datacenter. Save the CA's configuration, and
-      {% if built_in is known and built_in %}replace PrivateKey and RootCert with a new pair; if it has none, change PrivateKeyBits, which makes a new key.
+      {% if surely(built_in) %}replace PrivateKey and RootCert with a new pair; if it has none, change PrivateKeyBits, which makes a new key.
       {% else %}point it at a new root: for Vault, a new RootPKIPath and IntermediatePKIPath.{% endif %}
       Add "ForceWithoutCrossSigning": true if the old root cannot sign the new one.
     code: |-
       consul connect ca get-config > ca.json
       consul connect ca set-config -config-file ca.json  # after the edit
-  - when: root_expired is known and not root_expired
+  - only_if: not root_expired
     manual: >-
       The leader renews the intermediate by itself, and its log says why it could not. Mend that: most often Consul's Vault token has expired,
       or a secondary datacenter cannot reach the primary.

@@ -51,12 +51,12 @@ evidence:
     shows: '"{{ odd.name }}" is {{ odd.protocol.value }}'
 
 fix:
-  - when: to_change is known and to_change is present
+  - only_if: to_change is present
     config_entry:
       kind: service-defaults
       name: "{{ to_change.name }}"
       set: {Protocol: "{{ wanted if has == 'tcp' else has }}"}
-  - when: to_change is not known or to_change is absent
+  - when: maybe(to_change is absent)
     manual: >-
       Give every service of the chain the same Protocol in its service-defaults entry, if they can all speak it: grpc and
       http2 need an app that speaks HTTP/2. Otherwise take the odd one out, and call it as an upstream of its own.

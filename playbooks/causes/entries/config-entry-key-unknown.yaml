@@ -34,7 +34,7 @@ finding: >-
   {% elif not term.exact %}The nearest valid {{ what }} is "{{ term.name }}".
   {% elif not is_kind and written.other_spelling is present %}Some kinds of entry have it, but it is {{ written.other_spelling }}.
   {% else %}It is spelt correctly.{% endif %}
-  {% if term is present and not settled and (is_kind or not term.exact or written.other_spelling is absent) %}{% if term.since is absent %}That {{ what }} is not in every release{% if consul.version is known %}, and this Consul is {{ consul.version }}{% endif %}.
+  {% if term is present and not settled and (is_kind or not term.exact or written.other_spelling is absent) %}{% if term.since is absent %}That {{ what }} is not in every release{% if consul.version is present %}, and this Consul is {{ consul.version }}{% endif %}.
   {% elif consul.version is not known %}Consul has it from {{ term.since }} on.
   {% elif too_new %}It needs Consul {{ term.since }}, and this one is {{ consul.version }}.
   {% else %}This Consul, {{ consul.version }}, has it{% if term.exact %}, so {% if not is_kind %}it is in the wrong block, or {% endif %}an older program read the entry{% endif %}.{% endif %}{% endif %}
@@ -64,9 +64,9 @@ fix:
     manual: >-
       Nomad built this entry from the job's gateway block, and may send keys that the job never set. Upgrade Consul, or
       write the entry to Consul yourself and run the gateway without that block's settings.
-  - when: term is present and not settled and too_new is known and too_new
+  - when: term is present and not settled and surely(too_new)
     manual: Upgrade Consul's servers, then its agents, to {{ term.since }} or later, or do without "{{ term.name }}".
-  - when: term.exact and not settled and (too_new is not known or not too_new)
+  - when: term.exact and not settled and not surely(too_new)
     manual: >-
       Check {% if not is_kind %}which block "{{ term.name }}" belongs in, and {% endif %}the versions of the consul CLI or
       Terraform provider and of the agents. The first of them that does not know the {{ what }} refuses it.

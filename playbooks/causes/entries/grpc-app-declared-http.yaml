@@ -30,7 +30,7 @@ evidence:
     shows: protocol = {{ protocol }}
 
 fix:
-  - when: set_in_job is known and set_in_job
+  - only_if: set_in_job
     manual: Remove proxy.config.protocol from the job, which overrides Consul's entries, and replace the allocations.
   - config_entry: {kind: service-defaults, name: "{{ service.name }}", set: {Protocol: grpc}}
 risk: Consul refuses the change while an http listener, or a router or splitter of another protocol, leads to it.

@@ -57,7 +57,7 @@ fix:
   - when: guilty is not known
     config_entry: {kind: service-defaults, name: "{{ paste.service }}", set: {Protocol: http}}
   - for: guilty
-    when: guilty is known
+    only_if: guilty | any
     config_entry: {kind: service-defaults, name: "{{ item.name }}", set: {Protocol: http}}
   - manual: >-
       Use grpc or http2 instead if that is what it speaks. Every service that it routes to needs the same protocol.

@@ -58,21 +58,21 @@ evidence:
     shows: Config.protocol = {{ protocol.global_defaults.protocol }}
 
 fix:
-  - when: others is known and others | any
+  - only_if: others | any
     manual: >-
       Consul refuses the change while {{ others | map(attribute='gateway_name') | unique | join }} has a
       {{ protocol.value }} listener for it: take the service off that listener first.
   - config_entry:
       kind: service-defaults
-      name: "{{ service.name if service.name is known and (accused or paste.service is absent) else paste.service }}"
+      name: "{{ service.name if surely(service.name is present) and (accused or paste.service is absent) else paste.service }}"
       set: {Protocol: "{{ wanted }}"}
   - manual: Then submit the gateway's job or entry again. The order matters, as Consul checks the listener when it is written.
-  - when: protocol.value is not known or protocol.value == 'tcp'
+  - when: maybe(protocol.value == 'tcp')
     alternative: true
     manual: if the service does not speak HTTP, give it a listener of its own with protocol = "tcp".
 risk: >-
   Every caller then speaks {{ wanted }} to it{% if wanted != 'tcp' %}, with a 15 s request timeout by default{% endif %}.
-  {% if mesh.has_cluster and service.callers is known %}{% if service.callers | any %}Its callers: {{ service.callers | join }}.{% else %}No service has it as an explicit upstream.{% endif %}{% endif %}
+  {% if mesh.has_cluster %}{% if service.callers | any %}Its callers: {{ service.callers | join }}.{% else %}No service has it as an explicit upstream.{% endif %}{% endif %}
 undo: >-
   Take it off the listener, then
   {% if protocol.defaults is not known %}write the entry back as it was, or delete it if there was none.

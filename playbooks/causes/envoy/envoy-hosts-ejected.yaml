@@ -29,7 +29,7 @@ evidence:
 fix:
   - say: Find out why those instances answer with 5xx or refuse connections.
     manual: >-
-      {% if cluster is not known or cluster.target.in_catalog %}Run meshbot check {{ cluster.label }}{% if cluster.target.place is present %} against {{ cluster.target.place }}{% endif %},
+      {% if maybe(cluster.target.in_catalog) %}Run meshbot check {{ cluster.label }}{% if cluster.target.place is present %} against {{ cluster.target.place }}{% endif %},
       and read its log.{% else %}Read the logs of {{ cluster.target.title }}.{% endif %}
 risk: None; this step only reads.
 verify: "meshbot check {{ envoy.service_name }}  # a minute after the errors have stopped"

@@ -16,8 +16,8 @@ let:
   suspect: (exhausted | selectattr('members', 'gt', 0)) + (unserved if envoy.route == 'dump' else [])
   cluster: (needed + suspect) | first
   target: cluster.target
-  kind: target.kind if target is known else 'service'
-  in_catalog: target is not known or target.in_catalog
+  kind: target.kind | if_unknown('service')
+  in_catalog: maybe(target.in_catalog)
 
 screen: mesh.envoy.singles_out(listed.name)
 applies_when: >-
@@ -53,7 +53,7 @@ risk: None; this step only reads.
 verify: "meshbot check {{ envoy.service_name }}  # then repeat the request that failed"
 by_hand:
   - >-
-    {% if in_catalog %}curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ cluster.label }}{{ '?passing' ~ (target.parameters if target is known else '') }} | jq length
+    {% if in_catalog %}curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/connect/{{ cluster.label }}{{ '?passing' ~ target.parameters | if_unknown('') }} | jq length
     {%- else %}curl -s 127.0.0.2:{{ envoy.admin_port }}/clusters | grep health_flags  # in the allocation's network{% endif %}
 references:
   - https://github.com/hashicorp/consul/blob/main/troubleshoot/validate/validate.go

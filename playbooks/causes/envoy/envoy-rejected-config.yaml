@@ -23,7 +23,7 @@ linked_when: logged is present and 'xds-config-rejected' in paste.symptoms
 
 finding: >-
   Envoy refused an update and keeps what it had before, so that change is not in effect.
-  {% if standing is known and standing is present %}It says: {{ standing | truncate(300) }}{% endif %}
+  {% if surely(standing is present) %}It says: {{ standing | truncate(300) }}{% endif %}
 ruled_out: Envoy holds no rejected update.
 evidence:
   - from: config

@@ -11,7 +11,7 @@ let:
   in_dump: envoy.upstreams | selectattr('connect_failures.from_dump') | selectattr('mostly_failed')
   cluster: (failing + in_dump) | first
   failures: cluster.connect_failures
-  to_sidecar: cluster is not known or cluster.target.in_catalog
+  to_sidecar: maybe(cluster.target.in_catalog)
 
 screen: mesh.envoy.singles_out(listed.name)
 applies_when: instance.envoy is present and (envoy.upstreams | selectattr('connect_failures') | any or failing | any)

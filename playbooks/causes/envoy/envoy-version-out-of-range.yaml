@@ -58,23 +58,25 @@ evidence:
     shows: "supported: {{ supported | join }}"
 
 fix:
-  - when: in_job is not known or in_job
+  - when: maybe(in_job)
     say: Let Nomad ask Consul for the version.
     edit_job:
       in: instance.declared
       set: connect.sidecar_task.config.image
       to: "{{ unpinned_image }}"
-  - when: in_job is known and not in_job and pinned is present
+  - only_if: not in_job
+    when: pinned is present
     nomad: ">=1.5"
     say: "Let Nomad ask Consul for the version, here and in the client's configuration:"
     command: >-
       nomad node meta apply -node-id {{ instance.node.id }}
       {{ meta_key ~ '=' ~ unpinned_image }}
-  - when: in_job is known and not in_job and pinned is present
+  - only_if: not in_job
+    when: pinned is present
     nomad: "<1.5"
     manual: "Let Nomad ask Consul for the version. Set this in the meta block of the client on {{ instance.node.name }}, and restart it:"
     code: "{{ meta_key | json }} = {{ unpinned_image | json }}"
-  - when: in_job is known and not in_job
+  - only_if: not in_job
     say: "A new allocation picks the image again:"
     replace_group: instance.group
 risk: Replaces the group's allocations. A private registry must hold Envoy {{ newest }}.

@@ -6,7 +6,7 @@ priority: 20
 explains: [cross-dc-failure, no-healthy-upstream, cluster-not-found, local-upstream-unreachable]
 
 let:
-  has_peering_cli: consul.version is not known or consul.version >= '1.13.2'
+  has_peering_cli: maybe(consul.version >= '1.13.2')
   remotes: mesh.federation.remotes_of(service.name)
   remote: remotes | rejectattr('known') | first
   is_peer: remote.peer is present
@@ -31,19 +31,19 @@ evidence:
     shows: "{{ choices | join | truncate(120) if choices | any else 'none' }}"
 
 fix:
-  - when: editable is known and editable
+  - only_if: editable
     say: If "{{ remote.nearest_name }}" was meant.
     edit_job:
       in: remote.declared
       set: connect.sidecar_service.proxy.upstreams[{{ remote.declared.upstream_name(remote.name) }}].{{ 'destination_peer' if is_peer else 'datacenter' }}
       to: "{{ remote.nearest_name }}"
-  - when: editable is not known or not editable
+  - when: not surely(editable)
     manual: >-
       Correct the name{% if remote.nearest_name is present %} to "{{ remote.nearest_name }}"{% endif %}, or remove it to use the local service.
-  - when: is_peer is not known or not is_peer
+  - when: not surely(is_peer)
     alternative: true
     manual: if the name is right, join its servers over the WAN, with `consul join -wan <address>` or retry_join_wan.
-  - when: is_peer is known and is_peer
+  - only_if: is_peer
     alternative: true
     manual: >-
       if the name is right, make the peering with a token from that cluster{% if has_peering_cli %}:

@@ -31,22 +31,22 @@ evidence:
     shows: "{{ peering.name }}: {{ peering.state }}{% if peering.addresses | any %}, dials {{ peering.addresses | join | truncate(120) }}{% endif %}"
 
 fix:
-  - when: peering is not known or peering.state in ['FAILING', 'ESTABLISHING']
+  - when: maybe(peering.state in ['FAILING', 'ESTABLISHING'])
     manual: >-
-      {% if peering is known and peering.addresses | any %}Let this cluster's servers reach {{ peering.addresses | join | truncate(120) }}.
+      {% if surely(peering.addresses | any) %}Let this cluster's servers reach {{ peering.addresses | join | truncate(120) }}.
       {% else %}Let the dialling cluster's servers reach the other's gRPC TLS port, or its mesh gateways.{% endif %}
       If those addresses or the CA have changed, make a new token on the accepting side and establish the peering with it again.
-  - when: peering is known and peering.state == 'TERMINATED'
+  - only_if: peering.state == 'TERMINATED'
     manual: >-
-      Delete the peering{% if consul.version is not known or consul.version >= '1.13.2' %} with
+      Delete the peering{% if maybe(consul.version >= '1.13.2') %} with
       `consul peering delete -name {{ peering.name | quote }}`{% endif %}, then peer again with a new token.
-  - when: peering is known and peering.state == 'PENDING'
+  - only_if: peering.state == 'PENDING'
     manual: >-
-      On the other cluster, establish the peering with the token that was made here{% if consul.version is not known or consul.version >= '1.13.2' %}:
+      On the other cluster, establish the peering with the token that was made here{% if maybe(consul.version >= '1.13.2') %}:
       `consul peering establish -http-addr <other-cluster> -name <name-for-this-cluster> -peering-token <token>`{% endif %}.
 risk: Deleting a peering removes the services imported through it. A peering token is a secret.
 verify: &state >-
-  {% if consul.version is not known or consul.version >= '1.13.2' %}consul peering read -name {{ peering.name }}
+  {% if maybe(consul.version >= '1.13.2') %}consul peering read -name {{ peering.name }}
   {%- else %}curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/peering/{{ peering.name }}{% endif %}  # its state must be ACTIVE
 by_hand:
   - *state

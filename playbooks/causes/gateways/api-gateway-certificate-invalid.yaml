@@ -16,8 +16,8 @@ let:
   complaint: complaints | sort(attribute='section') | first
   missing: certificates | selectattr('missing') | first
   expired: certificates | selectattr('expires_at', 'lt', mesh.now) | first
-  has_expired: expired is known and expired is present
-  is_missing: missing is known and missing is present
+  has_expired: surely(expired is present)
+  is_missing: surely(missing is present)
   certificate: expired if has_expired else missing
 
 screen: listed.gateway_kind == 'api-gateway'
@@ -45,7 +45,7 @@ evidence:
 fix:
   - manual: "{{ 'Renew the certificate, and write its entry again' if has_expired else 'Write the entry' }} with `consul config write <file>`:"
     code: |-
-      {% if certificate is known and certificate.kind == 'file-system-certificate' %}
+      {% if surely(certificate.kind == 'file-system-certificate') %}
       Kind = "file-system-certificate"
       Name = {{ certificate.name | json }}
       Certificate = "<path on the gateway>"

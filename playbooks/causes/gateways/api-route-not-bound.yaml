@@ -31,10 +31,10 @@ linked_when: paste.route in (broken + suspect) | map(attribute='route.name')
 
 finding: >-
   The {{ route.kind }} "{{ route.name }}" is not served by "{{ binding.gateway_name }}":
-  {% if entry is known and entry is absent %}{{ 'Consul has' if mesh.has_cluster else 'the files hold' }} no api-gateway entry of that name.{% if binding.nearest_gateway_name is present %} The nearest is "{{ binding.nearest_gateway_name }}".{% endif %}
+  {% if surely(entry is absent) %}{{ 'Consul has' if mesh.has_cluster else 'the files hold' }} no api-gateway entry of that name.{% if binding.nearest_gateway_name is present %} The nearest is "{{ binding.nearest_gateway_name }}".{% endif %}
   {% elif binding.backend_names is empty %}it sends to no service.
   {% elif binding.has_no_listener %}the gateway has no {{ binding.protocol }} listener{% if binding.section is present %} named "{{ binding.section }}"{% endif %}{% if route.field('Hostnames') | any %} for its hostnames{% endif %}.
-  {% elif binding.tcp_backends is known and binding.tcp_backends | any %}it needs http, and the protocol of {{ binding.tcp_backends | join }} is tcp.
+  {% elif surely(binding.tcp_backends | any) %}it needs http, and the protocol of {{ binding.tcp_backends | join }} is tcp.
   {% else %}{{ binding.failure.message | default(binding.failure.reason) | truncate(200) }}.{% endif %}
   {% if broken | length > 1 %}All that fail: {{ broken | map(attribute='route.name') | unique | join | truncate(120) }}.{% endif %}
 ruled_out: "Its routes fit their gateway: {{ bindings | map(attribute='route.name') | unique | join | truncate(120) }}."
@@ -45,21 +45,22 @@ evidence:
     shows: "{{ binding.failure.type }}: {{ binding.failure.reason }}, {{ binding.failure.message | truncate(160) }}"
 
 fix:
-  - when: entry is known and entry is absent
+  - only_if: entry is absent
     manual: >-
       {% if binding.nearest_gateway_name is present %}Set the route's parent to "{{ binding.nearest_gateway_name }}", or write {% else %}Write {% endif %}an api-gateway entry named "{{ binding.gateway_name }}".
-  - when: binding is known and binding.backend_names is empty
+  - only_if: binding.backend_names is empty
     manual: Name a service in the route.
-  - when: binding is known and binding.has_no_listener
+  - only_if: binding is present
+    when: binding.has_no_listener
     manual: >-
       {% if binding.fitting_listeners | any %}Set the parent's SectionName to a listener that fits: {{ binding.fitting_listeners | join }}.
       {% else %}Give the gateway a listener with Protocol = "{{ binding.protocol }}" and a Hostname that covers the route's.{% endif %}
-  - when: binding is known
+  - only_if: binding is present
     for: binding.tcp_backends
     config_entry: {kind: service-defaults, name: "{{ item }}", set: {Protocol: http}}
-  - when: binding is known and binding.failure.type == 'Conflicted'
+  - only_if: binding.failure.type == 'Conflicted'
     manual: A tcp listener takes one route. Add a listener for each of the others, and name it in their SectionName.
-  - when: gateway_rejected is known and gateway_rejected
+  - only_if: gateway_rejected
     manual: Fix the gateway's own entry first; Consul binds no route to a gateway that it has not accepted.
   - when: binding is not known or (binding.failure.reason == 'InvalidDiscoveryChain' and binding.tcp_backends is empty)
     manual: >-
@@ -70,7 +71,7 @@ verify: >-
   curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/config/bound-api-gateway/{{ binding.gateway_name }}  # lists the route under a listener
 by_hand:
   - consul config read -kind api-gateway -name {{ binding.gateway_name }}
-  - "consul config read -kind {{ route.kind if route is known else 'http-route' }} -name {{ route.name }}  # Status.Conditions"
+  - "consul config read -kind {{ route.kind | if_unknown('http-route') }} -name {{ route.name }}  # Status.Conditions"
 references:
   - https://github.com/hashicorp/consul/blob/main/agent/consul/gateways/controller_gateways.go
 

@@ -11,7 +11,7 @@ explains:
 
 let:
   declared_names: gateway.declared_links | map(attribute='name')
-  kind: gateway.kind if gateway.kind is known else 'api-gateway' if 'api-gateway-route' in paste.symptoms else 'terminating-gateway'
+  kind: gateway.kind | if_unknown('api-gateway' if 'api-gateway-route' in paste.symptoms else 'terminating-gateway')
   other: gateway.unserved_entry_names | first
 
 screen: mesh.gateways.may_include(listed)
@@ -36,13 +36,13 @@ evidence:
     shows: the job links {{ declared_names | join if declared_names | any else 'no service' }}
 
 fix:
-  - when: declared_names is known and declared_names | any
+  - only_if: declared_names | any
     say: The job links {{ declared_names | join }}, and Nomad writes the entry each time that the job is submitted.
     config_entry:
       kind: "{{ gateway.kind }}"
       name: "{{ gateway.name }}"
       set: "{{ gateway.declared_entry }}"
-  - when: declared_names is not known or declared_names is empty
+  - when: maybe(declared_names is empty)
     manual: >-
       List the services in the job's gateway block and submit it; for a gateway that Nomad does not run, write an entry
       of exactly its name:
@@ -56,7 +56,8 @@ fix:
       {% else %}
       Services = [{ Name = "<service>" }]
       {% endif %}
-  - when: other is known and other is present and gateway.entry is absent and gateway.declared is absent
+  - only_if: other is present
+    when: gateway.entry is absent and gateway.declared is absent
     alternative: true
     manual: if "{{ other }}" is its entry, start the gateway with -service {{ other | quote }}.
 risk: Traffic for the linked services starts to flow through this gateway.

@@ -16,7 +16,7 @@ let:
   allocation: sample.allocation
   check: sample.registration.checks | selectattr('failing') | first
   nothing_runs: gateway.instances is empty
-  unshared: mesh.federation.datacenters | length is known and mesh.federation.datacenters | length == 1
+  unshared: surely(mesh.federation.datacenters | length == 1)
   # Services that only this gateway could bring into the mesh.
   stranded: >-
     gateway.links | map(attribute='service') | selectattr('registrations') | rejectattr('endpoints') | map(attribute='name')
@@ -38,7 +38,7 @@ linked_when: gateway.links | selectattr('name', 'in', paste.services) | any
 
 finding: >-
   {% if nothing_runs %}Consul has a {{ gateway.kind }} entry named "{{ gateway.name }}", but no gateway is registered under that name.
-  {% elif not sample.placed %}Nomad has not placed the gateway's job, "{{ sample.job.id }}"{% if sample.group.placement is known and sample.group.placement is present %}:
+  {% elif not sample.placed %}Nomad has not placed the gateway's job, "{{ sample.job.id }}"{% if surely(sample.group.placement is present) %}:
   {{ sample.group.placement.summary }}{% endif %}.
   {% elif allocation.setup_failure is present %}Every instance of the gateway is down. Its node could not set up allocation
   {{ allocation.short_id }}: {{ allocation.setup_failure.message | truncate(200) }}.
@@ -63,28 +63,30 @@ follow:
   - sample.proxy_task.log('stderr').text
 
 fix:
-  - when: nothing_runs is not known or nothing_runs
+  - when: maybe(nothing_runs)
     manual: >-
       Run the gateway under exactly the name "{{ gateway.name }}". If it runs under another name, link these services in that
       gateway's config.
-  - when: nothing_runs is known and nothing_runs and not unshared
+  - only_if: nothing_runs
+    when: not unshared
     alternative: true
     manual: >-
       if the gateway was retired everywhere, delete its entry. Federated datacenters share it, so first make sure that
       none of them runs a gateway of this name.
-  - when: nothing_runs is known and nothing_runs and unshared
+  - only_if: nothing_runs
+    when: unshared
     alternative: true
     say: "if the gateway was retired, delete its entry:"
     command: consul config delete -kind {{ gateway.kind }} -name {{ gateway.name }}
-  - when: sample is known and sample is present and not sample.placed
+  - only_if: sample is present
+    when: not sample.placed
     manual: Free or add what `nomad job status -namespace {{ sample.job.namespace | quote }} {{ sample.job.id | quote }}` lists under Placement Failure.
-  - when: allocation is known and allocation.status == 'failed' and not allocation.reschedulable
-    say: Correct what its events or its log show. Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
-    edit_job: {in: allocation.group, set: meta.retry_after, to: "{{ allocation.short_id }}"}
-  - when: allocation is known and allocation.status == 'failed' and allocation.reschedulable
+  - only_if: allocation.status == 'failed'
     say: "Correct what its events or its log show, then have Nomad place it again:"
-    command: nomad job eval -force-reschedule -detach -namespace {{ allocation.namespace }} {{ allocation.job_id }}
-  - when: sample is known and sample.placed and allocation.status != 'failed'
+    reschedule: allocation
+    or_say: Correct what its events or its log show. Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
+  - only_if: sample.placed
+    when: allocation.status != 'failed'
     manual: >-
       {% if check.of_node %}Bring back the node {{ sample.registration.node_name }}, or run the gateway on another.
       {% else %}Mend what Envoy's log shows on {{ sample.registration.node_name }}, then restart the gateway.{% endif %}

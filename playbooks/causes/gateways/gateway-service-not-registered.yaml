@@ -49,9 +49,10 @@ evidence:
     shows: no instances
 
 fix:
-  - when: link.wildcard is known and link.wildcard and link.listener_protocol is present
+  - only_if: link.wildcard
+    when: link.listener_protocol is present
     manual: Set Protocol = "{{ link.listener_protocol }}" in the service-defaults entry of each service that it should reach.
-  - when: gateway.kind is not known or gateway.kind == 'terminating-gateway'
+  - when: maybe(gateway.kind == 'terminating-gateway')
     manual: "Register the service where it really runs; one outside Consul goes on an external node:"
     code: |-
       curl -X PUT -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/catalog/register -d @- <<'EOF_JSON'
@@ -60,9 +61,10 @@ fix:
        "Service": {"Service": {{ linked.name | json }}, "Port": <port>
       {%- if consul.namespace != 'default' %}, "Namespace": {{ consul.namespace | json }}{% endif %}}}
       EOF_JSON
-  - when: gateway.kind is known and gateway.kind != 'terminating-gateway' and not link.wildcard
+  - only_if: gateway.kind != 'terminating-gateway'
+    when: not link.wildcard
     manual: Start the job that runs "{{ link.name }}", with a sidecar.
-  - when: near is known and near is present
+  - only_if: near is present
     alternative: true
     manual: if "{{ near }}" was meant, correct the name in the gateway's config.
 risk: None to other services.

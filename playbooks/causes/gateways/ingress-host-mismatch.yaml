@@ -49,20 +49,23 @@ evidence:
     shows: "Host: {{ host }}"
 
 fix:
-  - when: url_link is known and url_link is present
+  - only_if: url_link is present
     manual: Write that host as "{{ url_link.url_hosts | first | extract('^(?:\\w+://)?([^/]*)') }}". To route by path, use a service-router.
-  - when: addable is known and addable and url_link is absent and link.hosts | any and gateway.declared is present
+  - only_if: addable
+    when: url_link is absent and link.hosts | any and gateway.declared is present
     edit_job:
       in: gateway.declared
       set: connect.gateway.ingress.listener[{{ link.listener_port }}].service[{{ link.name }}].hosts
       to: "{{ link.hosts_with(host) }}"
-  - when: addable is known and addable and url_link is absent and link.hosts | any and gateway.declared is absent
+  - only_if: addable
+    when: url_link is absent and link.hosts | any and gateway.declared is absent
     config_entry:
       kind: ingress-gateway
       name: "{{ gateway.name }}"
       set: "{{ link.entry_with('Hosts', link.hosts_with(host)) }}"
   # An edit would cut off the clients that use the default name.
-  - when: addable is known and addable and url_link is absent and link.hosts is empty
+  - only_if: addable
+    when: url_link is absent and link.hosts is empty
     manual: >-
       In the gateway's config, give "{{ link.name }}" a list of hosts with "{{ host }}" and every {{ link.name }}.ingress.* name
       that clients use now.
@@ -71,7 +74,7 @@ fix:
       Send a Host header that the gateway routes, or add the name that clients use, with its port if they send one, to the
       service's `hosts` in the gateway's config.
 risk: >-
-  {% if addable is known and addable and link.hosts is empty %}Listing hosts ends the default, {{ link.name }}.ingress.*.
+  {% if surely(addable) and link.hosts is empty %}Listing hosts ends the default, {{ link.name }}.ingress.*.
   {% else %}The service becomes reachable under that name.{% endif %}
 verify: Repeat the request; it no longer gives an empty 404.
 by_hand:

@@ -45,12 +45,12 @@ evidence:
       {%- if declared.group.network.ports is empty %}none{% endif %}
 
 fix:
-  - when: spare is known and spare is present
+  - only_if: spare is present
     edit_job: {in: declared.group, set: "network.port[{{ spare.label }}].to", to: "{{ ports | first }}"}
-  - when: spare is known and spare is absent
+  - only_if: spare is absent
     for: ports | reject('in', taken)
     edit_job: {in: declared.group, set: "network.port[listener_{{ item }}]", to: {static: "{{ item }}", to: "{{ item }}"}}
-  - when: spare is known and spare is absent
+  - only_if: spare is absent
     for: ports | select('in', taken)
     manual: >-
       The host's port {{ item }} leads elsewhere. Set to = {{ item }} in its port block, or add a port block with another static

@@ -52,7 +52,7 @@ follow:
   - sample.proxy_task.log('stderr').text
 
 fix:
-  - when: sample is not known or sample is absent
+  - when: maybe(sample is absent)
     manual: "Run a mesh gateway in this datacenter, with its port on a network that the other side can reach:"
     code: |-
       service {
@@ -64,16 +64,15 @@ fix:
           }
         }
       }
-  - when: sample is known and sample is absent
+  - only_if: sample is absent
     alternative: true
     manual: if this service's nodes can reach the other side's gateway, set the upstream's mesh_gateway mode to "remote".
-  - when: sample is known and sample.allocation.status == 'failed' and not sample.allocation.reschedulable
-    say: Mend what its log shows. Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
-    edit_job: {in: sample.allocation.group, set: meta.retry_after, to: "{{ sample.allocation.short_id }}"}
-  - when: sample is known and sample.allocation.status == 'failed' and sample.allocation.reschedulable
+  - only_if: sample.allocation.status == 'failed'
     say: "Mend what its log shows, then have Nomad place it again:"
-    command: nomad job eval -force-reschedule -detach -namespace {{ sample.allocation.namespace }} {{ sample.allocation.job_id }}
-  - when: sample is known and sample is present and sample.allocation.status != 'failed'
+    reschedule: sample.allocation
+    or_say: Mend what its log shows. Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
+  - only_if: sample is present
+    when: sample.allocation.status != 'failed'
     manual: >-
       {% if not sample.placed %}Free or add what `nomad job status -namespace {{ sample.job.namespace | quote }} {{ sample.job.id | quote }}` lists under Placement Failure.
       {% else %}Mend what the check or Envoy's log shows on {{ sample.registration.node_name }}, then restart the gateway.{% endif %}

@@ -52,15 +52,17 @@ evidence:
     shows: an instance on port 443
 
 fix:
-  - when: half_pair is known and half_pair
+  - only_if: half_pair
     manual: Give the link both cert_file and key_file, or neither.
-  - when: needs_ca is known and needs_ca and gateway.declared is present
+  - only_if: needs_ca
+    when: gateway.declared is present
     say: This trusts the public CAs; for a private one, mount its file in the gateway and name that.
     edit_job:
       in: gateway.declared
       set: connect.gateway.terminating.service[{{ link.name }}].ca_file
       to: "{{ public_cas }}"
-  - when: needs_ca is known and needs_ca and gateway.declared is absent
+  - only_if: needs_ca
+    when: gateway.declared is absent
     say: This trusts the public CAs; for a private one, name its file on the gateway's host.
     config_entry:
       kind: terminating-gateway
@@ -68,7 +70,7 @@ fix:
       upsert: {Services: {Name: "{{ link.name }}", CAFile: "{{ public_cas }}"}}
   - when: needs_ca is not known
     manual: Give the link a ca_file, which turns TLS on; for a client certificate, add both cert_file and key_file.
-  - when: link.sni is not known or link.sni is absent
+  - when: maybe(link.sni is absent)
     manual: Set the link's sni to the name in the service's certificate. Without it, any certificate from that CA is accepted.
 risk: If the file is not there in the gateway, Envoy rejects the service's cluster.
 verify: "meshbot check {{ gateway.name }}  # then repeat a request to {{ link.name }}"

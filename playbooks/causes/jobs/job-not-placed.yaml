@@ -47,25 +47,25 @@ evidence:
 fix:
   - when: no_room is not known
     manual: Free or add what the job's status lists under Placement Failure.
-  - when: no_room is known and no_room
+  - only_if: no_room
     manual: >-
       Make room on {{ waiting.node_name | default('a node, or add one') }}, or have the job ask for less.
       What runs short: {{ last | join }}.
-  - when: no_volume is known and no_volume
+  - only_if: no_volume
     manual: >-
       Add the host volume to a node that the job may use, or correct source in the group's volume block. A read-only
       volume does not serve a job that writes to it.
-  - when: last is known and 'missing drivers' in last
+  - only_if: "'missing drivers' in last"
     manual: Start or repair the tasks' driver on the nodes. A proxy runs under Docker unless sidecar_task names another driver.
-  - when: last is known and last | select('matching', '^distinct_') | any
+  - only_if: last | select('matching', '^distinct_') | any
     manual: Add a node that differs from those in use, or lower the group's count. A canary needs such a node too.
-  - when: last is known and not no_room and last | reject('matching', '^distinct_|^missing (drivers|compatible host)') | any
+  - only_if: not no_room and last | reject('matching', '^distinct_|^missing (drivers|compatible host)') | any
     manual: >-
       Give a node what the job asks for, or correct the job:
       {{ last | reject('matching', '^distinct_|^missing (drivers|compatible host)') | join }}.
-  - when: last is known and waiting.quotas | any
+  - only_if: waiting.quotas | any
     manual: Raise the namespace's quota, or stop another of its jobs.
-  - when: last is known and waiting.nodes_tried == 0
+  - only_if: waiting.nodes_tried == 0
     manual: Check the job's datacenters and node_pool, and that their nodes are ready and eligible.
 risk: A changed job may replace the group's running allocations. Nomad places it by itself as soon as a node fits.
 verify: meshbot check {{ service.name }}

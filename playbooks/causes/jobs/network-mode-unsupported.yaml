@@ -23,7 +23,7 @@ let:
   unpinned: >-
     group.services | selectattr('sidecar', 'present') | selectattr('sidecar.local_port', 'absent') | selectattr('port.remapped')
     if not refused and not group.network.isolated
-  maybe_cni: is_cni is not known or is_cni
+  maybe_cni: maybe(is_cni)
 
 screen: listed.declared is present
 applies_when: refused or group.has_sidecar or group.has_gateway
@@ -34,11 +34,11 @@ likely_when: accepted_now
 
 finding: >-
   {% if miscounted %}Connect wants exactly one network block, and the group has {{ group.networks | length }}.
-  {% elif accepted_now is known and accepted_now %}Nomad refused "{{ mode }}", but these servers run {{ nomad.version }}, which accepts it: the error came from an
+  {% elif surely(accepted_now) %}Nomad refused "{{ mode }}", but these servers run {{ nomad.version }}, which accepts it: the error came from an
   older server or another cluster.
-  {% else %}{% if mode is known %}The group's network mode is "{{ mode }}". {% endif %}For a {{ 'gateway' if gateway_only else 'sidecar' }},
-  Nomad{% if nomad.version is known %} {{ nomad.version }}{% endif %} accepts
-  {% if accepts_cni is known and accepts_cni %}{{ 'bridge, host and cni/*' if gateway_only else 'bridge and cni/*' }}.{% if refused and paste.mode is absent %} Only servers before 1.11.0 word the error this way, so it came from an older server or another cluster.{% endif %}
+  {% else %}{% if mode is present %}The group's network mode is "{{ mode }}". {% endif %}For a {{ 'gateway' if gateway_only else 'sidecar' }},
+  Nomad{% if nomad.version is present %} {{ nomad.version }}{% endif %} accepts
+  {% if surely(accepts_cni) %}{{ 'bridge, host and cni/*' if gateway_only else 'bridge and cni/*' }}.{% if refused and paste.mode is absent %} Only servers before 1.11.0 word the error this way, so it came from an older server or another cluster.{% endif %}
   {% else %}only {{ 'bridge and host' if gateway_only else 'bridge' }}{% if maybe_cni or accepts_cni is not known %}; cni/* is accepted from 1.11.0, at your own risk{% endif %}.{% endif %}
   {% endif %}
 ruled_out: Connect accepts its network mode, "{{ mode }}".
@@ -49,18 +49,19 @@ evidence:
     shows: the oldest server runs {{ nomad.version }}
 
 fix:
-  - when: accepted_now is known and accepted_now
+  - only_if: accepted_now
     manual: Submit the job again, and check that NOMAD_ADDR names this cluster.
-  - when: miscounted is known and group.networks | length > 1
+  - only_if: group.networks | length > 1
     manual: Merge the group's network blocks into one, in bridge mode.
   - when: >-
-      not (accepted_now is known and accepted_now) and (miscounted is not known or group.networks | length < 2)
-      and not (in_words is known and in_words)
+      not surely(accepted_now) and maybe(group.networks | length < 2)
+      and not surely(in_words)
     edit_job: {in: group, set: network.mode, to: bridge}
   - for: unpinned
-    when: item is known and not miscounted and not in_words
+    only_if: item is present
+    when: not miscounted and not in_words
     edit_job: {in: item, set: connect.sidecar_service.proxy.local_service_port, to: "{{ item.port.to }}"}
-  - when: in_words is known and in_words
+  - only_if: in_words
     manual: >-
       Set mode = "bridge" in the group's network.{% if needs_ports %} Give it a port block, without ignore_collision, for
       each port that is reached from outside.{% endif %}{% if own_network is present %} Have task "{{ own_network.name }}" use

@@ -54,10 +54,11 @@ fix:
   - when: dispensable
     say: Callers in the mesh do not need a static port.
     edit_job: {in: group, remove: "network.port[{{ port.label }}].static"}
-  - when: dispensable is known and dispensable and unpinned | any
+  - only_if: dispensable
+    when: unpinned | any
     for: unpinned
     edit_job: {in: item, set: connect.sidecar_service.proxy.local_service_port, to: "{{ port.to | default(number) }}"}
-  - when: dispensable is known and not dispensable
+  - only_if: not dispensable
     manual: Choose another static port{% if waiting.node_name is absent %}, add a node,{% endif %} or stop what holds {{ number }}.
 risk: Whatever dials host port {{ number }} from outside the mesh no longer reaches this group there.
 verify: meshbot check {{ service.name }}

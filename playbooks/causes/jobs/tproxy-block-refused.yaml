@@ -32,15 +32,15 @@ evidence:
     shows: "{{ paste.line | truncate(200) }}"
 
 fix:
-  - when: crowded is not known or crowded
+  - when: maybe(crowded)
     manual: Keep one service with a connect block in the group, and move the others into groups of their own.
-  - when: dns_clash is not known or dns_clash
+  - when: maybe(dns_clash)
     manual: Remove network.dns; or set no_dns = true in transparent_proxy, and have those servers forward .consul.
-  - when: bad_port is known and bad_port
+  - only_if: bad_port
     manual: In exclude_inbound_ports, write the number that the app listens on. Only a static port can be named by its label.
-  - when: bad_cidr is known and bad_cidr
+  - only_if: bad_cidr
     manual: Give each entry of exclude_outbound_cidrs a prefix length, such as "192.0.2.7/32".
-  - when: bad_uid is known and bad_uid
+  - only_if: bad_uid
     manual: Write each UID as a number from 0 to 65535, such as "101".
 risk: None until the job is submitted; Nomad refuses it as it is.
 verify: "nomad job validate <file>  # accepts the job"

@@ -40,7 +40,8 @@ evidence:
       port {{ node.attribute('consul.dns.port') | default('not set') }}
 
 fix:
-  - when: sidecar.no_dns is known and sidecar.no_dns and not instance.network.sets_dns
+  - only_if: sidecar.no_dns
+    when: not instance.network.sets_dns
     edit_job: {in: instance.declared, remove: connect.sidecar_service.proxy.transparent_proxy.no_dns}
   - when: not_offered is not known or not node.offers_consul_dns
     manual: "On {{ node.name }}, have Consul serve DNS on a private address, then restart Consul and Nomad:"

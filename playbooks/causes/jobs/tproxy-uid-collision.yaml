@@ -27,7 +27,7 @@ confirmed_when: sockets is present and (bypassing or app_socket is present)
 linked_when: paste.symptoms | any and bypassing
 
 finding: >-
-  {% if task is not known or task is absent %}A process of the workload runs as UID {{ instance.exempt_uid }}, which transparent proxy leaves out of the redirect.
+  {% if maybe(task is absent) %}A process of the workload runs as UID {{ instance.exempt_uid }}, which transparent proxy leaves out of the redirect.
   {% else %}Task "{{ task.name }}" runs as UID {{ task.uid }}{% if task.runs_envoy_entrypoint and task.envoy_uid is absent and task.starts_as_root %},
   as the stock Envoy image does{% endif %}.
   {% if task.uid == instance.proxy_uid %}So does its sidecar, and transparent proxy leaves the sidecar's UID out of the redirect.
@@ -48,27 +48,30 @@ evidence:
     shows: UID {{ instance.exempt_uid }} is dialling a virtual IP directly
 
 fix:
-  - when: colliding is known and colliding is empty
+  - only_if: colliding is empty
     manual: Have the workload's process run as another UID, such as {{ free_uid }}.
   - for: colliding
-    when: item is not known or (item.runs_envoy_entrypoint and item.starts_as_root)
+    when: item.runs_envoy_entrypoint and item.starts_as_root
     say: Give the workload another UID.
-    edit_job: {in: item, set: env.ENVOY_UID, to: "{{ free_uid | string if free_uid is known else '102' }}"}
+    edit_job: {in: item, set: env.ENVOY_UID, to: "{{ free_uid | if_unknown(102) | string }}"}
   - for: colliding
-    when: item is known and not (item.runs_envoy_entrypoint and item.starts_as_root)
+    only_if: item is present
+    when: not (item.runs_envoy_entrypoint and item.starts_as_root)
     say: Give the workload another UID.
     edit_job: {in: item, set: user, to: "{{ free_uid ~ item.user | extract(':.*') | default('') }}"}
-  - when: wrongly_exempt is known and wrongly_exempt and instance.proxy_uid == 101
+  - only_if: wrongly_exempt
+    when: instance.proxy_uid == 101
     say: The exempt UID must be the sidecar's own.
     edit_job: {in: instance.declared, remove: connect.sidecar_service.proxy.transparent_proxy.uid}
-  - when: wrongly_exempt is known and wrongly_exempt and instance.proxy_uid != 101
+  - only_if: wrongly_exempt
+    when: instance.proxy_uid != 101
     say: The exempt UID must be the sidecar's own.
     edit_job: {in: instance.declared, set: connect.sidecar_service.proxy.transparent_proxy.uid, to: "{{ instance.proxy_uid | string }}"}
 risk: Replaces the group's allocations. The new UID must be able to read the task's files.
 verify: "meshbot check {{ service.name }}  # then repeat the request from that task"
 by_hand:
   - >-
-    nomad alloc exec -namespace {{ instance.namespace }} -task {{ task.name if task is known else tasks | map(attribute='name') | first }}
+    nomad alloc exec -namespace {{ instance.namespace }} -task {{ task.name | if_unknown(tasks | map(attribute='name') | first) }}
     {{ instance.allocation.short_id }} grep Uid /proc/1/status
 dead_ends:
   - >-

@@ -21,8 +21,8 @@ linked_when: "'missing network' in paste.line | lower"
 
 finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: it asks for network mode "{{ network.mode }}".
-  {% if lacking is known and lacking | any %}Nodes without it: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
-  {% if meant is known and meant is present %}The nearest that a node offers is "{{ meant }}".{% endif %}
+  {% if surely(lacking | any) %}Nodes without it: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
+  {% if surely(meant is present) %}The nearest that a node offers is "{{ meant }}".{% endif %}
   {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}
 ruled_out: No allocation of it waits for a network.
 evidence:
@@ -32,14 +32,14 @@ evidence:
     shows: "{{ node.name }} offers {{ node.network_modes | sort | join }}"
 
 fix:
-  - when: meant is known and meant is present
+  - only_if: meant is present
     say: If that one was meant,
     edit_job: {in: waiting.group, set: network.mode, to: "{{ meant }}"}
-  - when: network.mode is not known or network.mode != 'bridge'
+  - when: maybe(network.mode != 'bridge')
     manual: >-
       To use "{{ network.mode }}", put a .conflist whose "name" is "{{ network.cni_name }}" in cni_config_dir (/opt/cni/config) on
       each of those nodes, and restart the Nomad client. The file's own name does not count.
-  - when: network.mode is not known or network.mode == 'bridge'
+  - when: maybe(network.mode == 'bridge')
     manual: "Nomad offers bridge mode only on Linux, as root, with the bridge module. On the node, run this and restart Nomad:"
     code: modprobe bridge
 risk: Tasks keep running while a Nomad client restarts, but its proxies lose their link to Consul for that time.

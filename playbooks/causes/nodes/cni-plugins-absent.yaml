@@ -31,7 +31,7 @@ linked_when: "'cni-plugins-missing' in paste.symptoms"
 finding: >-
   {% if failed is present %}Allocation {{ failed.short_id }} failed on {{ node.name }}, which has no CNI plugin "{{ plugin }}".
   {% else %}Group "{{ waiting.group.name }}" cannot be placed: bridge mode needs the CNI reference plugins, 0.4.0 or later.
-  {% if lacking is known and lacking | any %}Nodes without them: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
+  {% if surely(lacking | any) %}Nodes without them: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
   {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}{% endif %}
 ruled_out: No allocation of it waits for a CNI plugin, or failed for lack of one.
 evidence:
@@ -45,15 +45,12 @@ evidence:
 
 fix:
   - manual: >-
-      {% if plugin is known and plugin is present %}On {{ node.name }}, put the "{{ plugin }}" plugin
+      {% if surely(plugin is present) %}On {{ node.name }}, put the "{{ plugin }}" plugin
       {% else %}On each of those nodes, unpack the CNI reference plugins (containernetworking/plugins) for its architecture
       {% endif %}in the client's cni_path (/opt/cni/bin), and restart the Nomad client.
-  - when: failed is known and failed is present and failed.reschedulable
+  - only_if: failed is present
     say: "Then start it again:"
-    command: nomad job eval -force-reschedule -detach -namespace {{ failed.namespace }} {{ failed.job_id }}
-  - when: failed.reschedulable is known and failed is known and failed is present and not failed.reschedulable
-    say: Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
-    edit_job: {in: failed.group, set: meta.retry_after, to: "{{ failed.short_id }}"}
+    reschedule: failed
 risk: Tasks keep running while a Nomad client restarts, but its proxies lose their link to Consul for that time.
 verify: meshbot check {{ service.name }}
 by_hand:

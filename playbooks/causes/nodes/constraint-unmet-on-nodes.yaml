@@ -28,9 +28,9 @@ evidence:
     shows: "{{ node.name }}: {{ attribute }} {{ node.attribute(attribute) | default('is not set') }}"
 
 fix:
-  - when: attribute is not known or attribute is absent or attribute == 'consul.version'
+  - when: maybe(attribute is absent) or attribute == 'consul.version'
     manual: Run Consul on the nodes, and give the Nomad client's consul block its address and a token with agent:read.
-  - when: attribute is not known or attribute != 'consul.version'
+  - when: maybe(attribute != 'consul.version')
     manual: >-
       Put {{ "HashiCorp's consul-cni binary" if 'consul-cni' in attribute else 'the CNI reference plugins' }} in the
       client's cni_path (/opt/cni/bin) on the nodes, and restart the Nomad client.

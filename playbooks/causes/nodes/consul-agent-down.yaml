@@ -25,7 +25,7 @@ finding: >-
   Nomad's client on {{ node.name }} is up, but
   {% if left %}Consul's catalog does not list its agent, so none of its services is registered.
   {% else %}the other Consul agents cannot reach the one there, so every instance on the node counts as critical.{% endif %}
-  {% if node.mesh_services is known and node.mesh_services | any %}It runs {{ node.mesh_services | join | truncate(160) }}.{% endif %}
+  {% if surely(node.mesh_services | any) %}It runs {{ node.mesh_services | join | truncate(160) }}.{% endif %}
 ruled_out: The Consul agent on {{ node.name }} is alive.
 evidence:
   - from: check
@@ -39,7 +39,7 @@ fix:
       and the cluster's gossip key. Nomad then registers the services again by itself.
     code: systemctl status consul; journalctl -u consul -n 50
   # An agent that is merely not listed may run under another name.
-  - when: check.failing is known and check.failing
+  - only_if: check.failing
     alternative: true
     say: "if Consul cannot be started there, move all allocations off the node:"
     command: nomad node drain -enable -yes {{ node.short_id }}

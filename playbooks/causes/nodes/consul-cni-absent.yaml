@@ -25,7 +25,7 @@ linked_when: filtered | any and 'transparent-proxy-prereq' in paste.symptoms
 
 finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: transparent_proxy needs Nomad 1.8 and the consul-cni plugin, 1.4.2 or later.
-  {% if lacking is known and lacking | any %}Nodes without them: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
+  {% if surely(lacking | any) %}Nodes without them: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
   {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}
 ruled_out: No allocation of it waits for consul-cni.
 evidence:
@@ -35,7 +35,7 @@ evidence:
     shows: "{{ node.name }}: consul-cni {{ node.consul_cni_version | default('not found') }}, Nomad {{ node.nomad_version }}"
 
 fix:
-  - when: too_old is known and too_old | any
+  - only_if: too_old | any
     manual: Upgrade the Nomad client on {{ too_old | map(attribute='name') | join | truncate(120) }} to 1.8 or later.
   - manual: >-
       On each of those nodes, put HashiCorp's consul-cni binary in the client's cni_path (/opt/cni/bin), and restart the

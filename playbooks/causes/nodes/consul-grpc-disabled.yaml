@@ -17,7 +17,7 @@ let:
   suspects: (waiting | map(attribute='clients') | flatten) + hosts
   closed: suspects | selectattr('grpc_off')
   client: closed | first
-  agent_seen: client.agent is known and client.agent is present
+  agent_seen: surely(client.agent is present)
   agent_serves: agent_seen and (client.agent.grpc_port is present or client.agent.grpc_tls_port is present)
 
 applies_when: mesh.has_cluster
@@ -42,7 +42,7 @@ evidence:
     shows: 'job "{{ (waiting | first).job.id }}" is blocked: {{ (waiting | first).placement.summary }}'
 
 fix:
-  - when: client.consul_version is not known or client.consul_version >= '1.14'
+  - when: maybe(client.consul_version >= '1.14')
     manual: >-
       On each of those nodes, open the port that fits Nomad's consul block, and restart Consul if that is a change:
     code: |-
@@ -50,7 +50,7 @@ fix:
         grpc     = 8502 # if Nomad speaks HTTP to Consul
         grpc_tls = 8503 # if it has ssl = true; it then needs grpc_ca_file too
       }
-  - when: client.consul_version is known and client.consul_version < '1.14'
+  - only_if: client.consul_version < '1.14'
     manual: "On each of those nodes, add this to Consul's configuration and restart it:"
     code: |-
       ports {

@@ -21,8 +21,8 @@ linked_when: "'constraint-consul' in paste.symptoms"
 
 finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: it needs a node with Consul 1.8 or later.
-  {% if lacking is known and lacking | any %}Nomad has not been able to read a Consul agent on {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
-  {% if too_old is known and too_old | any %}Consul is older on {{ too_old | map(attribute='name') | join | truncate(120) }}.{% endif %}
+  {% if surely(lacking | any) %}Nomad has not been able to read a Consul agent on {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
+  {% if surely(too_old | any) %}Consul is older on {{ too_old | map(attribute='name') | join | truncate(120) }}.{% endif %}
   {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}
 ruled_out: No allocation of it waits for a node with Consul.
 evidence:
@@ -32,11 +32,11 @@ evidence:
     shows: "{{ node.name }}: consul.version {{ node.consul_version | default('is not set') }}"
 
 fix:
-  - when: lacking is not known or lacking | any or too_old is empty
+  - when: maybe(lacking | any) or too_old is empty
     manual: >-
       On each of those nodes, start Consul, and check the Nomad client's consul block: its address, its TLS files, and a token
       with agent:read. Nomad tries again every 15 seconds; restart it if you change the block.
-  - when: too_old is known and too_old | any
+  - only_if: too_old | any
     manual: Upgrade Consul on {{ too_old | map(attribute='name') | join | truncate(120) }}, and restart the Nomad client.
 risk: None to running tasks.
 verify: meshbot check {{ service.name }}

@@ -27,9 +27,9 @@ let:
   plain_to_tls: readable and to_tls and settings.grpc_ca_file is absent
   on_tls_port: nomad.clients.with_failing_proxy | selectattr('grpc_port', 'eq', 8503)
   cut_off: paste.line is matching '(?i)connection termination' and on_tls_port | any
-  seen: (wrong_port is known and wrong_port) or (tls_to_plain is known and tls_to_plain) or (plain_to_tls is known and plain_to_tls)
-  needs_plain: (tls_to_plain is known and tls_to_plain) or (not seen and envoy_met_plain_text)
-  misdialled: wrong_port is known and wrong_port
+  seen: surely(wrong_port) or surely(tls_to_plain) or surely(plain_to_tls)
+  needs_plain: surely(tls_to_plain) or (not seen and envoy_met_plain_text)
+  misdialled: surely(wrong_port)
 
 applies_when: mesh.has_cluster and (asked or (nomad.clients.with_failing_proxy | any and client is present))
 confirmed_when: tls_to_plain or (wrong_port and client.agent is present)

@@ -39,21 +39,19 @@ evidence:
     shows: Setup Failure at {{ failed.network_failure.time }}, mode {{ failed.network_mode }}
 
 fix:
-  - when: leaked is not known or leaked
+  - when: maybe(leaked)
     manual: >-
       On {{ node.name }}, remove the leases under /var/run/cni or /var/lib/cni/networks and the namespaces in
       /var/run/netns that belong to no running allocation; widen the subnet if all are in use.
-  - when: firewall is not known or firewall
+  - when: maybe(firewall)
     manual: On {{ node.name }}, see that iptables is installed and works for Nomad's user (`iptables -t nat -S`), and that br_netfilter is loaded.
-  - when: leaked is known and not leaked and not firewall
+  - only_if: not leaked
+    when: not firewall
     manual: On {{ node.name }}, mend what the plugin complains of, and restart the Nomad client if its CNI config changes.
-  - when: failed.current and failed.reschedulable
+  - when: failed.current
     say: "Then start it again:"
-    command: nomad job eval -force-reschedule -detach -namespace {{ failed.namespace }} {{ failed.job_id }}
-  - when: failed.reschedulable is known and failed.current and not failed.reschedulable
-    say: Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
-    edit_job: {in: failed.group, set: meta.retry_after, to: "{{ failed.short_id }}"}
-  - when: still_failing is known and still_failing
+    reschedule: failed
+  - only_if: still_failing
     alternative: true
     say: "keep new allocations off the node until it is repaired:"
     command: nomad node eligibility -disable {{ node.short_id }}

@@ -13,7 +13,7 @@ confirmed_when: gone and node.stranded | any
 linked_when: node.stranded_services | select('in', paste.services) | any
 
 finding: >-
-  Nomad has marked {{ node.name }} {{ node.status }}{% if node.status_since is known and node.status_since is present %} since {{ node.status_since }}{% endif %}.
+  Nomad has marked {{ node.name }} {{ node.status }}{% if surely(node.status_since is present) %} since {{ node.status_since }}{% endif %}.
   These jobs lost allocations there that are not running again: {{ jobs | join | truncate(200) }}.
 ruled_out: >-
   {% if gone %}{{ node.name }} is {{ node.status }}, but no job misses it.{% else %}{{ node.name }} is {{ node.status }}.{% endif %}

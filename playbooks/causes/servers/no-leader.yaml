@@ -27,15 +27,15 @@ evidence:
     shows: "peers: {{ quorum.peers | join if quorum.peers | any else 'none' }}"
 
 fix:
-  - when: quorum.out_of_reach is known and quorum.out_of_reach
+  - only_if: quorum.out_of_reach
     manual: Check that the servers run, that this agent's retry_join names them, and that it holds the same gossip key.
-  - when: quorum.failed is known and quorum.failed | any
+  - only_if: quorum.failed | any
     manual: Start {{ quorum.failed | map(attribute='name') | join }} again, with the same data directory.
-  - when: quorum.out_of_reach is not known or not quorum.out_of_reach
+  - when: not surely(quorum.out_of_reach)
     manual: >-
       Check that a majority of the servers run, have free disk, and reach each other on the RPC port (8300 for Consul, 4647 for Nomad).
       A new cluster also waits until bootstrap_expect servers have joined.
-  - when: quorum.out_of_reach is not known or not quorum.out_of_reach
+  - when: not surely(quorum.out_of_reach)
     alternative: true
     manual: only if a majority is lost for good, back up the data directories and recover with a raft/peers.json file.
 risk: Starting a server risks nothing. Recovery with peers.json can commit or lose the last writes.

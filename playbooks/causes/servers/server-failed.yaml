@@ -9,7 +9,7 @@ let:
   down: quorums | map(attribute='failed') | flatten | selectattr('is_peer')
   # Autopilot soon removes a failed server, and then only the count shows it.
   short: quorums | selectattr('missing', 'gt', 0)
-  found: down is known and down | any
+  found: surely(down | any)
   quorum: (down | first).quorum if found else short | first
   names: quorum.failed | selectattr('is_peer') | map(attribute='name')
 

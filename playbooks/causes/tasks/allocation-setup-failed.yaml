@@ -34,19 +34,15 @@ follow:
   - failed.setup_failure.message
 
 fix:
-  - when: "'cni-setup-failed' in paste.symptoms or (hook is known and hook == 'network')"
+  - when: "'cni-setup-failed' in paste.symptoms or surely(hook == 'network')"
     manual: >-
       Let the node reach that registry, or set infra_image in the Nomad client's Docker plugin to a copy that it can pull,
       and restart the client.
-  - when: "'cni-setup-failed' not in paste.symptoms and (hook is not known or hook != 'network')"
+  - when: "'cni-setup-failed' not in paste.symptoms and maybe(hook != 'network')"
     manual: "Correct what the hook reports. The allocation's events have the whole message:"
     code: nomad alloc status -namespace {{ failed.namespace | quote }} {{ failed.short_id }}
-  - when: failed.reschedulable
-    say: "Then start it again:"
-    command: nomad job eval -force-reschedule -detach -namespace {{ failed.namespace }} {{ failed.job_id }}
-  - when: failed.reschedulable is known and not failed.reschedulable
-    say: Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
-    edit_job: {in: failed.group, set: meta.retry_after, to: "{{ failed.short_id }}"}
+  - say: "Then start it again:"
+    reschedule: failed
 risk: A changed job replaces the group's allocations; a reschedule touches only the failed ones.
 verify: meshbot check {{ service.name }}
 by_hand:

@@ -44,7 +44,7 @@ unchecked_when:
 linked_when: paste.symptoms | any and failing
 
 finding: >-
-  {% if closed is known and closed %}Envoy dials {{ target }}, and nothing listens there.
+  {% if surely(closed) %}Envoy dials {{ target }}, and nothing listens there.
   {% if envoy.app_sockets | any %}The app listens on {{ envoy.app_sockets | map(attribute='endpoint') | join }}.
   {% else %}The app has no port open at all.{% endif %}
   {% else %}Envoy cannot connect to its app{% if target is present %} at {{ target }}{% endif %}: the app is on another
@@ -62,17 +62,17 @@ evidence:
     when: failures.total > 0
     shows: >-
       local_app{% if target is present %} {{ target }}{% endif %}: {{ failures.total }} failed
-      connections{% if (app.last_request is not known or app.last_failed('UF') is absent) and failures.rising %}, and rising{% endif %}
+      connections{% if maybe(app.last_failed('UF') is absent) and failures.rising %}, and rising{% endif %}
 
 fix:
-  - when: one_other_port is known and one_other_port
+  - only_if: one_other_port
     edit_job: {in: instance.declared, set: connect.sidecar_service.proxy.local_service_port, to: "{{ other_ports | first }}"}
-  - when: one_other_port is known and one_other_port
+  - only_if: one_other_port
     say: "Nomad gives Consul the new port only for a new allocation, so once the deployment has finished:"
     replace_group: instance.group
-  - when: one_other_port is not known or not one_other_port
+  - when: not surely(one_other_port)
     manual: >-
-      Make the app listen on {{ target if target is known and target is present else 'the address that the sidecar dials' }},
+      Make the app listen on {{ target if surely(target is present) else 'the address that the sidecar dials' }},
       or set local_service_port to the port that it does listen on. If it should be there already, read its log.
 risk: Replaces the group's allocations, one at a time.
 verify: "meshbot check {{ envoy.service_name }}  # then repeat the request that failed"

@@ -52,27 +52,26 @@ follow:
   - log.tail
 
 fix:
-  - when: task.failure.image_unavailable is known and task.failure.image_unavailable
+  - only_if: task.failure.image_unavailable
     manual: >-
       Check the image's name and tag, that {{ allocation.node.name }} can reach its registry, and the registry login: the
       task's auth block, or that of the client's Docker plugin.
-  - when: task.failure.before_start is known and task.failure.before_start and not task.failure.image_unavailable
+  - only_if: task.failure.before_start
+    when: not task.failure.image_unavailable
     manual: "Correct what keeps the task from starting. Its events have the whole message:"
     code: nomad alloc status -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }}
-  - when: task.failure.check_failed is known and task.failure.check_failed
+  - only_if: task.failure.check_failed
     manual: Find out why the check fails. If the app is only slow to start, raise check_restart.grace.
-  - when: task.failure.before_start is not known or not task.failure.before_start
+  - when: not surely(task.failure.before_start)
     manual: "Mend what stops the task. Its last words:"
     code: nomad alloc logs -namespace {{ allocation.namespace | quote }} -stderr -tail -n 40 {{ allocation.short_id }} {{ task.name | quote }}
-  - when: task.failure.out_of_memory is known and task.failure.out_of_memory and task.declared.memory_max_mb is absent
+  - only_if: task.failure.out_of_memory
+    when: task.declared.memory_max_mb is absent
     say: The kernel killed it at {{ task.declared.memory_mb }} MB.
     edit_job: {in: task.declared, set: resources.memory, to: "{{ task.declared.memory_mb * 2 }}"}
-  - when: ended and not task.failure.out_of_memory and allocation.reschedulable
+  - when: ended and not task.failure.out_of_memory
     say: "If the job needs no change, start it again:"
-    command: nomad job eval -force-reschedule -detach -namespace {{ allocation.namespace }} {{ allocation.job_id }}
-  - when: allocation.reschedulable is known and ended and not task.failure.out_of_memory and not allocation.reschedulable
-    say: Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
-    edit_job: {in: allocation.group, set: meta.retry_after, to: "{{ allocation.short_id }}"}
+    reschedule: allocation
 risk: A changed job replaces the group's allocations; a reschedule touches only the failed ones.
 verify: meshbot check {{ service.name }}
 by_hand:

@@ -63,20 +63,22 @@ evidence:
     shows: check on port "{{ check.port_label }}", with no expose and no address_mode
 
 fix:
-  - when: wrong_port is known and wrong_port and label is present
+  - only_if: wrong_port
+    when: label is present
     edit_job: {in: check, set: port, to: "{{ label }}"}
-  - when: renumbered is known and renumbered
+  - only_if: renumbered
     say: Nomad exposes a check only on a service whose port is a number.
     edit_job: {in: declared, set: port, to: "{{ app_port | string }}"}
   - for: on_the_label
-    when: renumbered is known and renumbered
+    only_if: renumbered
     edit_job: {in: item, set: port, to: "{{ item.port_label }}"}
-  - when: in_words is known and to_expose and not in_words and check.has_own_port
+  - only_if: not in_words
+    when: to_expose and check.has_own_port
     edit_job: {in: check, remove: port}
   - when: in_words is not known or (to_expose and not in_words)
     say: Send the check through the sidecar.
     edit_job: {in: check, set: expose, to: true}
-  - when: in_words is known and in_words
+  - only_if: in_words
     manual: >-
       Send the check through the sidecar: add a port block for it, make that label the check's port, and put this in the
       sidecar's proxy block. The app must listen on a fixed port.

@@ -37,11 +37,11 @@ evidence:
     shows: image = {{ task.declared.image }}
 
 fix:
-  - when: no_login is known and no_login
+  - only_if: no_login
     manual: >-
       Correct the registry login on {{ allocation.node.name }}: the auth block of the Nomad client's Docker plugin, and
       the config file or credential helper that it names. The helper must work for Nomad's user.
-  - when: no_helper is known and no_helper
+  - only_if: no_helper
     alternative: true
     manual: if the image is public, set auth_soft_fail = true in sidecar_task.config, so that Nomad pulls it with no login.
   - when: meta_key is not known or (meta_key is present and not no_login)
@@ -51,22 +51,20 @@ fix:
     code: |-
       client {
         meta {
-          "{{ meta_key if meta_key is known else 'connect.sidecar_image' }}" = "<registry>/envoyproxy/envoy:v${NOMAD_envoy_version}"
+          "{{ meta_key | if_unknown('connect.sidecar_image') }}" = "<registry>/envoyproxy/envoy:v${NOMAD_envoy_version}"
         }
       }
-  - when: meta_key is known and meta_key is absent and not no_login
+  - only_if: meta_key is absent
+    when: not no_login
     manual: In job "{{ allocation.job_id }}", set sidecar_task.config.image to an image that the node can pull.
-  - when: no_such_image is not known or not (no_such_image or no_login)
+  - when: not surely(no_such_image or no_login)
     alternative: true
     manual: give the node's container driver a route to the registry and credentials for it.
-  - when: task.failed and allocation.reschedulable
+  - when: task.failed
     say: "Then start it again:"
-    command: nomad job eval -force-reschedule -detach -namespace {{ allocation.namespace }} {{ allocation.job_id }}
-  - when: allocation.reschedulable is known and task.failed and not allocation.reschedulable
-    say: Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
-    edit_job: {in: allocation.group, set: meta.retry_after, to: "{{ allocation.short_id }}"}
+    reschedule: allocation
 risk: >-
-  {% if no_login is known and no_login %}The Docker plugin's login serves every image that the node pulls.
+  {% if surely(no_login) %}The Docker plugin's login serves every image that the node pulls.
   {% else %}A client's meta sets the image of every proxy that starts on it from then on.{% endif %}
 verify: meshbot check {{ service.name }}
 by_hand:

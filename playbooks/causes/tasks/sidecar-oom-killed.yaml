@@ -46,7 +46,7 @@ evidence:
 fix:
   - edit_job:
       in: declared
-      set: connect.sidecar_task.resources.{{ 'memory_max' if limit is known and task.declared.memory_max_mb is present else 'memory' }}
+      set: connect.sidecar_task.resources.{{ 'memory_max' if surely(task.declared.memory_max_mb is present) else 'memory' }}
       to: "{{ twice_as_much }}"
 risk: Replaces the group's allocations, and each needs that much more room on its node.
 verify: meshbot check {{ service.name }}

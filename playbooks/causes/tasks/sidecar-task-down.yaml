@@ -59,12 +59,13 @@ follow:
   - log.tail
 
 fix:
-  - when: in_bootstrap if in_bootstrap is known else 'envoy-bootstrap-failed' in paste.symptoms
+  - when: in_bootstrap | if_unknown('envoy-bootstrap-failed' in paste.symptoms)
     manual: "Mend what the bootstrap command complains of:"
     code: nomad alloc fs -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }} alloc/logs/envoy_bootstrap.stderr.0
-  - when: task.failure.message is known and task.failure.message is matching('"consul". executable file not found')
+  - only_if: task.failure.message is matching('"consul". executable file not found')
     manual: Put the consul binary on the PATH of the Nomad client's process on {{ allocation.node.name }}.
-  - when: in_bootstrap is known and not in_bootstrap and task.failure.before_start
+  - only_if: not in_bootstrap
+    when: task.failure.before_start
     manual: "Correct what keeps Envoy from starting. Its events have the whole message:"
     code: nomad alloc status -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }}
   - when: >-
@@ -72,12 +73,9 @@ fix:
       else 'envoy-bootstrap-failed' not in paste.symptoms
     manual: "Mend what stops Envoy. Its last words:"
     code: nomad alloc logs -namespace {{ allocation.namespace | quote }} -stderr -tail -n 40 {{ allocation.short_id }} {{ task.name | quote }}
-  - when: task.failed and allocation.reschedulable
+  - when: task.failed
     say: "If the job needs no change, start it again:"
-    command: nomad job eval -force-reschedule -detach -namespace {{ allocation.namespace }} {{ allocation.job_id }}
-  - when: allocation.reschedulable is known and task.failed and not allocation.reschedulable
-    say: Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
-    edit_job: {in: allocation.group, set: meta.retry_after, to: "{{ allocation.short_id }}"}
+    reschedule: allocation
 risk: A changed job replaces the group's allocations; a reschedule touches only the failed ones.
 verify: meshbot check {{ service.name }}
 by_hand:

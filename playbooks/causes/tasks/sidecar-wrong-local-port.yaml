@@ -45,7 +45,7 @@ evidence:
   - from: instance.sidecar
     shows: Proxy.LocalServicePort = {{ instance.sidecar.local_port }}
   - from: instance.declared
-    when: instance.sidecar is not known or instance.sidecar is absent
+    when: maybe(instance.sidecar is absent)
     shows: >-
       service port = "{{ port.label }}", with
       {% if declared.local_port is present %}local_service_port = {{ declared.local_port }}{% else %}no local_service_port{% endif %}
@@ -54,7 +54,7 @@ evidence:
   - from: app.last_failed('UF')
     shows: "{{ app.last_failed('UF').summary }}"
   - from: app.connect_failures
-    when: app.last_failed('UF') is not known or app.last_failed('UF') is absent
+    when: maybe(app.last_failed('UF') is absent)
     shows: >-
       {% if app.connect_failures.total > 0 %}local_app: {{ app.connect_failures.total }} failed
       connections{% if app.connect_failures.rising %}, and rising{% endif %}{% endif %}
@@ -63,7 +63,7 @@ evidence:
     shows: the app listens on {{ app_port }}, and nothing on {{ host_port }}
 
 fix:
-  - when: job_dials_host_port is not known or job_dials_host_port
+  - when: maybe(job_dials_host_port)
     edit_job: {in: instance.declared, set: connect.sidecar_service.proxy.local_service_port, to: "{{ app_port }}"}
   - when: instance.allocation is present
     say: "Nomad gives Consul the new port only for a new allocation, so once the deployment has finished:"
@@ -76,7 +76,7 @@ by_hand:
   - "nomad alloc status -namespace {{ instance.namespace }} {{ instance.allocation.short_id }}  # the sidecar must dial the port after the arrow"
 dead_ends:
   - >-
-    {% if instance.declared.checks is not known or instance.declared.checks | any %}A numeric service port mends the
+    {% if maybe(instance.declared.checks | any) %}A numeric service port mends the
     mesh but breaks the health check, which then probes that port on the host.{% endif %}
 references:
   - https://github.com/hashicorp/nomad/issues/20540

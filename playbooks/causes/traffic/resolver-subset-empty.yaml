@@ -40,17 +40,19 @@ evidence:
     shows: "{{ target.endpoints | length }} selected by that filter, of {{ target.service.endpoints | length }}"
 
 fix:
-  - when: working is known and working is present and is_default
+  - only_if: working is present
+    when: is_default
     say: To serve from subset "{{ working.subset }}", which has healthy instances, make it the default.
     config_entry: {kind: service-resolver, name: "{{ target.name }}", set: {DefaultSubset: "{{ working.subset }}"}}
-  - when: working is known and working is present and not is_default
+  - only_if: working is present
+    when: not is_default
     manual: Until it has instances, send its share to subset "{{ working.subset }}" in the router or splitter of "{{ service.name }}".
   - manual: >-
       For subset "{{ target.subset }}" to get traffic, run healthy instances with the tag or meta value that its filter
       names, or correct the filter. It is applied to the sidecar, which has the service's tags and meta unless
       sidecar_service sets its own.
 risk: Another subset may run another version of the service.
-undo: '{% if is_default is known and is_default %}Write the resolver again with DefaultSubset = {{ target.subset }}.{% endif %}'
+undo: '{% if surely(is_default) %}Write the resolver again with DefaultSubset = {{ target.subset }}.{% endif %}'
 verify: "meshbot check {{ service.name }}  # then repeat the request that failed"
 by_hand:
   - >-

@@ -61,10 +61,11 @@ evidence:
 
 fix:
   - manual: If the service is not meant to take that long, find out why it is slow. A longer timeout only hides that.
-  - when: worth_raising is known and worth_raising
+  - only_if: worth_raising
     say: Otherwise allow it more, such as {{ limit.raised_length }}.
     config_entry: {kind: "{{ limit.kind }}", name: "{{ limit.owner.name }}", set: "{{ limit.raised }}"}
-  - when: worth_raising is known and worth_raising and not limit.at_destination
+  - only_if: worth_raising
+    when: not limit.at_destination
     for: inner
     consul: ">=1.14"
     say: The sidecar of "{{ item.owner.name }}" would still stop at {{ item.length }}.
@@ -72,7 +73,7 @@ fix:
       kind: service-defaults
       name: "{{ item.owner.name }}"
       set: {Protocol: "{{ item.owner.protocol.value }}", LocalRequestTimeoutMs: "{{ limit.raised_ms }}"}
-  - when: worth_raising is not known or not worth_raising
+  - when: not surely(worth_raising)
     manual: >-
       Otherwise raise both limits of the slow service: RequestTimeout in the route's Destination in its service-router, for callers, and
       LocalRequestTimeoutMs in its service-defaults, for its own sidecar.

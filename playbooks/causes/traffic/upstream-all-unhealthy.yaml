@@ -55,19 +55,19 @@ evidence:
 
 fix:
   - for: in_maintenance
-    when: in_maintenance is known
+    only_if: in_maintenance | any
     say: It is in maintenance mode. When that work is done, against the Consul agent of {{ item.node_name }}, run
     command: consul maint -disable -service={{ item.id }}
-  - when: check is not known or not check.maintenance
+  - when: not surely(check.maintenance)
     manual: >-
       Mend what the failing check reports. If another fault is listed for this service or its node, start with that one.
-  - when: check is known and check.maintenance and check.of_node
+  - only_if: check.maintenance and check.of_node
     manual: Its node is in maintenance mode. When that work is done, run `consul maint -disable` there.
 risk: None. Traffic returns as soon as one instance passes.
 verify: meshbot check {{ service.name }}
 by_hand:
   - >-
-    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/{{ 'service' if ways_in is known and service.fails_behind_gateway else 'connect' }}/{{ service.name }}
+    curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" "$CONSUL_HTTP_ADDR"/v1/health/{{ 'service' if surely(service.fails_behind_gateway) else 'connect' }}/{{ service.name }}
     | jq '.[].Checks[] | select(.Status == "critical") | [.Name, .Output]'
 dead_ends:
   - Removing the check only sends requests to instances that cannot answer them.

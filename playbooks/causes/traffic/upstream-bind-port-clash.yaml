@@ -54,37 +54,37 @@ evidence:
     shows: "{{ other.what }} is on port {{ other.port }}"
 
 fix:
-  - when: placeholder is known and placeholder
+  - only_if: placeholder
     manual: >-
       If no app listens on {{ other.port }}, give service "{{ other.service.name }}" a port that nothing uses, and leave the
       upstream as it is.
-  - when: by_hand_only is known and by_hand_only
+  - only_if: by_hand_only
     manual: >-
       {{ 'Otherwise, change' if placeholder else 'Change' }} local_bind_port of the upstream "{{ upstream.name }}" from
       {{ upstream.bind_port }} to {{ spare }}, together with each place where a task dials it.
-  - when: by_hand_only is not known or not by_hand_only
+  - when: not surely(by_hand_only)
     edit_job:
       in: instance.declared
       set: connect.sidecar_service.proxy.upstreams[{{ instance.declared.upstream_name(upstream.name) }}].local_bind_port
       to: "{{ spare }}"
-  - when: by_hand_only is not known or not by_hand_only
+  - when: not surely(by_hand_only)
     manual: >-
       Have the app dial the new port. If it reads ${NOMAD_UPSTREAM_ADDR_{{ upstream.name }}}, a new allocation is enough.
   # Nomad changes upstreams in place, which neither revives a failed allocation nor renews a running task's variables.
-  - when: instance.allocation is known and instance.allocation.status == 'failed' and instance.allocation.reschedulable
+  - only_if: instance.allocation is present
+    when: instance.allocation.status == 'failed'
     say: "Its allocation has failed, so after submitting the job:"
-    command: nomad job eval -force-reschedule -detach -namespace {{ instance.namespace }} {{ instance.job.id }}
-  - when: instance.allocation is known and instance.allocation.status == 'failed' and not instance.allocation.reschedulable
-    say: Nomad will not reschedule its failed allocation, so have this version replace it.
-    edit_job: {in: instance.group, set: meta.retry_after, to: "{{ instance.allocation.short_id }}"}
-  - when: instance.allocation is known and instance.allocation.status == 'running'
+    reschedule: instance.allocation
+    or_say: Nomad will not reschedule its failed allocation, so have this version replace it.
+  - only_if: instance.allocation is present
+    when: instance.allocation.status == 'running'
     say: "For a new allocation, once the job is deployed:"
     replace_group: instance.group
 risk: Replaces the group's allocations.
 verify: "meshbot check {{ service.name }}  # then repeat the request that failed"
 by_hand:
   - >-
-    {% if placeholder is known and placeholder %}nomad alloc exec -namespace {{ instance.namespace }}
+    {% if surely(placeholder) %}nomad alloc exec -namespace {{ instance.namespace }}
     -task {{ (instance.group.app_tasks | first).name }} {{ instance.allocation.short_id }} netstat -ltnp  # is the app on {{ other.port }}?{% endif %}
   - nomad job inspect -namespace {{ instance.namespace }} {{ instance.job.id }} | grep -E 'LocalBindPort|LocalServicePort|"To"'
 dead_ends:

@@ -33,7 +33,7 @@ let:
   simple: >-
     declared is present and not (declared.in_task or tcp_checks or capitals or portless or needs_host
     or own_network is present or group.has_transparent_proxy)
-  in_words: simple is known and declared is present and not simple
+  in_words: surely(declared is present and not simple)
   call: service.inbound | first
   by_virtual_name: paste.service == service.name and paste.host is matching('\\.(virtual|connect)\\.')
 
@@ -61,32 +61,34 @@ evidence:
     shows: '"{{ call.caller.name }}" asks for "{{ call.name }}"'
 
 fix:
-  - when: simple is known and simple and not group.network.isolated
+  - only_if: simple
+    when: not group.network.isolated
     edit_job: {in: group, set: network.mode, to: bridge}
-  - when: simple is known and simple and declared.port.to is present
+  - only_if: simple
+    when: declared.port.to is present
     edit_job: {in: declared, set: connect.sidecar_service.proxy.local_service_port, to: "{{ declared.port.to }}"}
   - when: simple is not known or (simple and declared.port.to is absent)
     edit_job: {in: declared, set: connect.sidecar_service, to: {}}
-  - when: simple is known and in_words and declared.in_task
+  - when: in_words and declared.in_task
     manual: Move the service block from its task up to the group. Nomad allows a sidecar only there.
-  - when: simple is known and in_words and not group.network.isolated
+  - when: in_words and not group.network.isolated
     manual: >-
       Give the group one network block, with mode = "bridge".{% if needs_host %} Whatever reaches its tasks at the host's
       address then needs a port block that leads to them.{% endif %}
-  - when: simple is known and in_words and own_network is present
+  - when: in_words and own_network is present
     manual: Have task "{{ own_network.name }}" use the group's network, with no network_mode or resources.network of its own.
-  - when: simple is known and in_words and tcp_checks
+  - when: in_words and tcp_checks
     manual: Nomad allows no tcp check beside a sidecar, so replace it with an http, grpc or script check.
-  - when: simple is known and in_words and capitals
+  - when: in_words and capitals
     manual: Write the service's and the group's names in lower case, also in upstreams and intentions.
-  - when: simple is known and in_words and portless
+  - when: in_words and portless
     manual: Set the service's port to the one that the app listens on.
-  - when: simple is known and in_words and group.has_transparent_proxy
+  - when: in_words and group.has_transparent_proxy
     manual: Move the service and its task to a group of their own, since transparent proxy allows one connect block in a group.
-  - when: simple is known and in_words and declared.port.to is absent
+  - when: in_words and declared.port.to is absent
     manual: "Then add this to the service block:"
     code: "connect {\n  sidecar_service {}\n}"
-  - when: simple is known and in_words and declared.port.to is present
+  - when: in_words and declared.port.to is present
     manual: "Then add this to the service block:"
     code: |-
       connect {
@@ -96,7 +98,7 @@ fix:
           }
         }
       }
-  - when: declared is known and declared is absent
+  - only_if: declared is absent
     manual: >-
       It runs outside Nomad. Add "{{ service.name }}" to the Services of a terminating gateway, whose token needs
       service:write on it, or run a sidecar beside it.

@@ -41,21 +41,23 @@ evidence:
     shows: "{{ cluster.refused_request.summary }}"
   - from: cluster.overflows
     shows: >-
-      {{ cluster.name }}: {{ cluster.overflows.total }} refused{% if (cluster.refused_request is not known or cluster.refused_request is absent) and cluster.overflows.rising %},
+      {{ cluster.name }}: {{ cluster.overflows.total }} refused{% if maybe(cluster.refused_request is absent) and cluster.overflows.rising %},
       and rising{% endif %}{% if cluster.breaker_open %}; the breaker is open{% endif %}
   - from: cluster.limits | first
     shows: "{% for limit in cluster.limits %}{{ limit.name }} {{ limit.value }}  {% endfor %}"
 
 fix:
-  - when: in_job is known and in_job | any and namesakes | length == 1
+  - only_if: in_job | any
+    when: namesakes | length == 1
     say: If {{ cluster.target.title }} can take more, raise the limits.
     edit_job:
       in: instance.declared
       set: connect.sidecar_service.proxy.upstreams[{{ instance.declared.upstream_name(cluster.upstream.name) }}].config.limits
       to: "{{ cluster.job_limits_times(4) }}"
-  - when: in_job is known and in_job | any and namesakes | length > 1
+  - only_if: in_job | any
+    when: namesakes | length > 1
     manual: If {{ cluster.target.title }} can take more, raise the limits in the upstreams block with local_bind_port = {{ cluster.upstream.bind_port }}.
-  - when: in_job is not known or in_job is empty
+  - when: maybe(in_job is empty)
     manual: >-
       If the destination is slow, fix that or add instances. Otherwise raise the limit where it is set: Limits under
       UpstreamConfig in the caller's service-defaults, the service's own MaxInboundConnections, or an ingress gateway's entry.

@@ -56,9 +56,9 @@ evidence:
     shows: the app dialled port {{ port }}
 
 fix:
-  - when: misspelt is known and misspelt
+  - only_if: misspelt
     manual: If "{{ meant }}" was meant, correct "{{ written }}" in the name of the variable that the task reads.
-  - when: declarable is known and declarable
+  - only_if: declarable
     say: '{% if written is absent %}An intention lets it call "{{ meant }}", for which it has no upstream. If that is what the app dials, declare it.{% endif %}'
     edit_job:
       in: instance.declared
@@ -69,12 +69,12 @@ fix:
     code: |-
       upstreams {
         destination_name = "<service>"
-        local_bind_port = {{ port if written is not known or written is absent or port_unbound else bindings.spare_port }}
+        local_bind_port = {{ port if maybe(written is absent) or port_unbound else bindings.spare_port }}
       }
   - when: instance.allocation is present and written is present
     say: "The app sees new NOMAD_UPSTREAM_ variables only in a new allocation, so once the job is deployed:"
     replace_group: instance.group
-  - when: bindings.upstreams is not known or bindings.upstreams | any
+  - when: maybe(bindings.upstreams | any)
     alternative: true
     manual: if it means an upstream that it has, give the app ${NOMAD_UPSTREAM_ADDR_<name>} for that one.
 risk: The sidecar opens the port at once. The call also needs an intention.

@@ -64,25 +64,27 @@ evidence:
     shows: no instances
 
 fix:
-  - when: owner is known and owner is present
+  - only_if: owner is present
     say: "Find out why its job does not run:"
     manual: meshbot check {{ target.name | quote }}
-  - when: elsewhere is known and elsewhere
+  - only_if: elsewhere
     manual: Name that datacenter, namespace or partition in the caller's upstreams block, or run "{{ target.name }}" here too.
-  - when: target is known and renamable
+  - only_if: target is present
+    when: renamable
     say: If "{{ near }}" was meant, rename the upstream "{{ upstream.name }}".
     edit_job:
       in: instance.declared
       set: connect.sidecar_service.proxy.upstreams[{{ instance.declared.upstream_name(upstream.name) }}].destination_name
       to: "{{ near }}"
-  - when: target is known and renamable
+  - only_if: target is present
+    when: renamable
     manual: >-
       Wherever the job or the app reads NOMAD_UPSTREAM_*_{{ upstream.name | replace('-', '_') }}, rename that to
       NOMAD_UPSTREAM_*_{{ near | replace('-', '_') }}.
   - when: target is not known or (owner is absent and not elsewhere and not renamable)
     manual: >-
       Run the job that provides the service, with a sidecar, or correct its name in
-      {% if direct is known and not direct %}the router, splitter or resolver of "{{ upstream.name }}".{% else %}the caller's upstreams block.{% endif %}
+      {% if surely(not direct) %}the router, splitter or resolver of "{{ upstream.name }}".{% else %}the caller's upstreams block.{% endif %}
 risk: >-
   A new name renames the NOMAD_UPSTREAM_ variables, which the app sees only in a new allocation. The new destination
   may need an intention.

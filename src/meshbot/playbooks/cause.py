@@ -101,8 +101,15 @@ class EntryEdit(StrictModel):
     )
 
 
+class PolicyGrant(StrictModel):
+    """A Consul policy to add to a token, which keeps all that it has."""
+
+    token: Expression = Field(description="The token.")
+    name: Expression = Field(description="The policy's name.")
+
+
 class FixStep(StrictModel):
-    """One step of a fix. It has exactly one of the first six keys."""
+    """One step of a fix. It has exactly one of the first eight keys."""
 
     edit_job: JobEdit | None = Field(default=None, description="Change a job.")
     config_entry: EntryEdit | None = Field(default=None, description="Write a config entry.")
@@ -110,10 +117,15 @@ class FixStep(StrictModel):
         default=None, description="Replace this group's allocations one at a time, in a way that this Nomad has."
     )
     replace_allocation: Expression | None = Field(default=None, description="Replace this one allocation.")
+    reschedule: Expression | None = Field(
+        default=None, description="Have Nomad place this failed allocation again; if it will not, change the job."
+    )
+    attach_policy: PolicyGrant | None = Field(default=None, description="Add a policy to a Consul token.")
     command: Template | None = Field(default=None, description="Run a command. Each value is quoted for the shell.")
     manual: Template | None = Field(default=None, description="Do something that no tool can.")
     code: Template | None = Field(default=None, description="For a manual step, config to show below it.")
     say: Template | None = Field(default=None, description="A sentence to put before the step.")
+    or_say: Template | None = Field(default=None, description="For `reschedule`, the sentence before a job change.")
     when: Condition | None = Field(
         default=None, description="The step is left out if this is false. If it is unknown, the step gives no action."
     )
@@ -127,7 +139,7 @@ class FixStep(StrictModel):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        kinds = ("edit_job", "config_entry", "replace_group", "replace_allocation", "command", "manual")
+        kinds = list(FixStep.model_fields)[:8]
         if sum(getattr(self, kind) is not None for kind in kinds) != 1:
             raise ValueError(f"a step has exactly one of {', '.join(kinds)}")
         return self

@@ -10,13 +10,14 @@ from jinja2 import nodes
 from pydantic import BaseModel
 
 from meshbot.errors import FileError
+from meshbot.facts.acl.tokens import Token
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.listed import Listed
 from meshbot.language import names
 from meshbot.language.evaluation import ASSUMPTIONS
 from meshbot.language.syntax import ExpressionError, parse_expression
-from meshbot.language.typecheck import Checker, item_of
+from meshbot.language.typecheck import Checker, item_of, name_of
 from meshbot.playbooks.cause import Cause, FixStep, Language
 from meshbot.playbooks.library import Playbooks
 from meshbot.spelling import did_you_mean
@@ -25,7 +26,12 @@ from meshbot.yamlfile import YamlFile
 Location = tuple[str | int, ...]
 Mistake = tuple[Location, str]
 
-_REPLACED: dict[str | int, type] = {"replace_group": Group, "replace_allocation": Allocation}
+_MUST_NAME: dict[Location, type] = {
+    ("replace_group",): Group,
+    ("replace_allocation",): Allocation,
+    ("reschedule",): Allocation,
+    ("attach_policy", "token"): Token,
+}
 _HIDE_A_GAP = {
     "known": "a verdict may not use `is known`: it would turn a gap into an answer",
     **{
@@ -140,8 +146,8 @@ class _CauseChecker:
             kind = checker.expression(source)
             if location[-1] == "in" and not isinstance(getattr(kind, "address", None), property):
                 raise ExpressionError("`in` must name a job, group, task, declared service or declared check")
-            if kind is not _REPLACED.get(location[-1], kind):
-                raise ExpressionError(f"`{location[-1]}` must name what it says that it replaces")
+            if kind is not (wanted := _MUST_NAME.get(location[2:], kind)):
+                raise ExpressionError(f"`{location[-1]}` must name one {name_of(wanted)}, not {name_of(kind)}")
         else:
             checker.condition(source)
             if language is Language.VERDICT and (problem := self._hides_a_gap(source)):

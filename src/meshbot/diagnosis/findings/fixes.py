@@ -17,6 +17,7 @@ from meshbot.language.evaluation import Scope, Unseen
 from meshbot.language.operators import listing
 from meshbot.language.templates import MAX_LOOP_ITEMS, Filler
 from meshbot.playbooks.cause import Cause, FixStep, JobEdit, in_range
+from meshbot.playbooks.shared_steps import plain_steps
 from meshbot.report.model import Step
 
 _PARTS_OF_A_JOB = ("job", "group", "task", "service", "check")
@@ -27,7 +28,11 @@ def steps_for(cause: Cause, scope: Scope, mesh: Mesh, *, applicable: bool) -> tu
     # Where rival files are judged apart, the scope has the mesh with just one of them.
     mesh = scope.value("mesh")
     # One written step may repeat a command on purpose, so only a repeat of the whole is dropped.
-    every = [list(_steps(written, each, mesh)) for written in cause.fix for each in _scopes(written, scope)]
+    every = [
+        [step for plain in plain_steps(written) for step in _steps(plain, each, mesh)]
+        for written in cause.fix
+        for each in _scopes(written, scope)
+    ]
     steps = [step for index, whole in enumerate(every) if whole not in every[:index] for step in whole]
     return tuple(steps if applicable else (replace(step, action=None) for step in steps))
 
