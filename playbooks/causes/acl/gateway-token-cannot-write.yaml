@@ -59,7 +59,7 @@ fix:
   - say: Grant write on the linked service.
     command: consul acl policy create -name {{ grant_name }} -rules {{ rules }}
   - only_if: by_login
-    say: "Each allocation logs in anew, so bind the right to the login:"
+    say: "Each allocation logs in separately, so bind the right to the login:"
     command: consul acl role create -name {{ grant_name }} -policy-name {{ grant_name }}
   - only_if: by_login
     command: >-

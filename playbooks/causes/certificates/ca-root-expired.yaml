@@ -36,7 +36,7 @@ fix:
       consul connect ca set-config -config-file ca.json  # after the edit
   - only_if: not root_expired
     manual: >-
-      The leader renews the intermediate by itself, and its log says why it could not. Mend that: most often Consul's Vault token has expired,
+      The leader renews the intermediate by itself, and its log says why it could not. Fix that: most often Consul's Vault token has expired,
       or a secondary datacenter cannot reach the primary.
 risk: Every proxy gets a new certificate. ca.json may hold a private key or a Vault token, so delete it afterwards.
 verify: >-

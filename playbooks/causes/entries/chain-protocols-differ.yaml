@@ -31,12 +31,12 @@ likely_when: at_fault and not (accused and stored)
 unchecked_when:
   - when: accused and stored and (about_defaults or paste.line is not matching('(?i)service-(router|splitter|resolver)'))
     reason: >-
-      the stored chain of "{{ chain }}" is consistent. Either this is mended, or what was refused would have changed or
+      the stored chain of "{{ chain }}" is consistent. Either this has been fixed, or what was refused would have changed or
       deleted the protocol of one service in it: remove the router, splitter or resolver first, and write it again after
 
 finding: >-
   The chain of "{{ chain }}" speaks {{ wanted }}, but it leads to "{{ odd.name }}", which speaks {{ has }}. Consul
-  wants one protocol along a chain.
+  needs one protocol along a chain.
   {% if to_change is present and to_change.protocol.defaults.protocol is absent %}"{{ to_change.name }}" is tcp only because
   {{ 'none of these files sets' if to_change.protocol.assumed else 'no service-defaults entry sets' }} its protocol.{% endif %}
 ruled_out: The services along the chain of "{{ chain }}" speak one protocol.
@@ -88,15 +88,15 @@ tests:
     paste: discovery chain "api" uses inconsistent protocols; service "search" has "grpc" which is not "http"
     expect: confirmed
     says: [take the odd one out]
-  - name: it has been mended since
+  - name: it has been fixed since
     given:
-      entries: &mended
+      entries: &fixed
         service-defaults/api-v2: {Protocol: http}
         service-router/api: {Routes: [{Match: {HTTP: {PathPrefix: /v2}}, Destination: {Service: api-v2}}]}
     paste: *refused
     expect: ruled_out
   - name: what was refused is the deletion of one service's defaults
-    given: {entries: *mended}
+    given: {entries: *fixed}
     paste: >-
       failed to delete 'api-v2' config entry: Unexpected response code: 500 (discovery chain "api" uses inconsistent
       protocols; service "api-v2" has "tcp" which is not "http")

@@ -29,7 +29,7 @@ likely_when: at_fault
 unchecked_when:
   - when: accused and refused_kind is absent and (routing.router is present or routing.splitter is present or permissions is present)
     reason: >-
-      "{{ service.name }}" is {{ protocol.value }} now, and its L7 entries are stored. Either this is mended, or what was
+      "{{ service.name }}" is {{ protocol.value }} now, and its L7 entries are stored. Either this has been fixed, or what was
       refused would have changed or deleted the entry that sets its protocol: remove the L7 entries first
 
 finding: >-

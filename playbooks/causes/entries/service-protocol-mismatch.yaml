@@ -31,7 +31,7 @@ likely_when: protocol.assumed and (accused or mismatched)
 unchecked_when:
   - when: accused and service.routes | selectattr('stored') | any
     reason: >-
-      "{{ service.name }}" is {{ protocol.value }} now, as its stored listeners are. Either this is mended, or what was
+      "{{ service.name }}" is {{ protocol.value }} now, as its stored listeners are. Either this has been fixed, or what was
       refused would have changed or deleted its service-defaults entry: keep Protocol = "{{ protocol.value }}" there
 
 finding: >-

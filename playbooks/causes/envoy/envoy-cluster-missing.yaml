@@ -25,7 +25,7 @@ fix:
       Look in the log of the Consul agent on the proxy's node for why it was not sent, and in the proxy's own log for an
       update that Envoy rejected.
   - alternative: true
-    say: "If neither shows anything, have Consul send everything anew:"
+    say: "If neither shows anything, have Consul send everything again:"
     replace_allocation: instance.allocation
 risk: Replacing the allocation drops its open connections.
 verify: "meshbot check {{ envoy.service_name }}  # then repeat the request that failed"

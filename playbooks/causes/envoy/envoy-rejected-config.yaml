@@ -36,7 +36,7 @@ evidence:
 
 fix:
   - manual: >-
-      Mend what Envoy names: a bind address or port that it cannot take, a file that it cannot read, or an escape-hatch
+      Fix the problem that Envoy names: a bind address or port that it cannot take, a file that it cannot read, or an escape-hatch
       override. Consul then sends the update again.
 risk: Changes that were held back take effect at once.
 verify: meshbot check {{ envoy.service_name }}
@@ -58,7 +58,7 @@ tests:
                 - {name: "api:127.0.0.1:9001", error_state: {details: "cannot bind '127.0.0.1:9001': Address already in use"}}
     expect: confirmed
     says: ["Address already in use"]
-  - name: the rejection has been mended since
+  - name: the rejection has been fixed since
     given:
       replies: {envoy web /stats: *once, envoy web /config_dump: {configs: [{"@type": *listeners}]}}
     expect: ruled_out

@@ -82,14 +82,14 @@ fix:
     when: not sample.placed
     manual: Free or add what `nomad job status -namespace {{ sample.job.namespace | quote }} {{ sample.job.id | quote }}` lists under Placement Failure.
   - only_if: allocation.status == 'failed'
-    say: "Correct what its events or its log show, then have Nomad place it again:"
+    say: "Fix the error in its events or its log, then have Nomad place it again:"
     reschedule: allocation
-    or_say: Correct what its events or its log show. Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
+    or_say: Fix the error in its events or its log. Nomad will not reschedule it, so submit a new version of the job. Any change will do.
   - only_if: sample.placed
     when: allocation.status != 'failed'
     manual: >-
       {% if check.of_node %}Bring back the node {{ sample.registration.node_name }}, or run the gateway on another.
-      {% else %}Mend what Envoy's log shows on {{ sample.registration.node_name }}, then restart the gateway.{% endif %}
+      {% else %}Fix the error in Envoy's log on {{ sample.registration.node_name }}, then restart the gateway.{% endif %}
 risk: None; the gateway carries no traffic now.
 verify: meshbot check {{ gateway.name }}
 by_hand:

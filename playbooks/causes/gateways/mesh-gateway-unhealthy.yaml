@@ -68,14 +68,14 @@ fix:
     alternative: true
     manual: if this service's nodes can reach the other side's gateway, set the upstream's mesh_gateway mode to "remote".
   - only_if: sample.allocation.status == 'failed'
-    say: "Mend what its log shows, then have Nomad place it again:"
+    say: "Fix the error in its log, then have Nomad place it again:"
     reschedule: sample.allocation
-    or_say: Mend what its log shows. Nomad will not reschedule it, so it takes a new version of the job. Any change will do.
+    or_say: Fix the error in its log. Nomad will not reschedule it, so submit a new version of the job. Any change will do.
   - only_if: sample is present
     when: sample.allocation.status != 'failed'
     manual: >-
       {% if not sample.placed %}Free or add what `nomad job status -namespace {{ sample.job.namespace | quote }} {{ sample.job.id | quote }}` lists under Placement Failure.
-      {% else %}Mend what the check or Envoy's log shows on {{ sample.registration.node_name }}, then restart the gateway.{% endif %}
+      {% else %}Fix the error that the check or Envoy's log shows on {{ sample.registration.node_name }}, then restart the gateway.{% endif %}
 risk: A running mesh gateway takes connections from other datacenters and peers; intentions still apply.
 verify: "meshbot check {{ service.name }}  # then repeat the request"
 by_hand:

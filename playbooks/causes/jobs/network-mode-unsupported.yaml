@@ -33,7 +33,7 @@ confirmed_when: >-
 likely_when: accepted_now
 
 finding: >-
-  {% if miscounted %}Connect wants exactly one network block, and the group has {{ group.networks | length }}.
+  {% if miscounted %}Connect needs exactly one network block, and the group has {{ group.networks | length }}.
   {% elif surely(accepted_now) %}Nomad refused "{{ mode }}", but these servers run {{ nomad.version }}, which accepts it: the error came from an
   older server or another cluster.
   {% else %}{% if mode is present %}The group's network mode is "{{ mode }}". {% endif %}For a {{ 'gateway' if gateway_only else 'sidecar' }},

@@ -35,7 +35,7 @@ finding: >-
   {% if waiting.nodes_missed == 1 %}one node,{% else %}{{ waiting.nodes_missed }} nodes, such as{% endif %} {{ waiting.node_name }}{% if waiting.running > 0 %},
   and runs on {{ waiting.running }} more{% endif %}:
   {% elif waiting.running > 0 %}Group "{{ group.name }}" runs, but its next allocation cannot be placed:
-  {% else %}Group "{{ group.name }}" cannot be placed:{% endif %} it wants static port {{ number }}, which
+  {% else %}Group "{{ group.name }}" cannot be placed:{% endif %} it needs static port {{ number }}, which
   {% if holders is not known %}is already taken.
   {% elif itself %}its own allocation {{ holder.short_id }} holds on {{ holder.node.name }}. A node fits only one, so a higher count or a
   canary needs more nodes.

@@ -33,7 +33,7 @@ finding: >-
   Allocation {{ failed.short_id }} of "{{ failed.job_id }}" got no network on {{ node.name }}: {{ reason | truncate(220) }}.
   {% if failed.network_worked_since %}A later allocation there did, so the fault may have passed.
   {% elif not failed.current %}Nomad has moved on, but nothing has started in that network mode on the node since.{% endif %}
-ruled_out: No allocation of it has lately failed to get its network.
+ruled_out: No allocation of it has recently failed to get its network.
 evidence:
   - from: failed.network_failure
     shows: Setup Failure at {{ failed.network_failure.time }}, mode {{ failed.network_mode }}
@@ -47,7 +47,7 @@ fix:
     manual: On {{ node.name }}, see that iptables is installed and works for Nomad's user (`iptables -t nat -S`), and that br_netfilter is loaded.
   - only_if: not leaked
     when: not firewall
-    manual: On {{ node.name }}, mend what the plugin complains of, and restart the Nomad client if its CNI config changes.
+    manual: On {{ node.name }}, fix the error that the plugin reports, and restart the Nomad client if its CNI config changes.
   - when: failed.current
     say: "Then start it again:"
     reschedule: failed

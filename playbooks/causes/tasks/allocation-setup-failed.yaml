@@ -39,7 +39,7 @@ fix:
       Let the node reach that registry, or set infra_image in the Nomad client's Docker plugin to a copy that it can pull,
       and restart the client.
   - when: "'cni-setup-failed' not in paste.symptoms and maybe(hook != 'network')"
-    manual: "Correct what the hook reports. The allocation's events have the whole message:"
+    manual: "Fix the error that the hook reports. The allocation's events have the whole message:"
     code: nomad alloc status -namespace {{ failed.namespace | quote }} {{ failed.short_id }}
   - say: "Then start it again:"
     reschedule: failed

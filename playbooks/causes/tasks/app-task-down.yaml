@@ -58,12 +58,12 @@ fix:
       task's auth block, or that of the client's Docker plugin.
   - only_if: task.failure.before_start
     when: not task.failure.image_unavailable
-    manual: "Correct what keeps the task from starting. Its events have the whole message:"
+    manual: "Fix the error that keeps the task from starting. Its events have the whole message:"
     code: nomad alloc status -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }}
   - only_if: task.failure.check_failed
     manual: Find out why the check fails. If the app is only slow to start, raise check_restart.grace.
   - when: not surely(task.failure.before_start)
-    manual: "Mend what stops the task. Its last words:"
+    manual: "Fix the error that stops the task. Read the end of its log:"
     code: nomad alloc logs -namespace {{ allocation.namespace | quote }} -stderr -tail -n 40 {{ allocation.short_id }} {{ task.name | quote }}
   - only_if: task.failure.out_of_memory
     when: task.declared.memory_max_mb is absent

@@ -43,7 +43,7 @@ finding: >-
   crashing{% else %}is waiting to restart{% endif %} in {{ (down + looping) | length }} of {{ allocations | length }}
   {{ 'allocation' if allocations | length == 1 else 'allocations' }}.
   {% if in_bootstrap %}Envoy never started: `consul connect envoy -bootstrap` failed on node {{ allocation.node.name }}.
-  {% if log is not known %}Its reason is in a file that meshbot could not read; that takes read-fs.{% endif %}
+  {% if log is not known %}Its reason is in a file that meshbot could not read; that needs the read-fs capability.{% endif %}
   {% elif task.failure is present %}Last failure: {{ task.failure.message | truncate(240) }}{% endif %}
 ruled_out: Its proxy's task has not failed, and does not keep restarting.
 evidence:
@@ -60,18 +60,18 @@ follow:
 
 fix:
   - when: in_bootstrap | if_unknown('envoy-bootstrap-failed' in paste.symptoms)
-    manual: "Mend what the bootstrap command complains of:"
+    manual: "Fix the error that the bootstrap command reports:"
     code: nomad alloc fs -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }} alloc/logs/envoy_bootstrap.stderr.0
   - only_if: task.failure.message is matching('"consul". executable file not found')
     manual: Put the consul binary on the PATH of the Nomad client's process on {{ allocation.node.name }}.
   - only_if: not in_bootstrap
     when: task.failure.before_start
-    manual: "Correct what keeps Envoy from starting. Its events have the whole message:"
+    manual: "Fix the error that keeps Envoy from starting. Its events have the whole message:"
     code: nomad alloc status -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }}
   - when: >-
       not (in_bootstrap or task.failure.before_start) if in_bootstrap is known
       else 'envoy-bootstrap-failed' not in paste.symptoms
-    manual: "Mend what stops Envoy. Its last words:"
+    manual: "Fix the error that stops Envoy. Read the end of its log:"
     code: nomad alloc logs -namespace {{ allocation.namespace | quote }} -stderr -tail -n 40 {{ allocation.short_id }} {{ task.name | quote }}
   - when: task.failed
     say: "If the job needs no change, start it again:"
@@ -107,13 +107,13 @@ tests:
   - name: that log cannot be read
     given: {allocations: *bootstrap}
     expect: confirmed
-    says: ["that takes read-fs", "nomad alloc fs"]
+    says: ["that needs the read-fs capability", "nomad alloc fs"]
   - name: its deployment has failed, so Nomad ignores a forced reschedule
     given:
       allocations: {api: {<<: *unbooted, DeploymentID: d1}}
       replies: {nomad /v1/job/api/deployment: {ID: d1, Status: failed, JobVersion: 0}}
     expect: confirmed
-    says: ["takes a new version of the job", "retry_after"]
+    says: ["submit a new version of the job", "retry_after"]
   - name: Envoy exits as soon as it starts
     given:
       allocations:

@@ -76,7 +76,7 @@ by_hand:
   - "nomad alloc status -namespace {{ instance.namespace }} {{ instance.allocation.short_id }}  # the sidecar must dial the port after the arrow"
 dead_ends:
   - >-
-    {% if maybe(instance.declared.checks | any) %}A numeric service port mends the
+    {% if maybe(instance.declared.checks | any) %}A numeric service port fixes the
     mesh but breaks the health check, which then probes that port on the host.{% endif %}
 references:
   - https://github.com/hashicorp/nomad/issues/20540
@@ -89,7 +89,7 @@ tests:
     expect: confirmed
     target: api
     says: ["127.0.0.1:2", "local_service_port = 8080", "nomad job restart -reschedule"]
-  - name: the job was mended in place, and Consul still has the old port
+  - name: the job was fixed in place, and Consul still has the old port
     given:
       jobs: {api: {group: {"network.port[http].static": 9090}}}
       sidecars: {api: {Proxy: {LocalServicePort: 9090}}}

@@ -31,7 +31,7 @@ likely_when: (paste.symptoms | any and refusing | any) or (not mesh.has_cluster 
 linked_when: callee in paste.services
 
 finding: >-
-  The intention {{ access.intention.source }} => {{ callee }} judges each request:
+  The intention {{ access.intention.source }} => {{ callee }} checks each request:
   {{ access.permissions | map(attribute='summary') | join('; ') }}.
   {% if access.never_allows %}None of these allows anything, and under a default of deny the rest is refused too.
   {% elif not shown %}Your error does not show the request; one that no rule allows is refused.

@@ -28,7 +28,7 @@ likely_when: not mesh.has_cluster and unmatched | any
 
 finding: >-
   Traffic for "{{ service.name }}" goes to subset "{{ target.subset }}"{% if target.name != service.name %} of "{{ target.name }}"{% endif %}.
-  {% if not mesh.has_cluster %}No job in these files has the tag or meta value that its filter wants: {{ target.filter }}.
+  {% if not mesh.has_cluster %}No job in these files has the tag or meta value that its filter asks for: {{ target.filter }}.
   {% elif target.endpoints is empty %}Its filter, {{ target.filter }}, selects none of the service's sidecars.
   {% else %}None of the {{ target.endpoints | length }} that it selects is {{ 'passing, as OnlyPassing requires' if target.only_passing else 'healthy' }}, though the service has a healthy one.{% endif %}
 ruled_out: Each subset that gets traffic for "{{ service.name }}" has an instance, or the whole service has none.

@@ -60,7 +60,7 @@ fix:
     command: consul maint -disable -service={{ item.id }}
   - when: not surely(check.maintenance)
     manual: >-
-      Mend what the failing check reports. If another fault is listed for this service or its node, start with that one.
+      Fix the problem that the failing check reports. If another fault is listed for this service or its node, start with that one.
   - only_if: check.maintenance and check.of_node
     manual: Its node is in maintenance mode. When that work is done, run `consul maint -disable` there.
 risk: None. Traffic returns as soon as one instance passes.

@@ -3,7 +3,7 @@ title: The app cannot reach its upstream's local port
 explanation: >-
   The app dialled a loopback port where its sidecar should offer an upstream. A refusal means that no listener is
   there: the upstream is not declared on that port, or the sidecar is down or not configured yet. A reset means that
-  the sidecar accepted but could not get through, for want of a healthy instance or an intention.
+  the sidecar accepted but could not get through, because no instance is healthy or no intention allows it.
 causes: [upstream-not-declared, intention-denies, upstream-all-unhealthy, sidecar-task-down]
 depth: 10
 unless:

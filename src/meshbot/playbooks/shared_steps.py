@@ -4,7 +4,7 @@ from typing import Any
 
 from meshbot.playbooks.cause import FixStep, JobEdit
 
-_NEW_VERSION = "Nomad will not reschedule it, so it takes a new version of the job. Any change will do."
+_NEW_VERSION = "Nomad will not reschedule it, so submit a new version of the job. Any change will do."
 _NEWER_CLI = "Use the CLI of Consul 1.17 or later, as an older one drops the token's templated policies:"
 # How a key that both steps have is joined, so that the playbook's own still counts.
 _JOINED = {"when": "({}) and ({})", "only_if": "({}) and ({})", "consul": "{}, {}", "say": "{} {}"}
