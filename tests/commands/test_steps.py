@@ -94,17 +94,17 @@ async def test_a_step_says_what_becomes_of_it_when_its_condition_is_unknown(cond
     ("kind", "when", "expected"),
     [
         ("service", "true", [("Again:", "command")]),
-        ("system", "true", [("Change it.", "edit_job")]),
+        ("system", "true", [("Otherwise:", "edit_job")]),
         ("service", UNREAD, [("Again:", None)]),
-        ("system", UNREAD, [("Change it.", None)]),
+        ("system", UNREAD, [("Otherwise:", None)]),
         ("service", "false", []),
         ("system", "false", []),
     ],
 )
 async def test_a_job_is_changed_where_nomad_would_not_reschedule_it(kind, when, expected):
-    step = {"reschedule": "instance.allocation", "when": when, "say": "Again:", "or_say": "Change it."}
+    step = {"reschedule": "instance.allocation", "when": when, "say": "Again:", "or_say": "Otherwise:"}
     steps = await steps_on_api(step, REFUSED, raw={"Type": kind})
-    assert [(each.lead_in, each.action and each.action["kind"]) for each in steps] == expected
+    assert [(each.text.split()[0], each.action and each.action["kind"]) for each in steps] == expected
 
 
 async def test_a_flag_that_the_playbook_chooses_stays_a_flag():

@@ -52,8 +52,8 @@ def _probes(cause: Cause) -> Iterator[tuple[str, bool]]:
         if not any(_is_the_line(each, cause) for each in sources):
             continue
         recased = any(isinstance(each, nodes.Filter) and each.name in ("lower", "upper") for each in sources)
-        if isinstance(sought := _meant(sought, cause), nodes.Const) and isinstance(sought.value, str):
-            pattern = escape(sought.value) if name == "containing" else sought.value
+        if isinstance(literal := _meant(sought, cause), nodes.Const) and isinstance(literal.value, str):
+            pattern = escape(literal.value) if name == "containing" else literal.value
             yield "(?i)" * recased + pattern, name == "extract"
 
 
@@ -68,7 +68,7 @@ def _reached(node: nodes.Node, cause: Cause) -> list[nodes.Node]:
     """The expressions that a text is made from: not the conditions that choose it, nor the arguments of a fact."""
     match node := _meant(node, cause):
         case nodes.CondExpr():
-            parts = [part for part in (node.expr1, node.expr2) if part]
+            parts: list[nodes.Node] = [part for part in (node.expr1, node.expr2) if part]
         case nodes.Filter() | nodes.Concat():
             parts = list(node.iter_child_nodes())
         case _:
