@@ -7,7 +7,7 @@ explains:
   - intention-denied
   # Over HTTP the destination's sidecar answers 403 instead.
   - {symptom: upstream-connection-termination, when: access.destination.protocol.value == 'tcp'}
-  - {symptom: local-upstream-unreachable, when: access.destination.protocol.value == 'tcp' and paste.line is not matching('(?i)refused')}
+  - {symptom: local-upstream-unreachable, when: "access.destination.protocol.value == 'tcp' and paste.line is not matching('(?i)refused')"}
 
 let:
   blocked: service.accesses | selectattr('blocked')
