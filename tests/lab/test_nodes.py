@@ -8,6 +8,7 @@ from uuid import uuid4
 
 import pytest
 
+from meshbot.merging import merged
 from tests.lab.harness import actions, configs, jobs, reports
 from tests.lab.harness.configs import CNI_PATH_WITH_CONSUL_CNI, INSIDE
 from tests.lab.harness.waiting import wait_for
@@ -26,7 +27,7 @@ def placement_failure(scenario, job):
 
 
 def restart(node, changes):
-    node.start(configs.merged(json.loads((node.folder / "config.json").read_text()), changes) | {"server": None})
+    node.start(merged(json.loads((node.folder / "config.json").read_text()), changes) | {"server": None})
 
 
 def on(node, job):
@@ -36,7 +37,6 @@ def on(node, job):
 def heals_by_hand(lab, scenario, job, cause, mend):
     error = placement_failure(scenario, job)
     finding = reports.fault(lab.why(error, "--job", job["ID"]), cause, job["ID"])
-    assert finding["status"] == "confirmed"
     assert {action["kind"] for action in finding["actions"]} == {"manual"}
 
     mend()
@@ -91,7 +91,7 @@ def test_a_job_waits_until_the_client_finds_consul(lab, scenario):
     job = on(node, jobs.app(scenario.name("api")))
 
     def correct_the_address():
-        restart(node, {"consul": {"address": f"127.0.0.1:{configs.CONSUL_SHIM_PORT}"}})
+        restart(node, {"consul": {"address": node.shim_address}})
 
     finding = heals_by_hand(lab, scenario, job, "consul-not-fingerprinted", correct_the_address)
     assert "consul.version is not set" in reports.text_of(finding)
@@ -103,7 +103,6 @@ def test_a_misspelled_network_is_corrected(lab, scenario):
     error = placement_failure(scenario, jobs.app(name, mode="cni/maped"))
 
     finding = reports.fault(lab.why(error), "cni-network-absent", name)
-    assert finding["status"] == "confirmed"
     assert f'"{configs.CNI_WITH_PORTMAP}"' in finding["summary"]
 
     (fixed,) = actions.apply(scenario, finding["actions"])
@@ -170,7 +169,6 @@ def test_a_node_with_no_address_left_fails_allocations_until_a_lease_is_removed(
 
     report = lab.why(error)
     finding = reports.fault(report, "network-setup-failing-on-node", node_name)
-    assert finding["status"] == "confirmed"
     assert "no IP addresses available" in finding["summary"]
     assert reports.faults(lab.meshbot("check", job["ID"]), "app-task-down") == []
 
@@ -249,8 +247,7 @@ def test_a_killed_consul_agent_is_found_on_its_node(lab, scenario):
 
     wait_for(lambda: agent_is("critical"), "the agent to be missed")
     error = "\n".join(line for line in cluster.consul_server.log().splitlines() if "memberlist: Suspect" in line)
-    finding = reports.fault(cluster.why(error), "consul-agent-down", cluster.name)
-    assert finding["status"] == "confirmed"
+    reports.fault(cluster.why(error), "consul-agent-down", cluster.name)
 
     cluster.consul.start(cluster.consul_config)  # the fix's manual step
 

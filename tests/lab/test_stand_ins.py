@@ -1,5 +1,6 @@
 """The lab's own parts: scenarios are only as good as these."""
 
+import contextlib
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +8,7 @@ import pytest
 
 from tests.lab.harness import actions, jobs
 from tests.lab.harness.api import Api, ApiError
-from tests.lab.harness.configs import NODE_IP
+from tests.lab.harness.configs import CONSUL_SHIM_PORT, NODE_IP
 from tests.lab.harness.scenario import Scenario, expect, host_port
 from tests.lab.harness.waiting import wait_for
 
@@ -85,3 +86,19 @@ def test_an_extra_agent_takes_its_own_config(lab, scenario):
     assert agent.name in lab.run("consul", "members", env=agent.env).stdout
     agent.stop()
     assert "connection refused" in lab.run("consul", "members", env=agent.env).stderr
+
+
+def test_a_nomad_client_is_shown_only_its_own_services(lab, scenario):
+    """It would deregister any other."""
+    node = scenario.nomad_client()
+    shared, own = scenario.name("shared"), scenario.name("own")
+    scenario.deploy(jobs.app(shared), jobs.app(own) | {"NodePool": node.pool})
+
+    def shown_at(host, listing, key):
+        with contextlib.closing(lab.forward(CONSUL_SHIM_PORT, host)) as shim:
+            rows = Api(f"http://{shim.address}", lab.consul.token).get(f"/v1/agent/{listing}").values()
+        return {row[key] for row in rows if scenario.suffix in row[key]}
+
+    for host, name in (("127.0.0.1", shared), (node.shim_address.partition(":")[0], own)):
+        both = {name, f"{name}-sidecar-proxy"}
+        assert shown_at(host, "services", "Service") == shown_at(host, "checks", "ServiceName") == both

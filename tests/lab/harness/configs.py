@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from meshbot.merging import merged
+
 NODE = "node-1"
 NODE_IP = "192.0.2.1"
 INTERFACE = "lab0"
@@ -16,19 +18,6 @@ INSIDE = Path("/run/lab")
 CNI_PATH_WITH_CONSUL_CNI = f"{INSIDE}/cni:{INSIDE}/tasks/cni"
 CNI_WITHOUT_PORTMAP = "cni/routed"
 CNI_WITH_PORTMAP = "cni/mapped"
-
-
-def merged(base, changes):
-    """`base` with `changes` laid over it, at any depth. None removes a key."""
-    result = dict(base)
-    for key, value in changes.items():
-        if value is None:
-            result.pop(key, None)
-        elif isinstance(value, dict) and isinstance(result.get(key), dict):
-            result[key] = merged(result[key], value)
-        else:
-            result[key] = value
-    return result
 
 
 def consul_agent(name, port):

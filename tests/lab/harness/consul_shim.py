@@ -1,9 +1,11 @@
-"""Sits between Nomad and Consul 1.8, and passes everything on but for three changes.
+"""Sits between Nomad and Consul 1.8, and passes everything on but for four changes.
 
 Nomad 1.11 sends config entries with empty keys that Consul 1.8 does not know and refuses: those are dropped.
 Nomad fixes the sidecar's check at 10 s, which every scenario would wait for: it is shortened.
 Consul 1.8 has no transparent mode and no virtual IPs: the mode moves into the proxy's config, where the xDS stand-in
 reads it, and a `consul-virtual` address that the job gives its service is copied to the sidecar.
+A Nomad client deregisters every Nomad service of its Consul agent that it does not know, and the lab's clients share
+one agent: each dials a loopback address of its own, and is not shown what was registered through another.
 """
 
 import http.client
@@ -11,15 +13,12 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from meshbot.facts.consul.entries import without_empty
 from tests.lab.harness.configs import CONSUL_PORT, CONSUL_SHIM_PORT
 
-
-def _without_empty_keys(value):
-    if isinstance(value, list):
-        return [_without_empty_keys(item) for item in value]
-    if isinstance(value, dict):
-        return {key: kept for key, item in value.items() if (kept := _without_empty_keys(item))}
-    return value
+_REGISTER = "/v1/agent/service/register"
+_LISTINGS = {"/v1/agent/services": "ID", "/v1/agent/checks": "ServiceID"}
+_registered_through = {}
 
 
 def _adapted_service(service):
@@ -36,10 +35,18 @@ def _adapted_service(service):
 
 def _adapted(path, body):
     if path == "/v1/config":
-        return json.dumps(_without_empty_keys(json.loads(body))).encode()
-    if path == "/v1/agent/service/register":
+        return json.dumps(without_empty(json.loads(body))).encode()
+    if path == _REGISTER:
         return json.dumps(_adapted_service(json.loads(body))).encode()
     return body
+
+
+def _without_other_clients(listing, id_key, address):
+    return {
+        key: item
+        for key, item in listing.items()
+        if _registered_through.get(item[id_key].removesuffix("-sidecar-proxy"), address) == address
+    }
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -47,8 +54,13 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def _relay(self):
-        body = _adapted(self.path.partition("?")[0], self.rfile.read(int(self.headers.get("Content-Length", 0))))
-        headers = {name: value for name, value in self.headers.items() if name != "Content-Length"}
+        path, address = self.path.partition("?")[0], self.connection.getsockname()[0]
+        body = _adapted(path, self.rfile.read(int(self.headers.get("Content-Length", 0))))
+        if path == _REGISTER:
+            _registered_through[json.loads(body)["ID"]] = address
+        headers = {
+            key: value for key, value in self.headers.items() if key not in ("Content-Length", "Accept-Encoding")
+        }
         consul = http.client.HTTPConnection("127.0.0.1", CONSUL_PORT)
         try:
             consul.request(self.command, self.path, body, headers)
@@ -56,6 +68,8 @@ class _Handler(BaseHTTPRequestHandler):
             content = reply.read()
         finally:
             consul.close()
+        if path in _LISTINGS and reply.status == 200:
+            content = json.dumps(_without_other_clients(json.loads(content), _LISTINGS[path], address)).encode()
         self.send_response_only(reply.status)
         for name, value in reply.getheaders():
             if name not in ("Content-Length", "Transfer-Encoding"):
@@ -72,5 +86,6 @@ class _Server(ThreadingHTTPServer):
 
 
 def start():
-    server = _Server(("127.0.0.1", CONSUL_SHIM_PORT), _Handler)
+    """Listens on every address of the lab's own network namespace."""
+    server = _Server(("", CONSUL_SHIM_PORT), _Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 
+from meshbot.merging import merged
 from tests.lab.harness import configs, install
 from tests.lab.harness.api import Api
 from tests.lab.harness.waiting import wait_for
@@ -24,6 +25,8 @@ class ExtraAgent:
         self.port, self.folder = self._claim_ports()
         self.name = f"{program}-{self.port}"
         self.address = f"127.0.0.1:{self.port}"
+        # By this address the shim tells one Nomad client's services from another's.
+        self.shim_address = f"127.0.1.{(self.port - 10_000) // 10 + 1}:{configs.CONSUL_SHIM_PORT}"
         self.forwarder = lab.forward(self.port)
         self.api = Api(f"http://{self.forwarder.address}")
         prefix = "NOMAD" if program == "nomad" else "CONSUL_HTTP"
@@ -50,7 +53,7 @@ class ExtraAgent:
             base = configs.consul_agent(self.name, self.port)
             command = [install.CONSUL, "agent", "-dev", "-config-file"]
         file = self.folder / "config.json"
-        file.write_text(json.dumps(configs.merged(base, config or {})))
+        file.write_text(json.dumps(merged(base, config or {})))
         with (self.folder / "log").open("a") as log:
             self._process = subprocess.Popen(
                 ["nsenter", f"--target={self._lab.pid}", "--net", "--mount", "--pid", "--uts", *command, file],

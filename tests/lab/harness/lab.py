@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from meshbot.merging import merged
 from tests.lab.harness import configs, install, network
 from tests.lab.harness.api import Api
 from tests.lab.harness.errors import LabError
@@ -72,7 +73,7 @@ class Lab:
         }
         return subprocess.run(
             ["nsenter", f"--net={self.namespace}", *map(str, command)],
-            env=configs.merged(variables, env or {}),
+            env=merged(variables, env or {}),
             input=stdin,
             cwd=cwd,
             capture_output=True,

@@ -55,6 +55,7 @@ def start(*, long_lived=False):
             process = subprocess.Popen(
                 [*unshare, sys.executable, "-m", "tests.lab.harness.supervisor", *arguments],
                 cwd=CHECKOUT,
+                env={**os.environ, "PYTHONPATH": str(CHECKOUT / "src")},
                 stdin=subprocess.DEVNULL if long_lived else subprocess.PIPE,
                 stdout=log,
                 stderr=log,

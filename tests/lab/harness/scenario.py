@@ -5,6 +5,7 @@ import secrets
 import ssl
 import tempfile
 
+from meshbot.merging import merged
 from tests.lab.harness import access, configs, install, network
 from tests.lab.harness.api import ApiError
 from tests.lab.harness.configs import NODE_IP
@@ -189,6 +190,7 @@ class Scenario:
         client = {"node_pool": agent.pool, "min_dynamic_port": first_port, "max_dynamic_port": first_port + 49}
         shared = configs.shared_nomad_client(self.lab.consul.token)
         joined = {key: shared[key] for key in ("acl", "consul", "client")}
+        joined = merged(joined, {"client": client, "consul": {"address": agent.shim_address}})
 
         def nodes():
             return [node for node in nomad.get("/v1/nodes") if node["NodePool"] == agent.pool]
@@ -198,15 +200,22 @@ class Scenario:
                 wait_for(lambda: not any(map(self._runs_anything, nodes())), f"{agent.name} to stop its tasks")
             agent.remove()
             for node in nodes():
+                self._deregister_services_of(node)
                 nomad.put(f"/v1/node/{node['ID']}/purge")
             nomad.delete(f"/v1/node/pool/{agent.pool}")
 
         self.defer(remove)
-        agent.start(configs.merged(configs.merged(joined, {"client": client}), config or {}) | {"server": None})
-        agent.node_id = wait_for(lambda: [n["ID"] for n in nodes() if n["Status"] == "ready"], f"{agent.name} to join")[
-            0
-        ]
+        agent.start(merged(joined, config or {}) | {"server": None})
+        ready = wait_for(lambda: [node for node in nodes() if node["Status"] == "ready"], f"{agent.name} to join")
+        agent.node_id = ready[0]["ID"]
         return agent
+
+    def _deregister_services_of(self, node):
+        """A client that is killed may not have got to it, and no other client sees them."""
+        allocs = self.lab.nomad.get(f"/v1/node/{node['ID']}/allocations") or []
+        for service_id in self.lab.consul.get("/v1/agent/services"):
+            if any(alloc["ID"] in service_id for alloc in allocs):
+                self.lab.consul.put(f"/v1/agent/service/deregister/{service_id}")
 
     def _runs_anything(self, node):
         allocs = self.lab.nomad.get(f"/v1/node/{node['ID']}/allocations")
