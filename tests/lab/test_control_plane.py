@@ -34,7 +34,7 @@ def test_a_closed_grpc_port_holds_a_job_back(lab, scenario):
 
     error = wait_for(plan, "the constraint to turn the node away", until=lambda said: "attr.consul.grpc" in said)
     finding = reports.fault(lab.why(error, env=env), "consul-grpc-disabled")
-    assert (finding["status"], finding["link"]) == ("confirmed", "evidence")
+    assert finding["link"] == "evidence"
     assert client.name in finding["summary"]
     assert "grpc = 8502" in "\n".join(finding["fix"])
 
@@ -58,7 +58,7 @@ def test_servers_without_connect(lab, scenario):
     error = failure_of(lab, *command, env=consul.env)
 
     finding = reports.fault(lab.why(error, env=consul.env), "connect-not-enabled")
-    assert (finding["status"], finding["link"]) == ("confirmed", "evidence")
+    assert finding["link"] == "evidence"
     assert f"server {consul.name}: ConnectEnabled = false" in reports.text_of(finding)
 
     consul.start({"connect": {"enabled": True}})  # the manual step
@@ -84,7 +84,6 @@ def test_one_of_two_nomad_servers_dies(lab, scenario):
     report = lab.why(error, env=first.env)
     leaderless, failed = reports.fault(report, "no-leader"), reports.fault(report, "server-failed")
     assert report["findings"][0] == leaderless
-    assert leaderless["status"] == failed["status"] == "confirmed"
     assert "2 of 2 peers" in leaderless["summary"]
     assert f"Start {second.name}.global again" in "\n".join(failed["fix"])
 
@@ -113,7 +112,7 @@ def test_consuls_own_certificate_has_expired(lab, scenario):
     error = failure_of(lab, "consul", "members", env=env)
 
     finding = reports.fault(lab.why(error, env=env), "agent-cert-expired")
-    assert (finding["status"], finding["link"]) == ("confirmed", "evidence")
+    assert finding["link"] == "evidence"
     assert f"127.0.0.1:{consul.port + 4}" in finding["summary"]
 
     # The manual step: a new certificate, and a reload.
@@ -123,7 +122,7 @@ def test_consuls_own_certificate_has_expired(lab, scenario):
     assert lab.run("consul", "members", env=env).returncode == 0
     reports.assert_cleared(lambda: lab.meshbot("scan", env=env), "agent-cert-expired")
     # The old error still says what it said, but meshbot no longer sees it for itself.
-    assert reports.fault(lab.why(error, env=env), "agent-cert-expired")["status"] == "likely"
+    reports.fault(lab.why(error, env=env), "agent-cert-expired", status="likely")
 
 
 @pytest.mark.proves("ca-root-expired")
@@ -141,7 +140,6 @@ def test_the_mesh_root_has_expired(lab, scenario):
     wait_for(lambda: consul.api.get("/v1/connect/ca/roots")["Roots"], "the CA to start")
     assert "certificate has expired" in verify_a_leaf("cart")
     finding = reports.fault(lab.meshbot("scan", env=consul.env), "ca-root-expired")
-    assert finding["status"] == "confirmed"
     assert "replace PrivateKey and RootCert" in "\n".join(finding["fix"])
 
     # The manual step: save the configuration, put a new pair in it, and write it back.

@@ -133,9 +133,9 @@ def test_both_tiers_of_policy_under_mtls(lab, scenario, pki):
 
     full = {**secured, **tokens_with(lab, scenario, BOTH_TIERS)}
     assert problems(lab.meshbot("doctor", env=full)) == {}
-    assert reports.fault(lab.why(error, "--service", app, env=full), "sidecar-wrong-local-port", app)
+    reports.fault(lab.why(error, "--service", app, env=full), "sidecar-wrong-local-port", app)
     scan = lab.meshbot("scan", env=full)
-    assert reports.fault(scan, "sidecar-wrong-local-port", app)["status"] == "confirmed"
+    reports.fault(scan, "sidecar-wrong-local-port", app, status="confirmed")
     assert (scan["unread"], refusals(scan)) == ([], set())
 
     basic = {**secured, **tokens_with(lab, scenario, BASIC)}
@@ -143,8 +143,7 @@ def test_both_tiers_of_policy_under_mtls(lab, scenario, pki):
     assert set(missing) == {("nomad", "read-logs"), ("nomad", "read-fs"), ("consul", "acl:read")}
     assert "gateway-token-cannot-write" in missing["consul", "acl:read"]["disables"]
     report = lab.why(error, "--service", app, env=basic)
-    # It may be only `likely`: without acl:read, the lab's Consul gives no way to tell that a list is whole.
-    assert reports.fault(report, "sidecar-wrong-local-port", app)
+    reports.fault(report, "sidecar-wrong-local-port", app)
 
     strangers = {name: None for name in full if "_CLIENT_" in name}
     refused = problems(lab.meshbot("doctor", env={**full, **strangers}))

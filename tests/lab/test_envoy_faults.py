@@ -30,12 +30,12 @@ def test_a_circuit_breaker_refuses_requests_until_its_limits_are_raised(lab, sce
     with load() as replies:
         error = wait_for(lambda: [reply.body for reply in replies if reply.status == 503], "an overflow")[0]
         counted = reports.fault(lab.why(error, "--service", web, env=by_metrics), LIMIT, web)
-    assert (counted["status"], routes.routes_in(counted)) == ("confirmed", {"metrics"})
+    assert routes.routes_in(counted) == {"metrics"}
     assert reports.faults(lab.meshbot("check", web, env=by_metrics), LIMIT) == [], "the counter no longer rises"
     from_dump = lab.meshbot("why", "--offline", *routes.dumped(scenario, caller, tmp_path, "/stats/prometheus"))
-    assert reports.fault(from_dump, LIMIT, web)["status"] == "likely"
+    reports.fault(from_dump, LIMIT, web, status="likely")
     finding = reports.fault(lab.why(error, "--service", web), LIMIT, web)
-    assert (finding["status"], finding["link"], routes.routes_in(finding)) == ("confirmed", "evidence", {"log"})
+    assert (finding["link"], routes.routes_in(finding)) == ("evidence", {"log"})
     assert f"limit for {api}" in finding["summary"]
 
     (fixed,) = actions.apply(scenario, finding["actions"])
@@ -55,8 +55,8 @@ def test_a_rejected_listener_and_a_lost_stream(lab, scenario, tmp_path):
 
     by_log = lab.meshbot("check", web, env=routes.configured(tmp_path))
     for cause in ("envoy-rejected-config", "envoy-disconnected"):
-        finding = reports.fault(by_log, cause, web)
-        assert (finding["status"], routes.routes_in(finding)) == ("likely", {"log"})
+        finding = reports.fault(by_log, cause, web, status="likely")
+        assert routes.routes_in(finding) == {"log"}
 
     with_exec = routes.configured(tmp_path, exec=True) | routes.exec_token(scenario)
     by_exec = wait_for(
@@ -65,12 +65,12 @@ def test_a_rejected_listener_and_a_lost_stream(lab, scenario, tmp_path):
         until=lambda report: reports.faults(report, "envoy-disconnected", web),
     )
     for cause in ("envoy-rejected-config", "envoy-disconnected", "envoy-listener-missing", "envoy-no-healthy-endpoint"):
-        assert reports.fault(by_exec, cause, web)["status"] == "confirmed"
+        reports.fault(by_exec, cause, web, status="confirmed")
     assert "192.0.2.250:9001" in reports.fault(by_exec, "envoy-rejected-config", web)["summary"]
 
     pasted = lab.why(scenario.envoy_admin(alloc, "/config_dump"), "--offline")
     assert reports.matched(pasted) == ["xds-config-rejected"]
-    assert reports.fault(pasted, "envoy-rejected-config", web)["status"] == "confirmed"
+    reports.fault(pasted, "envoy-rejected-config", web, status="confirmed")
 
 
 def test_a_caller_ejects_a_host_that_keeps_failing(lab, scenario, tmp_path):
@@ -87,7 +87,7 @@ def test_a_caller_ejects_a_host_that_keeps_failing(lab, scenario, tmp_path):
 
     report = routes.outside(lab, "why", error, "--service", web, env=env)
     finding = reports.fault(report, "envoy-hosts-ejected", web)
-    assert (finding["status"], routes.routes_in(finding)) == ("confirmed", {"admin"})
+    assert routes.routes_in(finding) == {"admin"}
     assert f"1 of 1 of {api}" in finding["summary"]
 
 
@@ -106,7 +106,7 @@ def test_an_upstream_whose_sidecar_cannot_be_reached(lab, scenario, tmp_path):
         report = lab.why(error, "--service", web, env=routes.configured(tmp_path, **routes.METRICS))
 
     finding = reports.fault(report, "envoy-upstream-connect-failing", web)
-    assert (finding["status"], routes.routes_in(finding)) == ("confirmed", {"metrics", "log"})
+    assert routes.routes_in(finding) == {"metrics", "log"}
     assert f"connections to {api} fail" in finding["summary"]
     assert reports.faults(report, "app-not-listening") == []
 

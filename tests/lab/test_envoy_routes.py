@@ -31,13 +31,13 @@ def test_an_app_on_another_port_is_found_by_every_route_and_healed(lab, scenario
     error = expect(request, 503, "connection failure").body
     logged(scenario, alloc, " 503 UF ")
 
-    def found(report):
-        finding = reports.fault(report, NOT_LISTENING, api)
+    def found(report, status):
+        finding = reports.fault(report, NOT_LISTENING, api, status=status)
         assert reports.faults(report, target=gateway_name) == []
-        return finding["status"], routes.routes_in(finding)
+        return routes.routes_in(finding)
 
     # The request failed a while ago, and none is failing now.
-    assert found(lab.why(error, "--service", gateway_name)) == ("likely", {"log"})
+    assert found(lab.why(error, "--service", gateway_name), "likely") == {"log"}
 
     no_logs = routes.nomad_token(scenario)
     by_metrics = routes.configured(tmp_path, **routes.METRICS) | no_logs
@@ -45,18 +45,18 @@ def test_an_app_on_another_port_is_found_by_every_route_and_healed(lab, scenario
     by_admin = routes.configured(tmp_path, admin={api: routes.admin_address(scenario, alloc)}) | no_logs
     out_of_range = routes.configured(tmp_path, metrics_ranges=["198.51.100.0/24"]) | no_logs
     with routes.traffic(request):
-        assert found(lab.why(error, "--service", api, env=by_metrics)) == ("likely", {"metrics"})
-        assert found(routes.outside(lab, "why", error, "--service", api, env=by_admin)) == ("likely", {"admin"})
+        assert found(lab.why(error, "--service", api, env=by_metrics), "likely") == {"metrics"}
+        assert found(routes.outside(lab, "why", error, "--service", api, env=by_admin), "likely") == {"admin"}
         assert reports.faults(lab.why(error, "--service", api, env=out_of_range), NOT_LISTENING) == []
 
     for page in ("/clusters", "/clusters?format=json", "/stats", "/stats?format=json", "/stats/prometheus"):
         flags = routes.dumped(scenario, alloc, tmp_path, "/certs", page)
-        assert found(lab.meshbot("why", "--offline", *flags)) == ("likely", {"dump"}), page
-    assert found(lab.why(scenario.envoy_admin(alloc, "/stats/prometheus"), "--offline")) == ("likely", {"dump"})
+        assert found(lab.meshbot("why", "--offline", *flags), "likely") == {"dump"}, page
+    assert found(lab.why(scenario.envoy_admin(alloc, "/stats/prometheus"), "--offline"), "likely") == {"dump"}
 
     by_exec = routes.configured(tmp_path, exec=True) | routes.exec_token(scenario)
     report = lab.why(error, "--service", gateway_name, env=by_exec)
-    assert found(report) == ("confirmed", {"exec", "log"})
+    assert found(report, "confirmed") == {"exec", "log"}
     finding = reports.fault(report, NOT_LISTENING, api)
     assert "listens on 0.0.0.0:5001." in finding["summary"]
 

@@ -42,7 +42,7 @@ def test_the_host_header_has_a_port_that_is_not_the_listeners(lab, scenario, nam
     )[-1]
 
     finding = reports.fault(lab.why(logged), "ingress-host-mismatch", gateway)
-    assert (finding["status"], finding["link"]) == ("confirmed", "evidence")
+    assert finding["link"] == "evidence"
     assert host in finding["summary"]
 
     (job,) = actions.apply(scenario, finding["actions"])
@@ -63,7 +63,6 @@ def test_the_port_leads_past_the_listener(lab, scenario, names):
     expect(lambda: scenario.via_ingress(alloc, app), 0, "refused")
 
     finding = reports.fault(lab.meshbot("check", app), "ingress-port-not-mapped", gateway)
-    assert finding["status"] == "confirmed"
     assert f"listens on {jobs.INGRESS_PORT}" in finding["summary"]
 
     (job,) = actions.apply(scenario, finding["actions"])
@@ -85,7 +84,6 @@ def test_nomad_refuses_an_sni_without_a_ca(lab, scenario, tmp_path):
         return lab.why(error, "--job-file", written(tmp_path, {"Job": job}))
 
     finding = reports.fault(diagnose(job), "terminating-tls-incomplete", gateway)
-    assert finding["status"] == "confirmed"
 
     (accepted,) = actions.apply(scenario, finding["actions"], refused_job=job)
 
@@ -168,9 +166,8 @@ def test_an_upstream_names_a_datacenter_that_does_not_exist(lab, scenario):
     error = f"Unexpected response code: {refusal.value}"
 
     report = lab.why(error)
-    assert reports.fault(report, "datacenter-not-federated")["status"] == "likely"
+    reports.fault(report, "datacenter-not-federated", status="likely")
     finding = reports.fault(report, "datacenter-unknown", caller)
-    assert finding["status"] == "confirmed"
     assert '"dc-1"' in finding["summary"]
 
     actions.apply(scenario, finding["actions"])

@@ -42,7 +42,7 @@ def test_a_client_logs_in_with_a_method_that_is_missing_and_then_has_no_rule(lab
     # This Consul's error does not name the method, and only the client knows it.
     assert [each["status"] for each in reports.findings(lab.why(error), "auth-method-missing")] == ["unchecked"]
     finding = reports.fault(lab.why(error, env=at_the_client), "auth-method-missing")
-    assert (finding["status"], finding["link"]) == ("confirmed", "evidence")
+    assert finding["link"] == "evidence"
     assert method in finding["summary"]
 
     actions.apply(scenario, finding["actions"])
@@ -56,7 +56,7 @@ def test_a_client_logs_in_with_a_method_that_is_missing_and_then_has_no_rule(lab
     # A server does not show which method its clients use, and the stock one does have a rule.
     assert [each["status"] for each in reports.findings(lab.why(error), "binding-rule-missing")] == ["unchecked"]
     finding = reports.fault(lab.why(error, env=at_the_client), "binding-rule-missing")
-    assert (finding["status"], finding["link"]) == ("confirmed", "evidence")
+    assert finding["link"] == "evidence"
     assert scenario.name("third") in finding["summary"]
 
     actions.apply(scenario, finding["actions"])
@@ -78,7 +78,6 @@ def test_a_workloads_login_token_is_deleted(lab, scenario):
 
     report = lab.why(error, "--service", name)
     finding = reports.fault(report, "workload-token-deleted", name)
-    assert finding["status"] == "confirmed"
     assert report["findings"][0] == finding
 
     actions.apply(scenario, finding["actions"])
@@ -121,7 +120,7 @@ def test_an_agents_token_may_not_register_its_service(lab, guarded):
     namesake = guarded.api.put("/v1/acl/policy", {"Name": f"service-write-cart-{token['AccessorID'][:8]}"})
 
     finding = reports.fault(lab.why(error, env=guarded.reader), "token-lacks-permission")
-    assert (finding["status"], finding["link"]) == ("confirmed", "evidence")
+    assert finding["link"] == "evidence"
     assert f'{token["AccessorID"]} (agents) lacks service:write on "cart"' in finding["summary"]
     with_no_right = lab.why(error, env=guarded.env | {"CONSUL_HTTP_TOKEN": str(uuid.uuid4())})
     assert reports.faults(with_no_right) == []
@@ -153,7 +152,6 @@ def test_a_deleted_token_is_told_from_a_weak_one(lab, guarded):
 def test_nomad_refuses_a_job_from_a_read_only_token(lab, scenario):
     error = scenario.refusal(jobs.app(scenario.name("cart")), Api(lab.nomad.url, lab.env()["NOMAD_TOKEN"]))
 
-    finding = reports.fault(lab.why(error), "token-lacks-permission")
+    finding = reports.fault(lab.why(error), "token-lacks-permission", status="likely")
 
-    assert finding["status"] == "likely"
     assert "submit-job" in finding["summary"]

@@ -46,7 +46,6 @@ def test_a_refused_job_is_accepted_after_the_fix(lab, scenario, tmp_path, versio
     report = lab.why(error, env=env)
     assert reports.matched(report)[0] == "connect-network-mode"
     finding = reports.fault(report, CAUSE)
-    assert finding["status"] == "confirmed"
     assert version in reports.text_of(finding)
     if version == OLD_NOMAD_VERSION:
         assert "1.11" in " ".join(finding["fix"]), "the upgrade that accepts cni/* is offered"

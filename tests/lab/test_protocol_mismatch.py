@@ -36,7 +36,6 @@ def test_a_service_with_no_instance_keeps_its_other_defaults_and_can_be_undone(l
     report = lab.why(refusal.value.text)
     assert reports.matched(report)[0] == "protocol-mismatch"
     finding = reports.fault(report, CAUSE, service)
-    assert finding["status"] == "confirmed"
     assert "tcp" in finding["summary"]
     assert "service-defaults" in finding["summary"]
     assert finding["undo"]
@@ -64,7 +63,6 @@ def test_a_refused_gateway_job_runs_after_the_fix_and_the_dead_ends_change_nothi
     assert f'service "{service}" has protocol "tcp"' in error
 
     finding = reports.fault(lab.why(error), CAUSE, service)
-    assert finding["status"] == "confirmed"
     assert caller in reports.text_of(finding), "the callers that the change affects are named"
     assert "proxy.config.protocol" in " ".join(finding["dead_ends"])
 

@@ -34,7 +34,6 @@ def test_routing_on_a_tcp_service_is_accepted_after_the_fix(lab, scenario, kind)
     report = lab.why(error)
     finding = reports.fault(report, "protocol-forbids-l7", api)
     assert reports.faults(report) == [finding]
-    assert finding["status"] == "confirmed"
 
     actions.apply(scenario, finding["actions"])
 
@@ -71,7 +70,6 @@ def test_the_jobs_protocol_is_written_where_consul_looks(lab, scenario):
     error = scenario.refusal(gateway_job)
 
     finding = reports.fault(lab.why(error), "protocol-set-only-in-job", api)
-    assert finding["status"] == "confirmed"
 
     actions.apply(scenario, finding["actions"])
 

@@ -59,7 +59,6 @@ def test_a_dead_app_is_found_though_consul_lists_only_its_living_sibling(lab, sc
     assert len(lab.consul.get(f"/v1/health/service/{name}")) == 1
     report = lab.meshbot("check", name)
     finding = reports.fault(report, "app-task-down", name)
-    assert finding["status"] == "confirmed"
     assert "1 of 2 allocations" in finding["summary"]
     assert "Exit Code: 1" in finding["summary"]
     assert victim["ID"][:8] in reports.text_of(finding)
@@ -85,8 +84,7 @@ def test_an_app_that_keeps_crashing_is_found_while_it_runs(lab, scenario):
         )
         expect(lambda: lab.get("127.0.0.1", jobs.APP_PORT, alloc=alloc), 200)
 
-    finding = reports.fault(lab.meshbot("check", name), "app-task-down", name)
-    assert finding["status"] == "likely"
+    finding = reports.fault(lab.meshbot("check", name), "app-task-down", name, status="likely")
     assert "keeps crashing" in finding["summary"]
 
 
@@ -176,8 +174,7 @@ def test_a_failed_bootstrap_leads_to_its_own_log(lab, scenario):
 
     assert "Envoy never started" in finding["summary"]
     (said,) = [each for each in finding["evidence"] if "envoy_bootstrap.stderr.0" in each["detail"]]
-    # Its last try may come after Nomad has begun to deregister the service.
-    assert "no-port" in said["detail"] or "unknown service ID" in said["detail"]
+    assert "no-port" in said["detail"]
 
 
 def test_a_sigkill_suggests_memory_and_the_edit_is_one_that_nomad_takes(lab, scenario):
@@ -188,8 +185,7 @@ def test_a_sigkill_suggests_memory_and_the_edit_is_one_that_nomad_takes(lab, sce
     lab.nomad.put(f"/v1/client/allocation/{alloc['ID']}/signal", {"Signal": "SIGKILL", "Task": proxy_task(alloc)})
     failed_allocation(scenario, job)
 
-    finding = reports.fault(lab.meshbot("check", name), "sidecar-oom-killed", name)
-    assert finding["status"] == "likely"
+    finding = reports.fault(lab.meshbot("check", name), "sidecar-oom-killed", name, status="likely")
     assert "128 MB" in finding["summary"]
 
     (fixed,) = actions.apply(scenario, finding["actions"])
@@ -212,7 +208,6 @@ def test_a_check_on_the_apps_inner_port_is_pointed_at_its_label(lab, scenario):
     error = expect(lambda: scenario.via_upstream(web, 9001), 503, "no healthy upstream").body
 
     finding = reports.fault(lab.why(error, "--service", caller), "check-cannot-reach-app", name)
-    assert finding["status"] == "confirmed"
     assert f"port {jobs.APP_PORT} on the host" in finding["summary"]
 
     actions.apply(scenario, finding["actions"])

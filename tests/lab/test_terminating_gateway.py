@@ -59,8 +59,9 @@ class Egress:
         )
         return f"$ nomad alloc logs -stderr {self.alloc['ID'][:8]} {proxy_task(self.alloc)}\n{line}"
 
-    def fault(self, report, cause):
-        (finding,) = self.faults(report, cause) or [reports.fault(report, cause, self.gateway)]
+    def fault(self, report, cause, status="confirmed"):
+        finding = reports.fault(report, cause, self.gateway, status=status)
+        assert self.faults(report, cause) == [finding]
         return finding
 
     def faults(self, report, cause=None):
@@ -102,7 +103,6 @@ def test_entry_missing(lab, scenario, egress):
     report = lab.why(paste)
     assert reports.matched(report)[0] == "gateway-no-clusters"
     finding = egress.fault(report, "gateway-entry-missing")
-    assert finding["status"] == "confirmed"
 
     actions.apply(scenario, finding["actions"])
 
@@ -118,7 +118,6 @@ def test_linked_service_not_registered(lab, scenario, egress):
 
     report = lab.why(paste)
     finding = egress.fault(report, "gateway-service-not-registered")
-    assert finding["status"] == "confirmed"
     assert egress.service in finding["summary"]
     assert egress.faults(report) == [finding]
 
@@ -141,8 +140,7 @@ def test_token_cannot_read(lab, scenario, egress):
     expect(egress.request, 503)
 
     report = lab.why(paste)
-    finding = egress.fault(report, "gateway-token-cannot-read")
-    assert finding["status"] == "likely", "the token was identified by inference"
+    finding = egress.fault(report, "gateway-token-cannot-read", status="likely")
     assert "gateway-no-clusters" in finding["explains"]
     assert egress.service in finding["summary"]
     assert token["SecretID"] not in str(report)
@@ -159,11 +157,10 @@ def test_token_cannot_write_gives_resets_with_the_cluster_present(lab, scenario,
     error = expect(egress.request, 503, "reset reason").body
 
     report = lab.why(OLDER_ENVOY_SAYS, "--service", egress.gateway)
-    assert "gateway-no-clusters" not in egress.fault(report, "gateway-token-cannot-write")["explains"]
+    assert "gateway-no-clusters" not in egress.fault(report, "gateway-token-cannot-write", status="likely")["explains"]
     assert egress.faults(report, "gateway-token-cannot-read") == []
     for named in (egress.caller, egress.service):
-        finding = egress.fault(lab.why(error, "--service", named), "gateway-token-cannot-write")
-    assert finding["status"] == "likely", "the token was identified by inference"
+        finding = egress.fault(lab.why(error, "--service", named), "gateway-token-cannot-write", status="likely")
     assert egress.service in finding["summary"]
 
     actions.apply(scenario, finding["actions"])
@@ -193,7 +190,6 @@ def test_the_gateway_has_died(lab, scenario, egress):
     error = expect(egress.request, 503).body
 
     finding = reports.fault(lab.why(error, "--service", egress.caller), "gateway-instance-down", egress.gateway)
-    assert finding["status"] == "confirmed"
     assert egress.service in finding["summary"]
 
     actions.apply(scenario, finding["actions"])
@@ -246,8 +242,7 @@ def test_a_gateway_outside_nomad_with_a_misnamed_entry_and_a_narrow_token(lab, s
     def diagnose():
         return lab.why(OLDER_ENVOY_SAYS, "--service", gateway.name)
 
-    finding = reports.fault(diagnose(), "gateway-token-cannot-read", gateway.name)
-    assert finding["status"] == "likely"
+    finding = reports.fault(diagnose(), "gateway-token-cannot-read", gateway.name, status="likely")
     assert "write on exactly the gateway's name" in finding["summary"]
 
     actions.apply(scenario, finding["actions"])

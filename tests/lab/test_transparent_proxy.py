@@ -63,7 +63,7 @@ def test_a_running_workload_bypasses_its_sidecar_until_its_uid_changes(lab, scen
     for paste in (debug_lines, error):
         report = lab.why(paste, env=env)
         assert "upstream-connection-failure" in reports.matched(report)
-        finding = reports.fault(report, CAUSE, router)
+        finding = reports.fault(report, CAUSE, router, status="likely")
         assert finding["subject"]["namespace"] == where["namespace"]
         assert "101" in finding["summary"]
         assert reports.faults(report, target=look_alike) == reports.faults(report, target=backend) == []
@@ -87,8 +87,7 @@ def test_the_stock_envoy_image_is_likely_from_the_job_alone(lab, scenario):
     report = lab.why(OLDER_ENVOY_SAYS)
     assert reports.faults(report, CAUSE, other_image) == []
     for name in (stock, as_root):
-        finding = reports.fault(report, CAUSE, name)
-        assert finding["status"] == "likely"
+        finding = reports.fault(report, CAUSE, name, status="likely")
         assert "101" in finding["summary"]
 
         (fixed,) = actions.apply(scenario, finding["actions"])

@@ -32,7 +32,6 @@ def test_a_misspelt_upstream_is_renamed(lab, scenario, names):
 
     report = lab.why(error)
     finding = reports.fault(report, "upstream-not-registered", web)
-    assert finding["status"] == "confirmed"
     assert f'nearest registered name is "{api}"' in finding["summary"]
     assert reports.faults(lab.meshbot("check", web), "intention-denies", web) == [], "no intention for a wrong name"
 
@@ -50,7 +49,6 @@ def test_a_service_outside_the_mesh_gets_a_sidecar(lab, scenario, names):
 
     report = lab.why(error)
     finding = reports.fault(report, "upstream-has-no-sidecar", api)
-    assert finding["status"] == "confirmed"
     assert web in finding["summary"]
     assert reports.faults(report, target=web) == []
 
@@ -74,7 +72,6 @@ def test_a_service_left_in_maintenance_comes_back(lab, scenario, names):
     error = expect(calling(scenario, caller), 503, "no healthy upstream").body
 
     finding = reports.fault(lab.why(error), "upstream-all-unhealthy", api)
-    assert finding["status"] == "confirmed"
     assert "disk swap" in finding["summary"]
 
     actions.apply(scenario, finding["actions"])
@@ -90,7 +87,6 @@ def test_the_upstream_that_an_intention_allows_is_declared(lab, scenario, names)
     error = expect(calling(scenario, caller), 502, "Connection refused").body
 
     finding = reports.fault(lab.why(error, "--job", web), "upstream-not-declared", web)
-    assert finding["status"] == "confirmed"
     assert str(BIND_PORT) in finding["summary"]
 
     (fixed,) = actions.apply(scenario, finding["actions"])
@@ -121,7 +117,6 @@ def test_an_upstream_on_the_apps_port_is_moved(lab, scenario, names):
 
     # An app's own "Address already in use" does not point at the mesh, so no symptom claims it.
     finding = reports.fault(lab.meshbot("check", web), "upstream-bind-port-clash", web)
-    assert finding["status"] == "confirmed"
     assert str(jobs.APP_PORT) in finding["summary"]
 
     (fixed,) = actions.apply(scenario, finding["actions"])
@@ -169,7 +164,6 @@ def test_a_denied_caller_and_a_gateway_with_no_intention_are_let_in(lab, scenari
     for source, reason in ((web, f"{web} => {api} denies"), (gateway_name, "the default is deny")):
         error = expect(requests[source], 403, "RBAC: access denied").body
         finding = reports.fault(lab.why(error), "intention-denies", source)
-        assert finding["status"] == "confirmed"
         assert reason in finding["summary"]
 
         actions.apply(scenario, finding["actions"])
@@ -194,9 +188,8 @@ def test_a_routes_timeout_is_read_from_the_access_log_and_raised(lab, scenario, 
         lambda: [line for line in scenario.proxy_log(caller, "stdout").splitlines() if " 504 UT " in line], "the log"
     )[0]
 
-    assert reports.fault(lab.why(body, "--service", web), "route-timeout-reached", api)["status"] == "likely"
+    reports.fault(lab.why(body, "--service", web), "route-timeout-reached", api, status="likely")
     finding = reports.fault(lab.why(logged, "--service", web), "route-timeout-reached", api)
-    assert finding["status"] == "confirmed"
     assert "1s to answer on /sleep" in finding["summary"]
 
     actions.apply(scenario, finding["actions"])

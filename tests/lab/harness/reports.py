@@ -21,11 +21,12 @@ def faults(report, cause=None, target=None):
     return [finding for finding in findings(report, cause, target) if finding["status"] in ("confirmed", "likely")]
 
 
-def fault(report, cause, target=None):
-    """The one confirmed or likely finding of this cause on this target."""
+def fault(report, cause, target=None, *, status="confirmed"):
+    """The one fault of this cause on this target, which must have this status."""
     found = faults(report, cause, target)
     seen = [(f["cause"], f["target"], f["status"], f["reason"]) for f in report["findings"]]
     assert len(found) == 1, f"wanted one {cause} on {target}; matched {matched(report)}; found {seen}"
+    assert found[0]["status"] == status, f"{cause} on {target}: {text_of(found[0])}"
     return found[0]
 
 
