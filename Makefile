@@ -3,6 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
+# Without cached bytecode, every process that a test starts would compile meshbot again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-fast lint docs bench record-demo
 
 demo: $(READY)
@@ -15,7 +18,7 @@ test: lint
 	$(BIN)/python -m tests.lab run -- $(BIN)/pytest -n 4 --dist worksteal -m 'lab and not alone'
 
 test-fast: lint
-	$(BIN)/pytest -n 2 -m 'not lab and not install'
+	$(BIN)/pytest -n 2 --dist worksteal -m 'not lab and not install and not slow'
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,8 +1,21 @@
+import gc
 import os
+import signal
+from functools import cache
 
 import pytest
 
+from meshbot.playbooks import library
+from meshbot.yamlfile import YamlFile
+
 _SETTINGS = ("NOMAD_", "CONSUL_", "SLACK_", "MESHBOT_")
+# Sweeps and subprocess tests, besides those that carry the `slow` mark themselves.
+_SLOW = (
+    "commands/test_printed.py",
+    "docs/test_guide.py::test_the_guide_works_as_written",
+    "facts/test_envoy.py::test_a_dumps_secrets_reach_no_output",
+    "jobfiles/test_diffs.py::test_a_diff_applies",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -17,8 +30,34 @@ def _own_settings(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("CONSUL_HTTP_ADDR", f"unix://{folder}/no-consul.sock")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _built_in_playbooks_are_read_once():
+    """Reading their YAML is a large part of the cost of a diagnosis."""
+    shared = cache(YamlFile)
+
+    def opened(path):
+        return shared(path) if path.is_relative_to(library.BUILT_IN) else YamlFile(path)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(library, "YamlFile", opened)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _heeding_ctrl_c():
+    """A test run in the background ignores the signal, and its children would too."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
-    """Tests of real agents, sockets and deadlines can lose a race on a busy machine. The summary counts each rerun."""
     for item in items:
-        if item.path.parent.name in ("lab", "slack", "sources", "doctor") or item.path.name == "test_limits.py":
-            item.add_marker(pytest.mark.flaky(reruns=2))
+        if item.nodeid.removeprefix("tests/").startswith(_SLOW):
+            item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """Or each full collection of garbage walks every collected test, and stalls whichever one is running."""
+    gc.freeze()

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.install
 
 CHECKOUT = Path(__file__).parents[1]
 PACKAGED = ("pyproject.toml", "README.md", ".gitignore", "src", "playbooks")
-TEST_TOOLS = ("pytest", "pytest-asyncio", "pytest-rerunfailures", "pytest-timeout", "trustme")
+TEST_TOOLS = ("pytest", "pytest-asyncio", "pytest-timeout", "trustme")
 # Between them these use every library.
 SAMPLE = (
     "tests/history/test_command.py",

@@ -26,6 +26,8 @@ from tests.sources.asking import Bot, settings_for, with_config
 from tests.support import faultproxy as faults
 from tests.support.fakemesh import REFUSED, WRONG_PORT, FakeMesh
 
+pytestmark = pytest.mark.slow
+
 CAPPED = """
 import resource
 resource.setrlimit(resource.RLIMIT_AS, (512 * 2**20,) * 2)

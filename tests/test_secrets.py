@@ -84,7 +84,7 @@ def seeded_mesh(plant, own_tokens):
     }
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))])
 def test_no_planted_secret_gets_out(seed, tmp_path, caplog, monkeypatch):
     monkeypatch.setattr("meshbot.api.Meshbot._load_playbooks", lambda _: playbooks())
     caplog.set_level(logging.DEBUG, "meshbot")
@@ -96,8 +96,8 @@ def test_no_planted_secret_gets_out(seed, tmp_path, caplog, monkeypatch):
     outputs = {}
 
     def run(*arguments, stdin=None):
-        done = CliRunner().invoke(cli, arguments, stdin, {**mesh.env, **tokens, "MESHBOT_DB": str(tmp_path / "db")})
-        assert done.exception is None or isinstance(done.exception, SystemExit), done.exception
+        environ = {**mesh.env, **tokens, "MESHBOT_DB": str(tmp_path / "db")}
+        done = CliRunner().invoke(cli, arguments, stdin, environ, catch_exceptions=False)
         outputs[f"{len(outputs)}: {' '.join(arguments)}"] = done.output
         return done.output
 

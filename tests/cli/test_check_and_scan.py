@@ -53,6 +53,7 @@ def test_scan_says_how_much_it_covered(meshbot, mesh):
     assert "Covered 5 of 5 services." in meshbot("scan").output
 
 
+@pytest.mark.slow
 def test_scan_shows_progress_on_a_terminal_only(meshbot, mesh):
     assert meshbot("scan").stderr == ""
     screen, terminal = pty.openpty()

@@ -6,13 +6,14 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from contextlib import contextmanager
 
 import pytest
 
 from meshbot.cli.main import COMMANDS
 from tests.support.fakemesh import REFUSED
+
+pytestmark = pytest.mark.slow
 
 MESHBOT = [sys.executable, "-m", "meshbot"]
 PRINTING = [
@@ -36,14 +37,6 @@ runpy.run_module("meshbot", run_name="__main__")
 """
 
 
-@pytest.fixture(autouse=True)
-def _heeding_ctrl_c():
-    """A test run in the background ignores the signal, and its children would too."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 @contextmanager
 def started(*arguments, **options):
     with subprocess.Popen([*MESHBOT, *arguments], **options) as process:
@@ -60,16 +53,17 @@ def run(arguments, redirection="", **options):
 
 def interrupted(process):
     process.send_signal(signal.SIGINT)
-    return process.wait(10), process.stderr.read()
+    return process.wait(60), process.stderr.read()
 
 
 def hold_requests(mesh):
-    """Gives an event that is set when the first request has arrived. No answer comes soon."""
+    """Gives an event that is set when the first request has arrived. No answer comes."""
     asked = threading.Event()
 
     def hold(request):
         asked.set()
-        time.sleep(2)
+        mesh.answering.clear()
+        mesh.answering.wait()
 
     mesh.intercept = hold
     return asked
@@ -123,16 +117,16 @@ def test_ctrl_c_while_reading_standard_input():
 def test_ctrl_c_while_waiting_for_the_cluster(mesh, arguments):
     asked = hold_requests(mesh)
     with started(*arguments, stderr=subprocess.PIPE) as process:
-        assert asked.wait(30)
+        assert asked.wait(60)
         assert interrupted(process) == (130, b"")
 
 
 def test_ctrl_c_gives_the_cursor_back(mesh):
     asked, (terminal, its_end) = hold_requests(mesh), pty.openpty()
     with started("scan", stderr=its_end, env={**os.environ, "TERM": "xterm"}) as process:
-        assert asked.wait(30)
+        assert asked.wait(60)
         process.send_signal(signal.SIGINT)
-        assert process.wait(10) == 130
+        assert process.wait(60) == 130
     os.write(its_end, b"END")
     drawn = b""
     while not drawn.endswith(b"END"):

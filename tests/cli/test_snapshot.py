@@ -31,6 +31,7 @@ def file(tmp_path):
 @pytest.mark.parametrize(
     "command", [["why", REFUSED], ["why", REFUSED, "--service", "edge"], ["check", "web"], ["scan"]]
 )
+@pytest.mark.slow
 def test_replay_gives_the_verdicts_of_the_live_run(meshbot, mesh, file, command):
     mesh.become(WRONG_PORT)
     live = meshbot(*command, "--json")
@@ -76,6 +77,7 @@ def test_a_failed_recording_leaves_the_old_file(meshbot, file):
     assert [(path.name, path.read_text()) for path in file.parent.iterdir()] == [("mesh.json", "old")]
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_mid_write_leaves_only_the_old_file(mesh, file):
     file.write_text("old")
     done = subprocess.run([sys.executable, "-c", INTERRUPTED_WRITE, "snapshot", file], capture_output=True)

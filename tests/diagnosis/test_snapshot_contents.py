@@ -100,6 +100,7 @@ def firing(cause):
 @pytest.mark.parametrize(
     "cause", list(filter(firing, built_in_playbooks().causes.values())), ids=lambda cause: cause.id
 )
+@pytest.mark.slow
 async def test_every_firing_example_gives_the_same_findings_from_a_snapshot(cause, file, fields_read, monkeypatch):
     now = datetime.now(UTC).replace(microsecond=0)
     monkeypatch.setattr("meshbot.api.datetime", SimpleNamespace(now=lambda _: now))
@@ -116,6 +117,7 @@ async def test_every_firing_example_gives_the_same_findings_from_a_snapshot(caus
 
 
 @pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: path.name)
+@pytest.mark.slow
 async def test_an_older_snapshot_gives_the_same_findings_once_it_is_cut_down(recording, file):
     old = replaying(recording, built_in_playbooks())
     await old.snapshot(file)
@@ -246,6 +248,7 @@ async def test_a_list_shows_that_an_entry_is_absent_only_if_nothing_was_hidden(f
         ("nomad.get('/v1/job/web').Meta[key]", True),
     ],
 )
+@pytest.mark.slow
 async def test_a_value_is_kept_for_the_playbook_that_reads_it(expression, also_kept, tmp_path, file):
     meta = {"owner": "ops", "note": "planted"}
     given = {

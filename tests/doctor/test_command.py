@@ -94,14 +94,15 @@ def test_one_fault_is_one_problem(mesh, applies, answer, problem, saying):
     assert saying in found[problem]["detail"]
 
 
+@pytest.mark.slow
 def test_every_cluster_and_every_fallback_address_is_tested(mesh, tmp_path):
     with refusing() as closed, FaultProxy(mesh.env["CONSUL_HTTP_ADDR"], hanging) as hung:
         nomad = {"address": mesh.env["NOMAD_ADDR"], "fallback_addresses": [closed.replace("//", "//ana:hunter2@")]}
         clusters = {"good": {}, "bad": {"nomad": nomad, "consul": {"address": hung.url}}}
-        environ = with_config(mesh.env, tmp_path, clusters=clusters, deadline=3)
+        environ = with_config(mesh.env, tmp_path, clusters=clusters, deadline=10)
         assert {name: (each["cluster"], each["detail"]) for name, each in problems(environ).items()} == {
             "nomad address": ("bad", f"Nomad at {closed} refused the connection."),
-            "consul address": ("bad", f"Consul at {hung.url} did not answer within 1.2 s."),
+            "consul address": ("bad", f"Consul at {hung.url} did not answer within 4 s."),
         }
         assert problems(environ, "--cluster", "good") == {}
         assert doctor(environ, "--cluster", "other").exit_code == 2

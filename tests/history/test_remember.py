@@ -1,7 +1,6 @@
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from meshbot.history import diagnoses, remember
 from meshbot.history.database import DAY, database_path, opened
 from meshbot.report.model import Mode, Status
 from tests.history.reports import fault, report
+from tests.support.clock import own_time
 
 
 def context(result):
@@ -80,9 +80,9 @@ def test_the_file_is_private_versioned_in_wal_mode_and_holds_no_secret(settings,
 
 def assert_only_a_note(settings, cause):
     given = report(fault())
-    started = time.monotonic()
+    started = own_time()
     result = remember(settings, "refused", given)
-    assert time.monotonic() - started < 3
+    assert own_time() - started < 3
     assert result.findings == given.findings
     assert cause in result.notes[0]
 

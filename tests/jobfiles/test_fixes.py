@@ -13,6 +13,8 @@ from tests.jobfiles.awkward import CASES, EDGE, differences, faults_in, patched,
 from tests.jobfiles.example_edits import EXAMPLES, PLAYBOOKS, edits_of
 
 COMMANDS = [("git", "apply", "--whitespace=nowarn"), ("patch", "-p1", "--binary", "--fuzz=0", "--batch")]
+# Files alone cannot confirm these causes. The others are confirmed, unless a case gives a status of its own.
+ONLY_LIKELY = ("upstream-has-no-sidecar", "upstream-not-declared", "check-cannot-reach-app", "tproxy-uid-collision")
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=list(CASES))
@@ -28,9 +30,10 @@ async def test_a_diff_changes_only_what_its_finding_is_about(case):
             for fault in faults
         ]
         assert changes == case.faults
+    status = case.status or ("likely" if case.cause in ONLY_LIKELY else "confirmed")
     for fault in faults:
         assert case.says in "\n".join(map(str, fault.steps))
-        assert fault.status.value == (case.status or fault.status.value)
+        assert fault.status.value == status
         if fault.diff:
             patched(case.files, fault.diff)
             left = [each for each in await faults_in({}) if each.cause == case.cause]
@@ -38,6 +41,7 @@ async def test_a_diff_changes_only_what_its_finding_is_about(case):
 
 
 @pytest.mark.parametrize(("cause", "example"), EXAMPLES.values(), ids=list(EXAMPLES))
+@pytest.mark.slow
 async def test_the_edits_of_an_example_make_a_diff_with_just_those_edits(cause, example):
     for files, name, diff, wanted in await edits_of(cause, example):
         for command in COMMANDS:

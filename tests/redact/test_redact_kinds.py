@@ -2,6 +2,7 @@ import base64
 import json
 import random
 import time
+import timeit
 
 import pytest
 
@@ -137,11 +138,14 @@ def test_a_list_of_arguments_is_read_as_a_command(arguments):
         ),
     ],
 )
+@pytest.mark.slow
 def test_time_grows_in_step_with_size(piece):
     def seconds(size):
-        text, start = piece * (size // len(piece)), time.process_time()
-        redact_text(text)
-        return time.process_time() - start
+        """This thread's CPU time, with the garbage collector off."""
+        text = piece * (size // len(piece))
+        return timeit.timeit(lambda: redact_text(text), timer=time.thread_time, number=1)
 
-    # Quadratic growth would make it 64 times as long.
-    assert seconds(160_000) < 24 * seconds(20_000) + 0.05
+    seconds(1000)  # Patterns are compiled on first use.
+    # Quadratic growth would make it 64 times as long. A busy machine only adds time, so the best of three counts.
+    limit = 24 * seconds(20_000) + 0.05
+    assert any(seconds(160_000) < limit for _ in range(3))

@@ -40,7 +40,8 @@ def stored(database):
 def environ(slack, mesh, tmp_path, database):
     def build(http=False, clusters=None, **slack_config):
         config = tmp_path / "config.yaml"
-        config.write_text(json.dumps({"slack": slack_config, "clusters": {name: {} for name in clusters or ["prod"]}}))
+        named = {name: {} for name in clusters or ["prod"]}
+        config.write_text(json.dumps({"slack": slack_config, "clusters": named, "deadline": 120}))
         ours = {"MESHBOT_DB": str(database), "MESHBOT_CONFIG": str(config), "MESHBOT_TRIAGE_CHANNELS": TRIAGE}
         return {**mesh.environ, **slack.environ(http), **ours, "MESHBOT_LISTEN": "127.0.0.1:0"}
 

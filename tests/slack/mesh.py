@@ -33,6 +33,12 @@ class SmallMesh:
     def slow(self, seconds):
         self.fake.delay = seconds
 
+    def hold(self):
+        self.fake.answering.clear()
+
+    def release(self):
+        self.fake.answering.set()
+
     def fail(self):
         self.fake.intercept = lambda request: SimulatedReply(500, b"broken")
 

@@ -2,7 +2,8 @@
 
 import uuid
 
-from tests.support.slack_standin import BOT_USER, TEAM, eventually
+from tests.support.clock import eventually
+from tests.support.slack_standin import BOT_USER, TEAM
 
 CHANNEL, TRIAGE = "COPS", "CTRIAGE"
 
@@ -27,7 +28,7 @@ class Person:
         before = len(self.slack.posted)
         ack = await self.command(text, channel)
         assert not ack or ack["response_type"] == "ephemeral", "a public ack publishes what was typed"
-        return (await eventually(lambda: self.slack.posted[before:], seconds=30))[0]
+        return (await eventually(lambda: self.slack.posted[before:]))[0]
 
     def write(self, text, channel=TRIAGE, thread=None, **fields):
         """A message that is in the channel, but has not been delivered to the bot."""

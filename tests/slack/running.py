@@ -10,7 +10,7 @@ import aiohttp
 
 from meshbot.config.settings import load_settings
 from meshbot.slack.server import Server
-from tests.support.slack_standin import eventually
+from tests.support.clock import eventually
 
 PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
 
@@ -27,13 +27,13 @@ class Routes:
         return sum(float(line.rpartition(" ")[2]) for line in text.splitlines() if line.startswith(prefix))
 
     async def until_ready(self, status=200):
-        async with asyncio.timeout(20):
+        async with asyncio.timeout(60):
             while (await self.get("/readyz"))[0] != status:  # noqa: ASYNC110
                 await asyncio.sleep(0.02)
 
     async def idle(self):
         """Returns once everything that was acked has been dealt with, so that silence can be asserted."""
-        async with asyncio.timeout(40):
+        async with asyncio.timeout(120):
             while await self.metric("meshbot_requests_in_hand"):  # noqa: ASYNC110
                 await asyncio.sleep(0.02)
 
@@ -66,7 +66,7 @@ class Process(Routes):
         return [json.loads(line) for line in self._log.read_text().split("\n")[:-1]]
 
     async def logged(self, message):
-        return (await eventually(lambda: [line for line in self.log if line["message"].startswith(message)], 40))[0]
+        return (await eventually(lambda: [line for line in self.log if line["message"].startswith(message)]))[0]
 
 
 @asynccontextmanager

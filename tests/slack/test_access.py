@@ -121,7 +121,7 @@ async def test_http_mode_refuses_bad_and_stale_signatures(start, slack, ana):
     payload = {"type": "event_callback", "team_id": "THOME", "event": ana.write(REFUSED)}
     assert (await slack.post_signed("events_api", payload, secret="wrong"))[0] == 401
     assert (await slack.post_signed("events_api", payload, age=310))[0] == 401
-    assert (await slack.post_signed("events_api", [1], secret="wrong"))[0] in (400, 401)
+    assert (await slack.post_signed("events_api", [1], secret="wrong"))[0] == 400
     await bot.idle()
     assert slack.posted == []
     status, text = await slack.post_signed("events_api", {"type": "url_verification", "challenge": "abc"})

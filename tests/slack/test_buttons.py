@@ -1,3 +1,5 @@
+import pytest
+
 from meshbot.history import diagnoses
 from meshbot.history.database import opened
 from tests.slack.mesh import FIX, REFUSED
@@ -30,6 +32,7 @@ async def test_run_again_updates_in_place_and_says_gone_only_when_it_checked(bot
     assert (len(slack.posted), reply.edits, FIX in reply.text) == (1, 3, False)
 
 
+@pytest.mark.slow
 async def test_a_private_answer_runs_again_more_often_than_one_response_url_allows(bot, slack, ana):
     reply = await ana.ask(f"why {REFUSED}")
     for _ in range(6):

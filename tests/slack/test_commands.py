@@ -4,7 +4,7 @@ import pytest
 
 from tests.slack.mesh import FIX, REFUSED, SECRET
 from tests.slack.people import CHANNEL, Person
-from tests.support.slack_standin import eventually
+from tests.support.clock import eventually
 
 
 @pytest.mark.parametrize("http", [False, True], ids=["socket", "http"])
@@ -84,6 +84,7 @@ async def test_an_unreachable_cluster_still_gives_an_answer(bot, mesh, ana):
 
 
 @pytest.mark.parametrize("http", [False, True], ids=["socket", "http"])
+@pytest.mark.slow
 async def test_fifty_requests_at_once_are_each_acked_in_time_and_answered(start, slack, mesh, http):
     bot = await start(http=http)
     mesh.slow(0.02)
@@ -96,11 +97,12 @@ async def test_fifty_requests_at_once_are_each_acked_in_time_and_answered(start,
 
 async def test_a_full_queue_says_so_and_a_named_request_passes_it(start, slack, mesh, ana):
     bot = await start(queue_size=2)
-    mesh.slow(0.2)
+    mesh.hold()
     acks = [await ana.command(f"why {REFUSED}") for _ in range(3)]
     assert acks[:2] == [None, None]
     assert "queue is full" in acks[2]["text"]
     assert await ana.command("check flask") is None
+    mesh.release()
     await bot.idle()
     assert len(slack.posted) == 3
     assert await bot.metric('meshbot_requests_total{kind="command",outcome="queue_full"}') == 1

@@ -2,7 +2,8 @@ import pytest
 
 from tests.slack.mesh import FIX, PROTOCOL, REFUSED, SECRET
 from tests.slack.people import CHANNEL, TRIAGE, Person
-from tests.support.slack_standin import BOT_ID, BOT_USER, eventually
+from tests.support.clock import eventually
+from tests.support.slack_standin import BOT_ID, BOT_USER
 
 
 @pytest.mark.parametrize("order", [("message", "app_mention"), ("app_mention", "message"), ("app_mention",)])

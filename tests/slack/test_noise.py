@@ -3,11 +3,20 @@ import uuid
 
 import pytest
 
+from meshbot.slack.handlers import repeats
 from tests.slack.mesh import FIX, PROTOCOL, REFUSED
 from tests.slack.people import TRIAGE
-from tests.support.slack_standin import eventually
+from tests.support.clock import SkippingClock, eventually
 
 DIAGNOSES = "meshbot_diagnosis_seconds_count"
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    skipping = SkippingClock()
+    monkeypatch.setattr(repeats, "time", skipping)
+    monkeypatch.setattr(repeats, "asyncio", skipping)
+    return skipping
 
 
 def copy(number, about=""):
@@ -16,6 +25,7 @@ def copy(number, about=""):
 
 
 @pytest.mark.parametrize("about", ["", 'service "flask"'], ids=["no target", "named"])
+@pytest.mark.slow
 async def test_two_hundred_copies_give_one_reply_and_another_fault_its_own(bot, slack, ana, about):
     texts = [copy(number, about) for number in range(200)]
     texts.insert(100, PROTOCOL)
@@ -45,11 +55,11 @@ async def test_allocation_ids_are_told_apart_by_their_service(bot, slack, mesh, 
     assert [reply.body["text"].split(": ")[1] for reply in slack.posted] == ["flask", "api"]
 
 
-async def test_an_error_with_no_target_is_rechecked_and_answered_only_when_the_findings_change(start, slack, mesh, ana):
-    bot = await start(recheck_seconds=1)
+async def test_an_error_with_no_target_is_rechecked_and_answered_only_on_new_findings(start, slack, mesh, ana, clock):
+    bot = await start(recheck_seconds=120)
     await ana.alert(REFUSED)
     await bot.idle()
-    await asyncio.sleep(1)
+    clock.skipped += 120
     await ana.alert(REFUSED)
     await bot.idle()
     assert (len(slack.posted), await bot.metric(DIAGNOSES)) == (1, 2)
@@ -59,6 +69,7 @@ async def test_an_error_with_no_target_is_rechecked_and_answered_only_when_the_f
         last = await ana.alert(REFUSED)
     await bot.idle()
     assert (len(slack.posted), await bot.metric(DIAGNOSES)) == (1, 2)
+    clock.skipped += 120
     await eventually(lambda: len(slack.posted) == 2)
     assert (slack.posted[1].thread_ts, "api" in slack.posted[1].text) == (last["ts"], True)
     assert await bot.metric(DIAGNOSES) == 3

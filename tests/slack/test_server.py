@@ -12,7 +12,8 @@ from meshbot.errors import ConfigError
 from tests.slack.mesh import FIX, REFUSED, SECRET
 from tests.slack.people import Person
 from tests.slack.running import InProcess, serve
-from tests.support.slack_standin import APP_TOKEN, BOT_TOKEN, eventually
+from tests.support.clock import eventually
+from tests.support.slack_standin import APP_TOKEN, BOT_TOKEN
 
 WIDGET_PLAYBOOK = """
 schema: 1
@@ -34,6 +35,7 @@ async def test_a_429_is_waited_out(bot, slack, ana):
     assert len(slack.posted) == 1
 
 
+@pytest.mark.slow
 async def test_a_burst_beyond_a_channels_rate_is_all_delivered(bot, slack, ana):
     slack.posts_per_second = 5
     messages = await asyncio.gather(*(ana.mention(REFUSED) for _ in range(12)))
@@ -42,13 +44,14 @@ async def test_a_burst_beyond_a_channels_rate_is_all_delivered(bot, slack, ana):
 
 
 @pytest.mark.parametrize("trouble", ["drop_socket", "go_silent"])
+@pytest.mark.slow
 async def test_a_lost_socket_is_not_ready_until_it_is_back(start, slack, ana, trouble):
-    bot = await start(ping_seconds=0.3)
+    bot = await start(ping_seconds=1)
     slack.accepting = False
     getattr(slack, trouble)()
     await bot.until_ready(503)
     assert ((await bot.get("/healthz"))[0], await bot.metric("meshbot_ready")) == (200, 0)
-    await asyncio.sleep(0.7)  # Long enough for a handshake to fail and spend its URL.
+    await eventually(lambda: slack.refused_handshakes)  # That has spent its URL.
     slack.accepting = True
     await bot.until_ready()
     assert FIX in (await ana.ask(f"why {REFUSED}")).text
@@ -71,9 +74,10 @@ async def test_a_taken_port_is_named(bot, environ):
         await InProcess({**environ(), "MESHBOT_LISTEN": bot.address}).task
 
 
+@pytest.mark.slow
 async def test_the_start_waits_for_slack(start, slack, ana):
     slack.failures["auth.test"] += ["service_unavailable"] * 2
-    await start(ping_seconds=0.2)
+    await start(ping_seconds=1)
     assert "/mesh why" in (await ana.ask("help")).text
 
 
@@ -110,6 +114,7 @@ async def test_a_full_database(start, slack, ana, monkeypatch):
     await assert_all_but_the_history_works(await start(), slack, ana)
 
 
+@pytest.mark.slow
 async def test_a_locked_database_catches_up_and_repeats_nothing(start, slack, ana, database):
     bot = await start()
     with closing(sqlite3.connect(database)) as other:
@@ -122,19 +127,20 @@ async def test_a_locked_database_catches_up_and_repeats_nothing(start, slack, an
     assert (len(slack.posted), "not it" in slack.posted[1].text) == (11, True)
 
 
+@pytest.mark.slow
 async def test_after_kill_9_the_acked_requests_are_answered_and_their_url_forgotten(
     environ, start, slack, mesh, ana, database, stored, tmp_path
 ):
     async with serve(environ(), tmp_path / "log") as running:
         assert "Check web" in (await ana.ask("check web")).text
         await running.idle()
-        mesh.slow(1)
+        mesh.hold()
         await ana.command(f"why {REFUSED}")
         await ana.mention(REFUSED)
         running.process.kill()
     url = list(slack.response_urls)[-1]
     assert (len(slack.posted), url in stored()) == (1, True)
-    mesh.slow(0)
+    mesh.release()
     bot = await start()
     await bot.idle()
     assert [FIX in reply.text for reply in slack.posted] == [False, True, True]
@@ -144,6 +150,7 @@ async def test_after_kill_9_the_acked_requests_are_answered_and_their_url_forgot
         assert db.execute("SELECT count(*) FROM diagnoses").fetchone() == (3,)
 
 
+@pytest.mark.slow
 async def test_sighup_reloads_sigterm_finishes_and_the_log_is_clean(environ, slack, mesh, ana, tmp_path):
     folder = tmp_path / "playbooks"
     (folder / "symptoms").mkdir(parents=True)
@@ -157,11 +164,12 @@ async def test_sighup_reloads_sigterm_finishes_and_the_log_is_clean(environ, sla
         assert "widget-quota.yaml" in (await running.logged("playbooks not reloaded"))["error"]
         assert "widget-quota" in (await ana.ask("playbooks widget")).text
 
-        mesh.slow(0.3)
+        mesh.hold()
         await ana.command(f"why {REFUSED} X-Consul-Token: {SECRET}")
         running.process.terminate()
         assert (await running.logged("stopping"))["in_hand"] == 1
         assert (await running.get("/readyz"))[0] == 503
+        mesh.release()
         assert await running.process.wait() == 0
     assert FIX in slack.posted[-1].text
     assert {line["level"] for line in running.log if "reloaded" not in line["message"]} == {"info"}
@@ -169,13 +177,18 @@ async def test_sighup_reloads_sigterm_finishes_and_the_log_is_clean(environ, sla
 
 
 @pytest.mark.parametrize(("presses", "answers"), [(1, 1), (2, 0)])
+@pytest.mark.slow
 async def test_ctrl_c_finishes_the_work_unless_it_comes_twice(environ, slack, mesh, ana, tmp_path, presses, answers):
     async with serve(environ(), tmp_path / "log") as running:
-        mesh.slow(0.5)
+        mesh.hold()
         await ana.command(f"why {REFUSED}")
         for _ in range(presses):
             running.process.send_signal(signal.SIGINT)
             await running.logged("stopping")
-        assert await running.process.wait() == 130
+        if answers:
+            mesh.release()
+        async with asyncio.timeout(15):  # Sooner than the bot would stop waiting for its work.
+            await running.process.wait()
+        assert running.process.returncode == 130
     assert [FIX in reply.text for reply in slack.posted] == [True] * answers
     assert {line["level"] for line in running.log} == {"info"}

@@ -76,6 +76,7 @@ async def test_a_pasted_dump_gives_the_same_answer_after_a_restart(start, slack,
     assert TOKEN not in stored()
 
 
+@pytest.mark.slow
 async def test_requests_that_a_crash_interrupts_are_answered_from_their_gists(
     environ, start, slack, mesh, ana, stored, tmp_path
 ):
@@ -84,14 +85,14 @@ async def test_requests_that_a_crash_interrupts_are_answered_from_their_gists(
     async with serve(environ(), tmp_path / "log") as running:
         root = (await ana.mention(REFUSED))["ts"]
         await running.idle()
-        mesh.slow(2)
+        mesh.hold()
         await ana.command(f"why {paste}")
         await ana.mention(f"service:api WIDGET=swordfish {REFUSED}")
         await ana.mention(paste, thread=root)
         await ana.shortcut(await ana.say(paste, TRIAGE))
         running.process.kill()
     assert (len(slack.posted), "swordfish" in stored()) == (1, False)
-    mesh.slow(0)
+    mesh.release()
     await (await start()).idle()
     assert [("= 7000" in reply.text, FIX in reply.text) for reply in slack.posted[1:]] == [(True, False)] * 5
 

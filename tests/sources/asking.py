@@ -26,11 +26,11 @@ def with_config(environ, folder, **config):
     return {**environ, "MESHBOT_CONFIG": str(file)}
 
 
-def reader_for(environ, deadline=20):
+def reader_for(environ, deadline=60):
     return contextlib.aclosing(LiveReader(load_settings(environ).cluster(None), environ, deadline))
 
 
-async def read(environ, key, deadline=20):
+async def read(environ, key, deadline=60):
     async with reader_for(environ, deadline) as reader:
         return await reader.read(key, searching=False)
 

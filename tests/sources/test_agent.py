@@ -3,12 +3,14 @@
 import asyncio
 import itertools
 import socket
-import time
+import threading
 
 import pytest
 
+from meshbot.sources.http.client import SEARCH_CONNECTIONS, Agent
 from meshbot.sources.kinds import consul, nomad
 from tests.sources.asking import read, reader_for, with_config
+from tests.support.clock import eventually, own_time
 from tests.support.fakemesh import FakeMesh
 from tests.support.faultproxy import FaultProxy, answering, hanging, leaderless, passing, refusing, slow
 
@@ -26,8 +28,8 @@ def proxy(mesh):
         yield proxy
 
 
-def jobs(reader, count, *, searching=False):
-    return asyncio.gather(*(reader.read(nomad.JOB("default", "web"), searching=searching) for _ in range(count)))
+def jobs(reader, count, *, name="web", searching=False):
+    return asyncio.gather(*(reader.read(nomad.JOB("default", name), searching=searching) for _ in range(count)))
 
 
 def falling_back(mesh, folder, first):
@@ -43,35 +45,41 @@ async def test_at_most_16_connections_however_many_ask(proxy):
 
 
 async def test_callers_that_give_up_leave_no_connection_behind(proxy):
+    all_here = threading.Barrier(15, timeout=20)
+
+    def once_fifteen_wait(exchange):
+        all_here.wait()
+        passing(exchange)
+
     proxy.fault = hanging
     async with reader_for(proxy.env) as reader:
         for milliseconds in range(1, 40):
             with pytest.raises(TimeoutError):
                 await asyncio.wait_for(jobs(reader, 30), milliseconds / 1000)
-        proxy.fault = slow(1.5)
-        proxy.requests.clear()
-        assert all(reading.data for reading in await jobs(reader, 15))
-    arrivals = [at for at, path in proxy.requests if "/job/" in path]
-    assert max(arrivals) - min(arrivals) < 1.5, "the pool no longer has room for 15 at once"
+        proxy.only, proxy.fault = lambda path: "/job/api" in path, once_fifteen_wait
+        readings = await jobs(reader, 15, name="api")
+    assert all(reading.data for reading in readings), "the pool no longer has room for 15 at once"
 
 
+@pytest.mark.slow
 async def test_a_handshake_that_hangs_leaves_no_socket_open(mesh):
     with socket.create_server(("127.0.0.1", 0)) as mute:
         environ = {**mesh.env, "NOMAD_ADDR": f"https://127.0.0.1:{mute.getsockname()[1]}"}
-        assert "did not answer" in (await read(environ, nomad.NODES(), deadline=1)).failure
+        assert "did not answer" in (await read(environ, nomad.NODES(), deadline=5)).failure
         with mute.accept()[0] as connection:
-            connection.settimeout(1)
+            connection.settimeout(30)
             assert connection.recv(10_000), "no handshake began"
             assert connection.recv(1) == b""
 
 
 async def test_a_named_read_does_not_wait_behind_a_search(proxy):
     proxy.fault, proxy.only = hanging, lambda path: "/job/" in path
-    async with reader_for(proxy.env, deadline=60) as reader:
+    async with reader_for(proxy.env) as reader:
         search = jobs(reader, 100, searching=True)
         queued = asyncio.create_task(reader.read(nomad.NODES(), searching=True))
-        await asyncio.sleep(0.1)
-        assert (await asyncio.wait_for(reader.read(nomad.NODES(), searching=False), 5)).data
+        await eventually(lambda: sum("/job/" in path for _, path in proxy.requests) >= SEARCH_CONNECTIONS)
+        assert (await reader.read(nomad.NODES(), searching=False)).data
+        assert not search.done()
         assert not queued.done()
         search.cancel()
         await asyncio.gather(search, queued, return_exceptions=True)
@@ -85,19 +93,23 @@ async def test_429_is_retried_after_ever_longer_pauses(proxy):
     assert second >= 0.5
 
 
-async def test_retry_after_holds_back_every_request(proxy):
+async def test_retry_after_holds_back_every_request(proxy, monkeypatch):
+    heeded, back_off = [], Agent._back_off
+    monkeypatch.setattr(Agent, "_back_off", lambda *arguments: heeded.append(back_off(*arguments)))
     proxy.fault, proxy.only = answering(429, headers={"Retry-After": "1"}), lambda path: len(proxy.requests) == 1
     async with reader_for(proxy.env) as reader:
         refused = jobs(reader, 1)
-        await asyncio.sleep(0.5)
+        await eventually(lambda: heeded)
         assert all(reading.data for reading in [*await jobs(reader, 5), *await refused])
     assert proxy.requests[1][0] - proxy.requests[0][0] >= 1
 
 
 async def test_a_pause_longer_than_the_deadline_is_not_waited_for(proxy):
     proxy.fault = answering(429, headers={"Retry-After": "9" * 400})
-    async with reader_for(proxy.env) as reader, asyncio.timeout(5):
+    async with reader_for(proxy.env, deadline=20) as reader:
+        began = own_time()
         readings = [*await jobs(reader, 1), *await jobs(reader, 50)]
+    assert own_time() - began < 5
     assert {reading.failure for reading in readings} == {
         "Nomad answered 429 (too many requests), so meshbot is holding off"
     }
@@ -114,9 +126,10 @@ async def test_a_refused_address_falls_back(mesh, tmp_path):
     [hanging, answering(502), answering(500, b"rpc error: no servers"), leaderless(7)],
     ids=["hanging", "bad gateway", "cut off from the servers", "in a minority"],
 )
+@pytest.mark.slow
 async def test_a_bad_first_address_is_waited_for_only_once(mesh, proxy, tmp_path, fault):
     proxy.fault = fault
-    async with reader_for(falling_back(mesh, tmp_path, proxy.url), deadline=4) as reader:
+    async with reader_for(falling_back(mesh, tmp_path, proxy.url), deadline=15) as reader:
         assert all(reading.data and not reading.stale for reading in await jobs(reader, 40))
         asked = len(proxy.requests)
         assert all(reading.data for reading in await jobs(reader, 40))
@@ -131,25 +144,28 @@ async def test_every_address_that_failed_is_named(mesh, tmp_path):
     assert failure == f"Consul at {one} refused the connection; Consul at {two} refused the connection"
 
 
+@pytest.mark.slow
 async def test_a_silent_agent_is_waited_for_once_and_used_again_when_it_is_back(proxy):
     proxy.fault = hanging
-    async with reader_for(proxy.env, deadline=2) as reader:
-        assert all("did not answer within 0.8 s" in reading.failure for reading in await jobs(reader, 100))
+    async with reader_for(proxy.env, deadline=10) as reader:
+        assert all("did not answer within 4 s" in reading.failure for reading in await jobs(reader, 100))
         assert sum("/job/" in path for _, path in proxy.requests) <= 30
         assert proxy.most_connections <= 16
         proxy.fault = passing
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(1.5)  # What the last probe found stands for a second.
         assert (await jobs(reader, 1))[0].data
 
 
+@pytest.mark.slow
 async def test_one_hanging_path_does_not_silence_the_others(proxy):
     proxy.fault, proxy.only = hanging, lambda path: "/job/" in path
-    async with reader_for(proxy.env, deadline=2) as reader:
+    async with reader_for(proxy.env, deadline=10) as reader:
         assert (await jobs(reader, 1))[0].failure
         assert (await reader.read(nomad.NODES(), searching=False)).data
 
 
 @pytest.mark.parametrize("hold", [0, 7])
+@pytest.mark.slow
 async def test_with_no_leader_reads_are_stale_until_one_is_back(proxy, hold):
     def recovered(exchange):
         status, body, headers = exchange.upstream()
@@ -157,9 +173,9 @@ async def test_with_no_leader_reads_are_stale_until_one_is_back(proxy, hold):
 
     proxy.fault = leaderless(hold)
     async with reader_for(proxy.env, deadline=10) as reader:
-        began = time.monotonic()
+        began = own_time()
         assert all(reading.data and reading.stale for reading in await jobs(reader, 40))
-        assert time.monotonic() - began < 4
+        assert own_time() - began < 4
         proxy.fault = recovered
         assert not any(reading.stale for reading in [*await jobs(reader, 1), *await jobs(reader, 1)])
     assert "stale" not in proxy.requests[-1][1]

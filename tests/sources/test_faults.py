@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-import time
+import threading
 from datetime import UTC, datetime
 
 import pytest
@@ -14,11 +14,15 @@ from meshbot.report.model import Status
 from meshbot.report.text import as_text
 from tests.sources.asking import Bot, server_tls, settings_for
 from tests.support import faultproxy as faults
+from tests.support.clock import own_time
 from tests.support.fakemesh import REFUSED, WRONG_PORT, FakeMesh
 from tests.support.faultproxy import FaultProxy, answering
 
-DEADLINE = 2.5
-# The deadline bounds reading. Judging what was read takes a moment more, on a machine that runs other tests too.
+pytestmark = pytest.mark.slow
+
+# A test that waits for an agent to be given up on has the short one. No other should ever reach its deadline.
+DEADLINE, SHORT_DEADLINE = 120, 10
+# The deadline bounds reading. Judging what was read takes a moment more.
 GRACE = 1.5
 ADDRESS = {"nomad": "NOMAD_ADDR", "consul": "CONSUL_HTTP_ADDR"}
 
@@ -49,8 +53,8 @@ FAULTS = {
     "HTML 404": (answering(404, b"<html>Not Found</html>"), "404"),
     "truncated JSON": (faults.truncated, "not whole JSON"),
     "null": (answering(200, b"null"), "unexpected shape"),
-    "endless": (faults.endless, ("larger than the limit", "did not answer within")),
-    "gzip bomb": (faults.gzip_bomb, ("larger than the limit", "did not answer within")),
+    "endless": (faults.endless, "larger than the limit"),
+    "gzip bomb": (faults.gzip_bomb, "larger than the limit"),
 }
 either = pytest.mark.parametrize("source", ADDRESS)
 
@@ -65,8 +69,8 @@ def mesh():
 def truth(mesh):
     """What a scan finds when all can be read, and when one source refuses every connection."""
     with faults.refusing() as url:
-        without = {source: asyncio.run(scan({**mesh.env, name: url}, 30)) for source, name in ADDRESS.items()}
-    return {None: asyncio.run(scan(mesh.env, 30)), **without}
+        without = {source: asyncio.run(scan({**mesh.env, name: url})) for source, name in ADDRESS.items()}
+    return {None: asyncio.run(scan(mesh.env)), **without}
 
 
 @contextlib.contextmanager
@@ -78,9 +82,9 @@ def before(mesh, source, fault, tls=None):
 
 async def timed(environ, ask, deadline=DEADLINE):
     async with Bot(settings_for(environ, deadline=deadline, scan_deadline=deadline)) as bot:
-        began = time.monotonic()
+        began = own_time()
         report = await ask(bot)
-    assert time.monotonic() - began < deadline + GRACE
+    assert own_time() - began < deadline + GRACE
     assert "meshbot failed" not in str(report)
     return report
 
@@ -107,7 +111,7 @@ def assert_nothing_made_up(report, whole):
 def assert_only_lost(source, report, truth, said):
     assert report.unread == (source,)
     note = next(note for note in report.notes if note.startswith(f"Could not read {source.capitalize()}: "))
-    assert any(each in note for each in ([said] if isinstance(said, str) else said)), note
+    assert said in note
     assert f"Could not read {source.capitalize()}" in as_text(lay_out(report, False))
     assert verdicts(report) == verdicts(truth[source])
 
@@ -130,7 +134,7 @@ def test_refused(truth, source):
 async def test_a_fault_costs_only_what_that_agent_holds(mesh, truth, source, name):
     fault, said = FAULTS[name]
     with before(mesh, source, fault) as proxy:
-        report = await scan(proxy.env, 8 if name in ("endless", "gzip bomb") else DEADLINE)
+        report = await scan(proxy.env, SHORT_DEADLINE if name in ("hanging", "dripping", "429") else DEADLINE)
     assert_only_lost(source, report, truth, said)
     assert proxy.most_connections <= 16
 
@@ -159,8 +163,8 @@ async def test_a_page_token_that_loops(mesh, truth):
 
 @either
 async def test_with_no_leader_the_answer_comes_from_stale_reads_and_says_so(mesh, truth, source):
-    with before(mesh, source, faults.leaderless(hold=7)) as proxy:
-        report = await scan(proxy.env, deadline=5)
+    with before(mesh, source, faults.leaderless(hold=60)) as proxy:
+        report = await scan(proxy.env, SHORT_DEADLINE)
     assert faults_in(report) >= faults_in(truth[None])
     assert report.unread == ()
     assert f"{source.capitalize()} had no leader, so its data was read stale and may be out of date." in report.notes
@@ -181,7 +185,7 @@ async def test_an_allocation_that_is_listed_and_then(mesh, truth, fault):
     gone = next(name for name, each in mesh.mesh.allocations.items() if each["JobID"] == "api")
     with before(mesh, "nomad", fault) as proxy:
         proxy.only = lambda path: gone in path
-        report = await scan(proxy.env)
+        report = await scan(proxy.env, SHORT_DEADLINE)
     assert {IN_CONSUL, ("sidecar-wrong-local-port", "web")} <= faults_in(report)
     assert_nothing_made_up(report, truth[None])
     assert any(each.status is Status.UNCHECKED and each.target == "api" for each in report.findings)
@@ -212,7 +216,7 @@ ALWAYS_SENT = {
 )
 async def test_null_missing_or_mistyped_fields_give_no_false_verdict(mesh, truth, source, damage, field):
     with before(mesh, source, faults.rewriting(DAMAGE[damage](field))) as proxy:
-        report = await scan(proxy.env, deadline=10)
+        report = await scan(proxy.env)
     assert_nothing_made_up(report, truth[None])
     assert (IN_CONSUL if source == "nomad" else IN_NOMAD) in faults_in(report)
 
@@ -224,7 +228,7 @@ async def test_why_answers_in_time_when_one_agent_hangs(mesh, source, service):
         return bot.why(Question(REFUSED, service=service))
 
     with before(mesh, source, faults.hanging) as proxy, faults.refusing() as url:
-        report = await timed(proxy.env, ask)
+        report = await timed(proxy.env, ask, SHORT_DEADLINE)
         at_once = await timed({**mesh.env, ADDRESS[source]: url}, ask)
     assert report.unread == (source,)
     assert verdicts(report) == verdicts(at_once)
@@ -233,7 +237,7 @@ async def test_why_answers_in_time_when_one_agent_hangs(mesh, source, service):
 async def test_with_both_agents_hanging_the_playbook_is_still_given(mesh):
     with before(mesh, "nomad", faults.hanging) as one, before(mesh, "consul", faults.hanging) as other:
         environ = {**one.env, "CONSUL_HTTP_ADDR": other.url}
-        report = await timed(environ, lambda bot: bot.why(Question(REFUSED)))
+        report = await timed(environ, lambda bot: bot.why(Question(REFUSED)), SHORT_DEADLINE)
     assert report.unread == ("nomad", "consul")
     assert verdicts(report) == set()
     assert any(finding.by_hand for finding in report.findings)
@@ -244,16 +248,27 @@ async def test_thirty_people_at_once_make_at_most_16_connections(mesh):
         return asyncio.gather(*(bot.why(Question(REFUSED, service="web")) for _ in range(30)))
 
     with before(mesh, "consul", faults.slow(0.02)) as proxy:
-        reports = await timed(proxy.env, ask, deadline=60)
+        reports = await timed(proxy.env, ask)
     assert all(("sidecar-wrong-local-port", "web") in faults_in(report) for report in reports)
     assert 1 < proxy.most_connections <= 16
 
 
 async def test_a_scan_waits_for_a_listing_that_a_question_gave_up_on(mesh):
-    with before(mesh, "nomad", faults.slow(1.5)) as proxy:
+    gave_up = threading.Event()
+
+    def once_it_gave_up(exchange):
+        gave_up.wait(60)
+        faults.passing(exchange)
+
+    async def ask(bot):
+        report = await bot.why(Question(REFUSED))
+        gave_up.set()
+        return report
+
+    with before(mesh, "nomad", once_it_gave_up) as proxy:
         proxy.only = lambda path: path.startswith("/v1/allocations")
-        async with Bot(settings_for(proxy.env, deadline=1, scan_deadline=60)) as bot:
-            question, scanned = await asyncio.gather(bot.why(Question(REFUSED)), bot.scan())
+        async with Bot(settings_for(proxy.env, deadline=5, scan_deadline=DEADLINE)) as bot:
+            question, scanned = await asyncio.gather(ask(bot), bot.scan())
     assert "nomad" in question.unread
     assert scanned.unread == ()
     assert IN_NOMAD in faults_in(scanned)

@@ -12,6 +12,7 @@ from meshbot.sources import live
 from meshbot.sources.kinds import consul, nomad
 from meshbot.sources.timing import time_allowed
 from tests.sources.asking import Bot, read, reader_for, settings_for
+from tests.support.clock import eventually
 from tests.support.fakemesh import FakeMesh
 
 TOKEN = "0b5e55ed-1111-4222-8333-444455556666"
@@ -86,15 +87,19 @@ async def test_nomad_namespace_narrows_a_scan(mesh):
 
 
 async def test_a_listing_is_shared_and_outlives_the_caller_that_began_it(mesh):
-    mesh.delay = 0.2
+    def listings():
+        return sum(request.path == "/v1/nodes" for request in mesh.requests)
+
+    mesh.answering.clear()
     async with reader_for(mesh.env) as reader:
         first, *others = (asyncio.create_task(reader.read(nomad.NODES(), searching=True)) for _ in range(20))
-        await asyncio.sleep(0.05)
+        await eventually(listings)
         first.cancel()
+        mesh.answering.set()
         assert all(reading.data for reading in await asyncio.gather(*others))
-        assert len(mesh.requests) == 1
+        assert listings() == 1
         await reader.read(nomad.NODES(), searching=True)
-        assert len(mesh.requests) == 2, "a later question gets a fresh listing"
+        assert listings() == 2, "a later question gets a fresh listing"
 
 
 async def test_a_listing_is_not_cut_off_for_a_caller_with_more_time(mesh):
@@ -102,9 +107,12 @@ async def test_a_listing_is_not_cut_off_for_a_caller_with_more_time(mesh):
         time_allowed.set(seconds)
         return await reader.read(nomad.NODES(), searching=True)
 
-    mesh.delay = 0.6
+    mesh.answering.clear()
     async with reader_for(mesh.env, deadline=0.3) as reader:
-        hasty, patient = await asyncio.gather(within(0.3), within(30))
+        first, second = (asyncio.create_task(within(seconds)) for seconds in (0.3, 60))
+        hasty = await first
+        mesh.answering.set()
+        patient = await second
     assert "did not answer" in hasty.failure
     assert patient.data
 

@@ -4,6 +4,7 @@
         load_settings(mesh.env)               # NOMAD_ADDR, CONSUL_HTTP_ADDR and tokens
         mesh.become({})                       # change it in mid-test
         mesh.delay = 0.02                     # seconds added to each request
+        mesh.answering.clear()                # hold every request, until .set()
         mesh.intercept = lambda request: None # return an Answer to replace the mesh's own
         mesh.requests                         # every Request so far
 
@@ -54,6 +55,8 @@ class FakeMesh:
     def __init__(self, given=None):
         self.requests = []
         self.delay = 0
+        self.answering = threading.Event()
+        self.answering.set()
         self.intercept = lambda request: None
         self._servers = []
         self.become(given or {})
@@ -71,6 +74,7 @@ class FakeMesh:
         return self
 
     def __exit__(self, *_):
+        self.answering.set()
         for server in self._servers:
             server.shutdown()
             server.server_close()
@@ -98,6 +102,7 @@ class FakeMesh:
                 headers = {name.lower(): value for name, value in self.headers.items()}
                 request = Request(source, self.command, unquote(url.path), query, headers)
                 fake.requests.append(request)
+                fake.answering.wait()
                 time.sleep(fake.delay)
                 given = fake.intercept(request) or answer(fake.mesh, source, request.path, query)
                 with contextlib.suppress(OSError):

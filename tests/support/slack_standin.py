@@ -22,6 +22,7 @@ from aiohttp import web
 
 from tests.slack.limits import MAX_BLOCKS_JSON, Refused, check_message, check_view, pings
 from tests.slack.posted import Posted, ResponseUrl
+from tests.support.clock import own_time
 
 BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-standin-bot", "xapp-standin-app", "standin-signing-secret"
 TEAM, BOT_USER, BOT_ID = "THOME", "UMESHBOT", "BMESHBOT"
@@ -39,15 +40,6 @@ SCOPE_OF = {
 }
 
 
-async def eventually(condition, seconds=15):
-    """Waits until `condition()` is true, and returns its value."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        await asyncio.sleep(0.01)
-    return value
-
-
 class StandIn:
     def __init__(self):
         self.posted, self.views, self.uploads, self.calls = [], [], [], []
@@ -60,6 +52,7 @@ class StandIn:
         self.burst, self.posts_per_second, self.max_blocks_json = 5, 1, MAX_BLOCKS_JSON
         self.response_urls, self.triggers = {}, {}
         self.socket, self.connections, self.accepting = None, 0, True
+        self.refused_handshakes = 0
         self.events_url = None  # Set to deliver by HTTP, not by socket.
         self._counter = itertools.count(1)
         self._acks, self._tickets, self._allowance, self._uploaded = {}, set(), {}, {}
@@ -96,19 +89,25 @@ class StandIn:
         return f"{self.url}/respond/{key}"
 
     def new_trigger(self):
-        self.triggers[key := uuid.uuid4().hex] = time.time() + ACK_SECONDS
+        self.triggers[key := uuid.uuid4().hex] = own_time() + ACK_SECONDS
         return key
 
     async def deliver(self, kind, payload, retry=0):
         """Sends the bot one payload and returns its ack, which must come within three seconds."""
-        async with asyncio.timeout(ACK_SECONDS):
-            if self.events_url:
-                status, text = await self.post_signed(kind, payload, retry=retry)
-                assert status == 200, text
-                return json.loads(text) if text.startswith("{") else {"text": text} if text else None
-            self._acks[key := uuid.uuid4().hex] = ack = asyncio.get_running_loop().create_future()
-            await self.socket.send_json({"type": kind, "envelope_id": key, "payload": payload, "retry_attempt": retry})
-            return await ack
+        began = own_time()
+        async with asyncio.timeout(60):
+            ack = await self._send(kind, payload, retry)
+        assert own_time() - began < ACK_SECONDS, "the ack came too late"
+        return ack
+
+    async def _send(self, kind, payload, retry):
+        if self.events_url:
+            status, text = await self.post_signed(kind, payload, retry=retry)
+            assert status == 200, text
+            return json.loads(text) if text.startswith("{") else {"text": text} if text else None
+        self._acks[key := uuid.uuid4().hex] = ack = asyncio.get_running_loop().create_future()
+        await self.socket.send_json({"type": kind, "envelope_id": key, "payload": payload, "retry_attempt": retry})
+        return await ack
 
     async def post_signed(self, kind, payload, secret=SIGNING_SECRET, age=0, retry=0):
         if kind == "events_api":
@@ -135,6 +134,7 @@ class StandIn:
             raise web.HTTPForbidden
         self._tickets.remove(request.query["ticket"])
         if not self.accepting:
+            self.refused_handshakes += 1
             raise web.HTTPServiceUnavailable
         socket = web.WebSocketResponse()
         await socket.prepare(request)
@@ -245,7 +245,7 @@ class StandIn:
         return {"messages": sorted(thread, key=lambda message: message["ts"])}
 
     def _views_open(self, arguments):
-        if self.triggers.pop(arguments["trigger_id"], 0) < time.time():
+        if self.triggers.pop(arguments["trigger_id"], 0) < own_time():
             raise Refused("expired_trigger_id")
         check_view(arguments["view"])
         self.views.append(arguments["view"])
