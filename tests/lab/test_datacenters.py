@@ -24,10 +24,7 @@ def without_envoy(job):
 def nomad_beside(scenario, consul):
     """A Nomad of its own: the shared one logs in to Consul, which these datacenters do without."""
     addresses = {"address": consul.address, "grpc_address": f"127.0.0.1:{consul.port + 2}"}
-    ports = {
-        "min_dynamic_port": 2000 + (consul.port - 10_000) * 5,
-        "max_dynamic_port": 2049 + (consul.port - 10_000) * 5,
-    }
+    ports = scenario.unused_dynamic_ports()
     nomad = scenario.nomad_agent({"client": {"enabled": True, **ports}, "consul": addresses})
 
     def stop_its_tasks():

@@ -68,7 +68,7 @@ def test_a_transparent_job_gets_no_consul_dns_while_that_listens_on_loopback(lab
     (alloc,) = scenario.deploy(job)
     assert not (alloc["NetworkStatus"]["DNS"] or {}).get("Servers")
 
-    finding = reports.fault(lab.meshbot("check", job["ID"]), "tproxy-dns-unavailable", job["ID"])
+    finding = reports.fault(lab.meshbot("check", job["ID"]), "tproxy-dns-unavailable", job["ID"], status="likely")
 
     assert "no address but loopback" in finding["summary"]
 

@@ -181,13 +181,19 @@ class Scenario:
         self.defer(agent.remove)
         return agent.start(config, version=version, wait=wait)
 
+    def unused_dynamic_ports(self):
+        """A Nomad client's settings for ports that no other has had: a killed client leaves its ports forwarded."""
+        for first in range(11_000, 14_900, 25):
+            with contextlib.suppress(FileExistsError):
+                (self.lab.folder / f"ports-{first}").touch(exist_ok=False)
+                return {"min_dynamic_port": first, "max_dynamic_port": first + 24}
+        raise LabError("This lab has no ports left for another Nomad client. Start a new lab.")
+
     def nomad_client(self, config=None):
         """A second node of the shared cluster. Only a job whose `NodePool` is `agent.pool` is placed on it."""
         nomad, agent = self.lab.nomad, ExtraAgent(self.lab, "nomad")
         agent.pool = self.name(f"pool-{agent.port}")
-        # Ports of its own, since both clients hand out ports of one address.
-        first_port = 2000 + (agent.port - 10_000) * 5
-        client = {"node_pool": agent.pool, "min_dynamic_port": first_port, "max_dynamic_port": first_port + 49}
+        client = {"node_pool": agent.pool, **self.unused_dynamic_ports()}
         shared = configs.shared_nomad_client(self.lab.consul.token)
         joined = {key: shared[key] for key in ("acl", "consul", "client")}
         joined = merged(joined, {"client": client, "consul": {"address": agent.shim_address}})
