@@ -71,6 +71,7 @@ def failing_over_by_name(own, other, cluster=API, to=SOUTH):
     return {cluster: None, f"failover-target~{cluster}": own, f"failover-target~{to}": other}
 
 
+SPARE = API.replace("api", "spare", 1)
 DB_SERVED = failing_over_by_name(True, True, DB, DB.replace("dc1", "south"))
 
 
@@ -89,6 +90,18 @@ DB_SERVED = failing_over_by_name(True, True, DB, DB.replace("dc1", "south"))
         pytest.param(failing_over_by_name(False, True), "ruled_out", id="old names, failed over"),
         pytest.param(failing_over_by_name(False, True, to=DB), "ruled_out", id="old names, to another service"),
         pytest.param(failing_over_by_name(False, False) | DB_SERVED, "confirmed", id="old names, all dead"),
+        pytest.param(
+            failing_over_by_name(False, False, to=SPARE) | DB_SERVED, "confirmed", id="old names, a dead spare service"
+        ),
+        pytest.param(
+            failing_over_by_name(False, True, to=SPARE) | DB_SERVED, "ruled_out", id="old names, a live spare service"
+        ),
+        pytest.param(
+            failing_over_by_name(False, True, to=DB) | DB_SERVED, "unchecked", id="old names, only another's is alive"
+        ),
+        pytest.param(
+            failing_over_by_name(True, True, to=DB) | DB_SERVED, "ruled_out", id="old names, its own is alive too"
+        ),
         pytest.param({API: None} | DB_SERVED, "likely", id="old names, another's failover"),
         pytest.param({f"v1.{API}": None, f"v2.{API}": True}, "ruled_out", id="an empty subset"),
         pytest.param({f"v1.{API}": False, f"v2.{API}": True}, "likely", id="a dead subset"),

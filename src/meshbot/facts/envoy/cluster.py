@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.consul.registration import Upstream
 from meshbot.facts.core.doc import Doc
-from meshbot.facts.core.values import Fact, Listing, Origin, fact, lookup, or_else
+from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup, or_else
 from meshbot.facts.envoy.admin_access import Page
 from meshbot.facts.envoy.counters import Counter, Limit, row_in
 from meshbot.facts.envoy.log import LoggedRequest
@@ -127,8 +127,12 @@ class EnvoyCluster(Fact):
     @fact
     def healthy(self) -> int | None:
         """How many of them Envoy would use."""
-        if self._failover_targets:
-            return _total([each.healthy for each in self._failover_targets])
+        if targets := self._failover_targets:
+            total = _total([each.healthy for each in targets])
+            # It has at least two, so the second goes by the name of another upstream.
+            if total == 0 and len(targets) == 1 and any(each.healthy for each in self._envoy.failover_targets):
+                raise Unknown(f"Envoy does not show which of its healthy failover targets, if any, serve {self.label}")
+            return total
         if self._whole:
             return sum(host["usable"] for host in self._hosts)
         healthy = self._number("healthy")
@@ -220,9 +224,8 @@ class EnvoyCluster(Fact):
             # There are at least two, so a page with one is cut short.
             return own if len(own) > 1 or any(each.healthy for each in own) else []
         # Older Consuls name a target only after itself. The first has this cluster's name; the others may be anyone's.
-        namesakes = [each for each in targets if each.label == self.label]
         claimed = {each.label for each in self._envoy.upstreams_counted.known if not each.parsed.failover}
-        return namesakes + [each for each in targets if each.label not in claimed] if namesakes != own else targets
+        return [each for each in targets if each.label == self.label or each.label not in claimed]
 
     @property
     def _listed(self) -> dict[str, Any]:
