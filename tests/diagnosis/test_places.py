@@ -115,6 +115,19 @@ async def test_what_cannot_be_read_there_is_unchecked(place, there, reason):
     assert (faults(at_home), at_home.unread) == (set(), ())
 
 
+@pytest.mark.parametrize("node_is_read", [False, True])
+async def test_an_unregistered_allocation_is_a_fault_only_if_its_node_is_seen_to_be_here(node_is_read):
+    replies = {"consul /v1/catalog/datacenters": ["dc1"]}
+    if not node_is_read:
+        replies[f"nomad /v1/node/{EU}"] = {"status": 403}
+    given = merged(SHOP, on_a_node(**{"consul.datacenter": "dc1"})) | {"replies": replies}
+    async with bot_on(without(given, AWAY)) as bot:
+        reports = [await bot.scan(), await bot.check("shop")]
+    for report in reports:
+        assert (("upstream-not-registered", "shop") in faults(report)) == node_is_read
+        assert ("could not tell where in Consul it registers" in said(report)) != node_is_read
+
+
 async def test_what_nomad_shows_is_found_even_so():
     crashed = {"allocations": {"cart": {"ClientStatus": "failed", "TaskStates": {"app": CRASHED}}}}
     async with split_bot("datacenter", crashed, there=refuses) as bot:

@@ -103,7 +103,7 @@ class Whereabouts:
                 raise Unknown(f"the Nomad client on {node.name} may register in a Consul namespace of its own")
             return place
         except Unknown as unknown:
-            return Place(doubt=unknown.reason) if self._has_other_places else HOME
+            return Place(doubt=unknown.reason) if self._has_other_places or self._is_untraced(allocation) else HOME
 
     def of_declared(self, service: DeclaredService) -> Place:
         """Where it would register, going by a few of the nodes that its job may run on."""
@@ -149,6 +149,11 @@ class Whereabouts:
             # Consul lists the nearest first. If it does not answer this either, nothing is concluded from its catalog.
             known = Listing.attempt(lambda: self._home.federation.datacenters).known
             return not known or known[0] == name
+
+    def _is_untraced(self, allocation: Allocation) -> bool:
+        """Neither its node nor the catalog shows that it belongs here, and Consul lists no unfederated datacenter."""
+        node_read = or_else(lambda: allocation.node.detail, None) is not None
+        return not node_read and any(each.id == allocation.id for each in self._strays)
 
     def _may_default_elsewhere(self, allocation: Allocation) -> bool:
         """A client's own configuration can name a namespace, which no API shows."""
