@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.acl.selectors import Claims, selects
 from meshbot.facts.core.doc import Doc, View
-from meshbot.facts.core.store import origin_of
-from meshbot.facts.core.values import Fact, Listing, Unknown, fact
+from meshbot.facts.core.values import Fact, Listing, Unknown, fact, or_else
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.sources.kinds.control_plane import BINDING_RULES, POLICIES, ROLES
 
@@ -85,14 +84,13 @@ class Login(Fact):
 
     @cached_property
     def _rules(self) -> Listing[Doc]:
-        rows = self.mesh.store.doc(BINDING_RULES()).each()
-        own = rows.where(lambda rule: rule.required_text("AuthMethod").lower() == self._method.lower())
-        return Listing(own.known, own.gap, origin_of(BINDING_RULES()))
+        rows = self.mesh.store.rows(BINDING_RULES())
+        return rows.where(lambda rule: rule.required_text("AuthMethod").lower() == self._method.lower())
 
     @cached_property
     def _claims(self) -> Claims:
         # A claim that cannot be read stays unknown, so only the selectors that test it are.
-        allocation = next(iter(Listing.attempt(lambda: filter(None, [self.allocation])).known), None)
+        allocation = or_else(lambda: self.allocation, None)
         return {
             f"nomad_{self._kind}": self._name,
             "nomad_namespace": allocation.namespace if allocation else None,

@@ -6,12 +6,11 @@ import itertools
 import json
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from meshbot.facts.acl.grants import identities_of, rules_of
 from meshbot.facts.acl.logins import Login
 from meshbot.facts.acl.rules import NAMED_RESOURCES, UNNAMED_RESOURCES, AclRule, allows
-from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.doc import OfMesh, View
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
 from meshbot.sources.kinds import consul
@@ -19,19 +18,13 @@ from meshbot.sources.kinds.control_plane import AUTH_METHODS, BINDING_RULES, POL
 from meshbot.sources.reasons import Code
 from meshbot.sources.resources import Kind
 
-if TYPE_CHECKING:
-    from meshbot.facts.mesh import Mesh
-
 _MANAGEMENT_POLICY = "00000000-0000-0000-0000-000000000001"
 _ANONYMOUS = "00000000-0000-0000-0000-000000000002"
 _LOGIN_PREFIX = "token created via login: "
 
 
-class Acl(Fact):
+class Acl(OfMesh):
     """Consul's ACL system."""
-
-    def __init__(self, mesh: Mesh) -> None:
-        self.mesh = mesh
 
     @property
     def origin(self) -> Origin:
@@ -65,9 +58,9 @@ class Acl(Fact):
     @fact
     def tokens(self) -> Listing[Token]:
         """Every token, newest first."""
-        rows = self.mesh.store.doc(consul.TOKENS()).each()
+        rows = self.mesh.store.rows(consul.TOKENS())
         newest = sorted(rows.known, key=lambda row: -(row.number("CreateIndex") or 0))
-        return Listing((Token(self.mesh, row) for row in newest), rows.gap, origin_of(consul.TOKENS()))
+        return Listing((Token(self.mesh, row) for row in newest), rows.gap, rows.origin)
 
     @fact
     def own_token(self) -> Token:
@@ -88,12 +81,12 @@ class Acl(Fact):
     @fact
     def auth_methods(self) -> Listing[str]:
         """The names of all auth methods."""
-        return self._auth_methods.map(lambda method: method.required_text("Name"))
+        return self.mesh.store.rows(AUTH_METHODS()).map(lambda method: method.required_text("Name"))
 
     @fact
     def jwt_auth_methods(self) -> Listing[str]:
         """Those of the type that Nomad's workloads log in with."""
-        jwt = self._auth_methods.where(lambda method: method.text("Type") == "jwt")
+        jwt = self.mesh.store.rows(AUTH_METHODS()).where(lambda method: method.text("Type") == "jwt")
         return jwt.map(lambda method: method.required_text("Name"))
 
     @lookup
@@ -139,11 +132,6 @@ class Acl(Fact):
 
     def _names(self, kind: Kind, key: str = "Name") -> Listing[str]:
         return self.mesh.store.doc(kind()).each().map(lambda row: row.required_text(key).lower())
-
-    @cached_property
-    def _auth_methods(self) -> Listing[Doc]:
-        rows = self.mesh.store.doc(AUTH_METHODS()).each()
-        return Listing(rows.known, rows.gap, origin_of(AUTH_METHODS()))
 
     @cached_property
     def _by_accessor(self) -> dict[str, Token]:

@@ -4,23 +4,16 @@ from __future__ import annotations
 
 import ssl
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
-from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.doc import Doc, OfMesh
 from meshbot.facts.core.store import origin_of
-from meshbot.facts.core.values import Fact, Origin, Unknown, fact
+from meshbot.facts.core.values import Origin, Unknown, fact
 from meshbot.sources.kinds.control_plane import CA_ROOTS
 from meshbot.sources.reasons import Code
 
-if TYPE_CHECKING:
-    from meshbot.facts.mesh import Mesh
 
-
-class CertificateAuthority(Fact):
+class CertificateAuthority(OfMesh):
     """The CA that signs the proxies' certificates."""
-
-    def __init__(self, mesh: Mesh) -> None:
-        self.mesh = mesh
 
     @property
     def origin(self) -> Origin:
@@ -50,21 +43,15 @@ class CertificateAuthority(Fact):
     def intermediate_expires(self) -> datetime | None:
         """When the newest intermediate expires. A cross-signed copy of the root itself is none."""
         certificates = list(self._root.strings("IntermediateCerts"))
-        if not certificates:
-            return None
-        if _subject_of(certificates[-1]) == _subject_of(self._root.required_text("RootCert")):
+        root = self._root.required_text("RootCert") if certificates else None
+        if root is None or _decoded(certificates[-1])["subject"] == _decoded(root)["subject"]:
             return None
         return _expiry_of(certificates[-1])
 
     @property
     def _root(self) -> Doc:
-        if (
-            root := self.mesh.store.doc(CA_ROOTS())
-            .required()
-            .each("Roots")
-            .where(lambda each: each.flag("Active"))
-            .first
-        ):
+        roots = self.mesh.store.doc(CA_ROOTS()).required().each("Roots")
+        if root := roots.where(lambda each: each.flag("Active")).first:
             return root
         raise Unknown("Consul's CA has no active root: it is not initialised")
 
@@ -77,10 +64,6 @@ def _decoded(pem: str) -> dict[str, object]:
         return dict(store.get_ca_certs()[0])
     except (ssl.SSLError, ValueError, TypeError, IndexError) as error:
         raise Unknown("Consul's CA has a certificate that meshbot cannot read") from error
-
-
-def _subject_of(pem: str) -> object:
-    return _decoded(pem)["subject"]
 
 
 def _expiry_of(pem: str) -> datetime:

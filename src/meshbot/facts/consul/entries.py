@@ -47,11 +47,8 @@ class Entry(View):
     @fact
     def protocol(self) -> str | None:
         """The protocol that a service-defaults or proxy-defaults entry sets."""
-        protocol = (
-            setting(self.doc.child("Config"), "protocol")
-            if self.kind == "proxy-defaults"
-            else self.doc.text("Protocol")
-        )
+        is_global = self.kind == "proxy-defaults"
+        protocol = setting(self.doc.child("Config"), "protocol") if is_global else self.doc.text("Protocol")
         return protocol.lower() if protocol else None
 
     @fact
@@ -118,9 +115,8 @@ class Protocol(Fact):
     def origin(self) -> Origin:
         if not self._from_files:
             return self._mesh.consul.chain(self._service).origin
-        if entry := self.defaults or self.global_defaults:
-            return entry.origin
-        return Origin("file", "all files given")
+        entry = self.defaults or self.global_defaults
+        return entry.origin if entry else Origin("file", "all files given")
 
     @fact
     def value(self) -> str:

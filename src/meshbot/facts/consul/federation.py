@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from datetime import datetime
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from meshbot.facts.consul.entries import Entry
-from meshbot.facts.core.doc import Doc, View
-from meshbot.facts.core.values import Fact, Listing, fact, lookup
+from meshbot.facts.core.doc import Doc, OfMesh, View
+from meshbot.facts.core.values import Listing, fact, lookup
 from meshbot.sources.kinds import gateways
 from meshbot.sources.reasons import Code
 from meshbot.spelling import nearest
@@ -20,11 +18,8 @@ if TYPE_CHECKING:
     from meshbot.facts.services.listed import Listed
 
 
-class Federation(Fact):
+class Federation(OfMesh):
     """What this datacenter knows of others."""
-
-    def __init__(self, mesh: Mesh) -> None:
-        self.mesh = mesh
 
     @fact
     def datacenters(self) -> Listing[str]:
@@ -67,14 +62,10 @@ class Federation(Fact):
         remote = instance.upstreams.where(lambda upstream: upstream.datacenter or upstream.peer)
         return remote.map(lambda each: Remote(self.mesh, each.doc, each.name, each.datacenter, each.peer, instance))
 
-    @cached_property
-    def _resolvers(self) -> dict[str, Entry]:
-        return {entry.name: entry for entry in self.mesh.consul.entries("service-resolver").known}
-
     def _in_resolver(self, service: str) -> Listing[Remote]:
-        resolver = self._resolvers.get(service)
+        resolver = self.mesh.inventory.entry("service-resolver", service)
         if resolver is None:
-            return Listing((), self.mesh.consul.entries("service-resolver").gap)
+            return Listing()
         failovers = [resolver.doc.child("Failover", subset) for subset in resolver.doc.names("Failover")]
         targets = [resolver.doc.child("Redirect"), *(target for each in failovers for target in each.each("Targets"))]
         places = [

@@ -41,7 +41,9 @@ class Doc:
 
     def required(self, *keys: str) -> Doc:
         """For a part that the API always sends, so that its absence means a damaged reply."""
-        return self._present(self.child(*keys), keys)
+        if (child := self.child(*keys)).exists:
+            return child
+        raise self._damaged(keys, "lacks")
 
     def text(self, *keys: str) -> str | None:
         """None also for empty text, which is how Go writes an unset string."""
@@ -101,13 +103,15 @@ class Doc:
             return value
         raise self._damaged(keys, "has an unexpected value in")
 
-    def _present(self, child: Doc, keys: tuple[str, ...]) -> Doc:
-        if not child.exists:
-            raise self._damaged(keys, "lacks")
-        return child
-
     def _damaged(self, keys: tuple[str, ...], problem: str) -> Unknown:
         return Unknown(f"{self.origin.where} {problem} {'.'.join(keys) or 'its content'}")
+
+
+class OfMesh(Fact):
+    """A fact that reads from the mesh whatever it needs."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
 
 
 class View(Fact):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from meshbot.facts.core.doc import Doc
-from meshbot.facts.core.values import Need, Origin, Unknown
+from meshbot.facts.core.values import Listing, Need, Origin, Unknown
 from meshbot.sources.place import HOME, Place
 from meshbot.sources.resources import Key, Reading
 
@@ -35,6 +35,11 @@ class Store:
         if reading.failure:
             raise Unknown(reading.failure)
         return Doc(reading.data, lambda _: origin_of(key.at(self.place)))
+
+    def rows(self, key: Key) -> Listing[Doc]:
+        """The rows of a list that ACLs do not filter."""
+        rows = self.doc(key).each()
+        return Listing(rows.known, rows.gap, origin_of(key))
 
     def _is_closed(self, key: Key) -> bool:
         return self.closed is not None and key.kind.source == "consul"

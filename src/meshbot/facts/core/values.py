@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -157,6 +158,13 @@ class Listing(Generic[T_co]):
     def _require_whole(self) -> None:
         if self.gap:
             raise Unknown(self.gap)
+
+
+def grouped_by(items: Iterable[T], key: Callable[[T], U]) -> dict[U, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
 
 
 def or_else(compute: Callable[[], T], fallback: U) -> T | U:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from meshbot.facts.core.doc import Doc
-from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup, or_else
+from meshbot.facts.core.doc import Doc, OfMesh
+from meshbot.facts.core.values import Listing, Origin, Unknown, fact, lookup, or_else
 from meshbot.sources.envoy import kinds
 from meshbot.sources.envoy.dumps import Dump
 from meshbot.sources.resources import Key
@@ -22,15 +22,12 @@ FIRST_ADMIN_PORT = 19000
 _READ_TOGETHER = ("stats", "clusters")
 
 
-class EnvoyAccess(Fact):
+class EnvoyAccess(OfMesh):
     """The routes to Envoy that are open beyond its log. Reading this costs no request."""
-
-    def __init__(self, mesh: Mesh) -> None:
-        self._mesh = mesh
 
     @cached_property
     def configured(self) -> dict[str, Any]:
-        return dict(self._mesh.store.reading(kinds.ROUTES()).data or {})
+        return dict(self.mesh.store.reading(kinds.ROUTES()).data or {})
 
     @fact
     def is_open(self) -> bool:
@@ -40,7 +37,7 @@ class EnvoyAccess(Fact):
     @fact
     def beyond_log(self) -> bool:
         """Whether any proxy could show more than its log. Unknown offline, where any cause is still possible."""
-        return bool(self._mesh.dumps) or any(self._mesh.store.doc(kinds.ROUTES()).data.values())
+        return bool(self.mesh.dumps) or any(self.mesh.store.doc(kinds.ROUTES()).data.values())
 
     @fact
     def how_to_open(self) -> str:
@@ -50,7 +47,7 @@ class EnvoyAccess(Fact):
     @lookup
     def singles_out(self, service: str) -> bool:
         """Whether that service has an admin address or a dump."""
-        return service in self.configured.get("admin", ()) or any(dump.service == service for dump in self._mesh.dumps)
+        return service in self.configured.get("admin", ()) or any(dump.service == service for dump in self.mesh.dumps)
 
 
 @dataclass(frozen=True)

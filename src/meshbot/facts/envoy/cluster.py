@@ -40,7 +40,6 @@ class EnvoyCluster(Fact):
         self._envoy = envoy
         self._name = name
         self.parsed = parsed or parse(name)
-        self._service = self.parsed.name
 
     @fact
     def name(self) -> str:
@@ -50,12 +49,12 @@ class EnvoyCluster(Fact):
     @fact
     def service_name(self) -> str | None:
         """The service, destination or prepared query that it leads to."""
-        return self._service
+        return self.parsed.name
 
     @fact
     def label(self) -> str:
         """The shortest name for it."""
-        return self._service or self._name
+        return self.parsed.name or self._name
 
     @fact
     def target(self) -> ClusterTarget:
@@ -122,7 +121,7 @@ class EnvoyCluster(Fact):
         """How many hosts it has, or its failover targets have."""
         if self._failover_targets:
             return _total([each.members for each in self._failover_targets])
-        return len(self._hosts) if self._whole else self._number("members")
+        return len(self._hosts) if self._listed.get("whole") else self._number("members")
 
     @fact
     def healthy(self) -> int | None:
@@ -133,7 +132,7 @@ class EnvoyCluster(Fact):
             if total == 0 and len(targets) == 1 and any(each.healthy for each in self._envoy.failover_targets):
                 raise Unknown(f"Envoy does not show which of its healthy failover targets, if any, serve {self.label}")
             return total
-        if self._whole:
+        if self._listed.get("whole"):
             return sum(host["usable"] for host in self._hosts)
         healthy = self._number("healthy")
         return None if healthy is None else healthy + (self._number("degraded") or 0)
@@ -218,7 +217,7 @@ class EnvoyCluster(Fact):
     @cached_property
     def _failover_targets(self) -> list[EnvoyCluster]:
         """A cluster with failover has no hosts of its own."""
-        targets = self._envoy.failover_targets if self._service and not self.parsed.failover else []
+        targets = self._envoy.failover_targets if self.parsed.name and not self.parsed.failover else []
         own = [each for each in targets if each.parsed.failover == self._name]
         if not own or own[0].parsed.failover_index is not None:
             # There are at least two, so a page with one is cut short.
@@ -234,10 +233,6 @@ class EnvoyCluster(Fact):
     @property
     def _hosts(self) -> list[dict[str, Any]]:
         return list(self._listed.get("hosts", ()))
-
-    @property
-    def _whole(self) -> bool:
-        return bool(self._listed.get("whole"))
 
     def _read(self, name: str) -> tuple[Page, int] | None:
         """From /stats, or else added up from the hosts of /clusters."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from meshbot.facts.core.values import Fact, Origin, fact
@@ -22,11 +22,12 @@ _QUOTED = re.compile(r'"([^"]*)"')
 class LoggedRequest(Fact):
     """One line of the access log. Its path is left out: the caller chose it, and it may hold a secret."""
 
-    def __init__(self, time: datetime, status: str, flags: str, places: Places, origin: Origin) -> None:
+    def __init__(self, time: datetime, status: str, flags: str, places: Sequence[str], origin: Origin) -> None:
         self._time = time
         self._status = status
         self.flags = frozenset(flags.split(",")) - {"-"}
-        self.places = places
+        # What it says of where the request went. Each may be empty.
+        self.host, self.authority, self.cluster = ("" if each == "-" else each for each in places)
         self.origin = origin
 
     @fact
@@ -38,17 +39,8 @@ class LoggedRequest(Fact):
     def summary(self) -> str:
         """Its time, status, flags and upstream host."""
         status = "" if self._status == "0" else f"{self._status} "
-        host = f" to {self.places.host}" if self.places.host else ""
+        host = f" to {self.host}" if self.host else ""
         return f"{self._time:%H:%M:%S}Z {status}{','.join(sorted(self.flags))}{host}"
-
-
-@dataclass(frozen=True)
-class Places:
-    """What a line says of where its request went."""
-
-    host: str | None = None
-    authority: str | None = None
-    cluster: str | None = None
 
 
 class LogLine(Fact):
@@ -82,8 +74,7 @@ def recent_requests(log: Log, now: datetime) -> list[LoggedRequest]:
     for line in log.lines.known:
         fields = _json_fields(line) if line.startswith("{") else _text_fields(line)
         if fields and (time := _recent(fields[0], now)):
-            places = Places(*(None if each in ("", "-") else each for each in fields[3:]))
-            requests.append(LoggedRequest(time, fields[1], fields[2], places, _origin(log)))
+            requests.append(LoggedRequest(time, fields[1], fields[2], fields[3:], _origin(log)))
     return requests
 
 
@@ -91,7 +82,7 @@ def _text_fields(line: str) -> tuple[str, ...] | None:
     if not (found := _ACCESS.match(line)):
         return None
     authority, host = ["", "", *_QUOTED.findall(line[found.end() :])][-2:]
-    return found[1], found[2], found[3], host, authority
+    return found[1], found[2], found[3], host, authority, ""
 
 
 def _json_fields(line: str) -> tuple[str, ...] | None:

@@ -102,20 +102,20 @@ class Configuration(_OnPage):
     def missing_routes(self) -> Listing[str]:
         """The route tables that a listener asks for, and that never came."""
         held = {row["name"] for row in self._section("routes")}
-        return Listing(
-            name for row in self._section("listeners") for name in row["routes"] if name not in held
-        ).unique()
+        return self._routes_in_use.where(lambda name: name not in held)
 
     @fact
     def missing_clusters(self) -> Listing[str]:
         """The clusters of services that a listener or its routes lead to, and that it does not have."""
-        listeners = self._section("listeners")
-        in_use = {name for row in listeners for name in row["routes"]}
-        rows = (*listeners, *(row for row in self._section("routes") if row["name"] in in_use))
+        in_use = set(self._routes_in_use)
+        rows = (*self._section("listeners"), *(row for row in self._section("routes") if row["name"] in in_use))
         held = set(self._section("clusters"))
-        return Listing(
-            name for row in rows for name in row["clusters"] if name not in held and service_in(name)
-        ).unique()
+        wanted = Listing(name for row in rows for name in row["clusters"]).unique()
+        return wanted.where(lambda name: name not in held and service_in(name))
+
+    @property
+    def _routes_in_use(self) -> Listing[str]:
+        return Listing(name for row in self._section("listeners") for name in row["routes"]).unique()
 
     def _section(self, name: str) -> list[Any]:
         if name not in self._data:
@@ -172,7 +172,5 @@ class Sockets(_OnPage):
 
     def apart_from(self, ports: Listing[int]) -> Listing[Socket]:
         # Docker's own DNS server listens on 127.0.0.11.
-        others = self.listening.where(
-            lambda each: each.port not in _NOMADS_PROXY_PORTS and each.address != "127.0.0.11"
-        )
-        return others.where(lambda each: each.port not in ports)
+        others = self.listening.where(lambda each: each.address != "127.0.0.11")
+        return others.where(lambda each: each.port not in _NOMADS_PROXY_PORTS and each.port not in ports)

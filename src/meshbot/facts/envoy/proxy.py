@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import Upstream
-from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup, or_else
+from meshbot.facts.core.values import Fact, Listing, Origin, fact, grouped_by, lookup, or_else
 from meshbot.facts.envoy.admin_access import Page, Routes, admin_port_of
 from meshbot.facts.envoy.cluster import LOCAL_APP, EnvoyCluster
 from meshbot.facts.envoy.counters import Counter, row_in
@@ -99,10 +99,9 @@ class Envoy(Fact):
         pages = Listing(["stats", "clusters"]).map(self.routes.page)
         names = pages.flat(lambda page: [row["name"] for row in page.data["clusters"]])
         # A search of a page for hosts shows failover targets without the cluster that they belong to.
-        names = names.flat(
-            lambda name: [name, *([own.failover] if (own := parse(name)).failover_index else ())]
-        ).unique()
-        return names.where(lambda name: not _NOT_UPSTREAMS.fullmatch(name)).map(lambda name: EnvoyCluster(self, name))
+        names = names.flat(lambda name: [name, *([own.failover] if (own := parse(name)).failover_index else ())])
+        upstreams = names.unique().where(lambda name: not _NOT_UPSTREAMS.fullmatch(name))
+        return upstreams.map(lambda name: EnvoyCluster(self, name))
 
     @fact
     def upstreams(self) -> Listing[EnvoyCluster]:
@@ -202,10 +201,7 @@ class Envoy(Fact):
 
     def later_stats(self, first: Page) -> Page:
         assert first.later
-        reading = self._mesh.store.reading(first.later)
-        if reading.failure:
-            raise Unknown(reading.failure)
-        return Page(reading.data, first.route, first.origin)
+        return Page(self._mesh.store.doc(first.later).data, first.route, first.origin)
 
     def requests_to(self, cluster: EnvoyCluster) -> Listing[LoggedRequest]:
         return Listing(self._traffic.to(cluster), self.requests.gap)
@@ -229,23 +225,15 @@ class Envoy(Fact):
 
     @cached_property
     def _by_service(self) -> dict[ClusterName, list[EnvoyCluster]]:
-        grouped = defaultdict(list)
-        for each in self.upstreams_counted.known:
-            grouped[each.parsed.without_subset].append(each)
-        return grouped
+        return grouped_by(self.upstreams_counted.known, lambda each: each.parsed.without_subset)
 
     @cached_property
     def _traffic(self) -> Traffic:
         return Traffic(self, self._instance)
 
     def _since_last_update(self, wanted: re.Pattern[str]) -> list[LogLine]:
-        found = []
-        for line in self.lines:
-            if _UPDATED.match(line.message):
-                break
-            if wanted.search(line.message):
-                found.append(line)
-        return found
+        since = takewhile(lambda line: not _UPDATED.match(line.message), self.lines)
+        return [line for line in since if wanted.search(line.message)]
 
     def _log(self, stream: str) -> Log | None:
         task = self._instance.proxy_task if self._instance else None

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import Upstream
-from meshbot.facts.core.values import Listing, or_else
+from meshbot.facts.core.values import Listing, grouped_by, or_else
 from meshbot.facts.envoy.cluster import LOCAL_APP, EnvoyCluster
 from meshbot.facts.envoy.log import LoggedRequest
 from meshbot.paste.cluster_names import ClusterName, parse
@@ -40,11 +40,8 @@ class Traffic:
         for key in self._by_destination:
             if not any(_leads_to(key, each) for each in clusters):
                 name = self._name_of(key) if isinstance(key, Upstream) else key
-                yield (
-                    EnvoyCluster(self._envoy, name)
-                    if isinstance(name, str)
-                    else EnvoyCluster(self._envoy, name.name or "", name)
-                )
+                label, parsed = (name, None) if isinstance(name, str) else (name.name or "", name)
+                yield EnvoyCluster(self._envoy, label, parsed)
 
     def _name_of(self, upstream: Upstream) -> ClusterName:
         return ClusterName(
@@ -62,16 +59,12 @@ class Traffic:
 
     @cached_property
     def _by_destination(self) -> dict[Destination, list[LoggedRequest]]:
-        grouped = defaultdict(list)
-        for request in self._envoy.requests.known:
-            if destination := self._destination(request):
-                grouped[destination].append(request)
-        return grouped
+        return {place: own for place, own in grouped_by(self._envoy.requests.known, self._destination).items() if place}
 
     def _destination(self, request: LoggedRequest) -> Destination:
-        host, authority = request.places.host or "", request.places.authority or ""
-        if request.places.cluster:
-            return cluster_key(request.places.cluster)
+        host, authority = request.host, request.authority
+        if request.cluster:
+            return cluster_key(request.cluster)
         if host.startswith(_LOOPBACK) or (host and host == self._app_address):
             return LOCAL_APP
         # Clusters share a host when it is a gateway.

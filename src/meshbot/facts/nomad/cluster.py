@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.core.doc import Doc, View
-from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, Version, fact, lookup, or_else
+from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, Version, fact, grouped_by, lookup, or_else
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.job import Group, Job
 from meshbot.facts.nomad.node import Node
@@ -63,11 +62,8 @@ class Nomad(Fact):
             raise Unknown("it depends on the servers' version, which lint takes as --nomad-version")
         doc = self.mesh.store.doc(nomad.MEMBERS())
         region = self.region
-        local = (
-            doc.required("Members")
-            .each()
-            .where(lambda member: not region or member.text("Tags", "region") in (region, None))
-        )
+        members = doc.required("Members").each()
+        local = members.where(lambda member: not region or member.text("Tags", "region") in (region, None))
         return local.map(lambda member: Server(self.mesh, member))
 
     @fact
@@ -159,10 +155,8 @@ class Nomad(Fact):
 
     @cached_property
     def current_by_group(self) -> dict[tuple[str, str, str], list[Allocation]]:
-        by_group = defaultdict(list)
-        for key, each in self.all_allocations.map(lambda each: (each.group_key, each) if each.current else None).known:
-            by_group[key].append(each)
-        return by_group
+        current = self.all_allocations.where(lambda each: each.current and each.group_key)
+        return grouped_by(current.known, lambda each: each.group_key)
 
     @cached_property
     def job_stubs(self) -> Listing[Doc]:
@@ -170,7 +164,7 @@ class Nomad(Fact):
 
     @cached_property
     def stubs_by_name(self) -> dict[tuple[str, str], Doc]:
-        return {_name_of(stub): stub for stub in Listing.attempt(lambda: self.job_stubs).known}
+        return {name_of(stub): stub for stub in Listing.attempt(lambda: self.job_stubs).known}
 
     @cached_property
     def unplaced_jobs(self) -> Listing[Job]:
@@ -179,7 +173,7 @@ class Nomad(Fact):
         allocations = Listing.attempt(lambda: self.allocations).where(lambda each: each.status == "running")
         running = set(allocations.map(lambda each: (each.namespace, each.job_id)).known)
         wanted = self.job_stubs.where(lambda stub: not stub.flag("Stop") and stub.text("Type") not in _BATCH)
-        short = wanted.where(lambda stub: _name_of(stub) not in running or _counts(stub, "Queued"))
+        short = wanted.where(lambda stub: name_of(stub) not in running or _counts(stub, "Queued"))
         newest = Listing(sorted(short.known, key=lambda stub: -(stub.number("SubmitTime") or 0)), short.gap)
 
         def active(stub: Doc) -> bool:
@@ -192,13 +186,13 @@ class Nomad(Fact):
         return Listing.joined(
             lambda: newest.where(active).capped(MAX_UNPLACED_JOBS, reason(MAX_UNPLACED_JOBS)),
             lambda: doubtful.capped(MAX_ENDED_JOBS, reason(MAX_ENDED_JOBS)),
-        ).map(lambda stub: self.job(*_name_of(stub)))
+        ).map(lambda stub: self.job(*name_of(stub)))
 
     def _in_namespace(self, listing: Doc) -> Listing[Doc]:
         return listing.each().where(lambda doc: self.mesh.covers(doc.text("Namespace") or "default"))
 
 
-def _name_of(stub: Doc) -> tuple[str, str]:
+def name_of(stub: Doc) -> tuple[str, str]:
     return stub.text("Namespace") or "default", stub.required_text("ID")
 
 

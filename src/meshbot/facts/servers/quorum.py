@@ -96,8 +96,7 @@ class Quorum(Fact):
     @fact
     def peers(self) -> Listing[str]:
         """The addresses in Raft's configuration."""
-        peers = self.mesh.store.doc(self._peers).strings()
-        return Listing(peers.known, peers.gap, origin_of(self._peers))
+        return self.mesh.store.rows(self._peers).map(Doc.text)
 
     @fact
     def members(self) -> Listing[Member]:

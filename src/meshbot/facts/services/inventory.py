@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.entries import Entry
 from meshbot.facts.consul.registration import SIDECAR_SUFFIX, HealthCheck, Registration, allocation_id_in
-from meshbot.facts.core.values import Listing, Unknown
+from meshbot.facts.core.values import Listing, Unknown, grouped_by
 from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.services.listed import Listed
@@ -53,17 +53,11 @@ class Inventory:
 
     @cached_property
     def entry_files(self) -> dict[str, list[Entry]]:
-        by_name = defaultdict(list)
-        for name, entry in self.mesh.file_entries.map(lambda entry: (entry.name, entry)).known:
-            by_name[name].append(entry)
-        return dict(by_name)
+        return grouped_by(self.mesh.file_entries.where(lambda entry: entry.name).known, lambda entry: entry.name)
 
     @cached_property
     def _by_name(self) -> dict[str, list[Listed]]:
-        by_name = defaultdict(list)
-        for listed in self.listed.known:
-            by_name[listed.name].append(listed)
-        return by_name
+        return grouped_by(self.listed.known, lambda listed: listed.name)
 
     @cached_property
     def names(self) -> Listing[str]:
@@ -84,10 +78,8 @@ class Inventory:
 
     @cached_property
     def node_checks(self) -> dict[str, list[HealthCheck]]:
-        by_node = defaultdict(list)
-        for check in self.checks.where(lambda check: check.of_node).known:
-            by_node[check.doc.required_text("Node")].append(check)
-        return by_node
+        own = self.checks.where(lambda check: check.of_node)
+        return grouped_by(own.known, lambda check: check.doc.required_text("Node"))
 
     @cached_property
     def nomad_gap(self) -> str | None:
@@ -151,14 +143,7 @@ class Inventory:
         found: dict[tuple[object, ...], Listed] = {}
 
         def listed_for(name: str, allocation: Allocation | None) -> Listed:
-            key: tuple[object, ...] = (name,)
-            if allocation:
-                key += (
-                    allocation.namespace,
-                    allocation.job_id,
-                    allocation.doc.number("JobVersion"),
-                    allocation.group_name,
-                )
+            key = (name, allocation.group_key, allocation.doc.number("JobVersion")) if allocation else (name,)
             listed = found.get(key) or found.setdefault(key, Listed(self, name))
             if allocation:
                 listed.seen_allocations[allocation.id] = allocation
@@ -182,10 +167,9 @@ class Inventory:
     def _other_names(self) -> Listing[str]:
         """Services with no check and no sidecar, and those that only a config entry names."""
         entries = Listing(_NAMING_ENTRY_KINDS).flat(self.mesh.consul.entries).map(lambda entry: entry.name)
+        of_services = self.mesh.file_entries.where(lambda entry: entry.kind.startswith("service-"))
         in_files = Listing.joined(
-            lambda: self.mesh.file_entries.where(lambda entry: entry.kind.startswith("service-")).map(
-                lambda entry: entry.name
-            ),
+            lambda: of_services.map(lambda entry: entry.name),
             lambda: self.mesh.ingress_links.where(lambda link: not link.stored).map(lambda link: link.name),
         )
         if self.mesh.files_only:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import allocation_id_in
 from meshbot.facts.core.store import Store
-from meshbot.facts.core.values import Listing, Unknown, or_else
+from meshbot.facts.core.values import Listing, Unknown, grouped_by, or_else
 from meshbot.sources.kinds import consul
 from meshbot.sources.place import HOME, Place
 
@@ -34,6 +34,7 @@ class Whereabouts:
     def __init__(self, home: Mesh) -> None:
         self._home = home
         self._meshes: dict[Place, Mesh] = {HOME: home}
+        self._registered: dict[Place, frozenset[str]] = {}
 
     def mesh_at(self, place: Place) -> Mesh:
         if place not in self._meshes:
@@ -208,10 +209,6 @@ class Whereabouts:
             )
         return self._registered[place]
 
-    @cached_property
-    def _registered(self) -> dict[Place, frozenset[str]]:
-        return {}
-
     @property
     def _allocations(self) -> Listing[Allocation]:
         return Listing.attempt(lambda: self._home.nomad.allocations)
@@ -226,10 +223,7 @@ class Whereabouts:
     @cached_property
     def _unplaced(self) -> dict[str, list[DeclaredService]]:
         declared = Listing.attempt(lambda: self._home.nomad.unplaced_jobs).flat(lambda job: job.services)
-        by_name = defaultdict(list)
-        for name, each in declared.where(lambda each: each.group.count > 0).map(lambda each: (each.name, each)).known:
-            by_name[name].append(each)
-        return by_name
+        return grouped_by(declared.where(lambda each: each.group.count > 0 and each.name).known, lambda each: each.name)
 
     @cached_property
     def _home_nodes(self) -> set[str | None]:
@@ -239,8 +233,7 @@ class Whereabouts:
     def _sample_key(self, allocation: Allocation) -> tuple[object, ...]:
         """Allocations with the same key register in the same place."""
         node = allocation.doc.text("NodeID")
-        group = (allocation.namespace, allocation.job_id, allocation.doc.number("JobVersion"), allocation.group_name)
-        return (*group, None if node in self._home_nodes else node)
+        return (allocation.group_key, allocation.doc.number("JobVersion"), None if node in self._home_nodes else node)
 
     @cached_property
     def _strays(self) -> tuple[Allocation, ...]:
@@ -287,7 +280,5 @@ def _namespace_of(group: Group) -> str | None:
 
 def _cluster_of(group: Group) -> str:
     named = group.services.map(lambda service: service.doc.text("Cluster")).known
-    return (
-        next((name for name in (*named, group.doc.text("Consul", "Cluster")) if name not in (None, "default")), None)
-        or "default"
-    )
+    names = (*named, group.doc.text("Consul", "Cluster"))
+    return next((name for name in names if name and name != "default"), "default")

@@ -5,13 +5,13 @@ Consul's own check answers "denied" for every intention with permissions, so the
 
 from __future__ import annotations
 
-from collections import defaultdict
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.store import origin_of
-from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
+from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, grouped_by, lookup
 from meshbot.regex import RegexError, compiled
 from meshbot.sources.kinds import routing
 
@@ -171,12 +171,9 @@ class Intentions:
         return Listing(self._index[2].get((source, destination), ()), self.all.gap).where(lambda each: each.is_local)
 
     @cached_property
-    def _index(self) -> tuple[dict[object, list[Intention]], ...]:
-        indexes: tuple[dict[object, list[Intention]], ...] = (defaultdict(list), defaultdict(list), defaultdict(list))
-        for each in self.all.known:
-            for index, key in zip(indexes, (each.destination, each.source, (each.source, each.destination))):  # noqa: B905
-                index[key].append(each)
-        return indexes
+    def _index(self) -> list[dict[object, list[Intention]]]:
+        keys = (("destination",), ("source",), ("source", "destination"))
+        return [grouped_by(self.all.known, attrgetter(*key)) for key in keys]
 
 
 class Access(Fact):
@@ -225,9 +222,8 @@ class Access(Fact):
         if self.default_allow or not self._mesh.consul.is_enterprise:
             return not self.default_allow
         # An intention for every namespace is not in this namespace's list.
-        return not self._mesh.store.doc(routing.INTENTION_CHECK(self._caller.name, self._destination.name)).flag(
-            "Allowed"
-        )
+        check = routing.INTENTION_CHECK(self._caller.name, self._destination.name)
+        return not self._mesh.store.doc(check).flag("Allowed")
 
     @fact
     def written(self) -> bool:
