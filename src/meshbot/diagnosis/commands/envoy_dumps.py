@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from meshbot.diagnosis.engine.cases import Case
+from meshbot.diagnosis.engine.cases import instance_case
 from meshbot.diagnosis.engine.examination import Examination, Verdicts, together
 from meshbot.diagnosis.engine.verdicts import Lead, judge, leads_from
 from meshbot.diagnosis.findings.wording import finding_for
@@ -54,7 +54,7 @@ def understand(text: str, dumps: Sequence[Dump], playbooks: Playbooks, *, asked:
 def _faults_in(dumps: Sequence[Dump], playbooks: Playbooks) -> list[Finding]:
     mesh = Mesh("dump", datetime.now(UTC), dumps=tuple(dumps), files_only=True)
     causes = sorted(_causes_of_a_proxy(playbooks), key=lambda cause: cause.priority)
-    cases = [_case(DumpedInstance(mesh, dump)) for dump in dumps]
+    cases = [instance_case(each, each.service) for each in (DumpedInstance(mesh, dump) for dump in dumps)]
     while True:
         try:
             verdicts = (judge(Lead(cause), case, mesh, Link.NAMED) for cause in causes for case in cases)
@@ -81,7 +81,7 @@ async def with_dumps_judged(
         for dump in mesh.dumps
         for instance in [each for each, own in running if own is dump] or [DumpedInstance(mesh, dump)]
     ]
-    cases = Listing(map(_case, instances))
+    cases = await examination.loader.resolve(lambda: Listing(instance_case(each, each.service) for each in instances))
     judged = await together(examination.judge_all(lead, cases, Link.NAMED) for lead in leads)
     # With no cluster to read, the dump's answer replaces "not checked".
     answered = {verdict.lead.cause.id for verdict in judged}
@@ -100,9 +100,3 @@ async def with_dumps_judged(
 def _dump_of(instance: Instance) -> Dump | None:
     envoy = or_else(lambda: instance.envoy, None)
     return envoy.routes.dump if envoy else None
-
-
-def _case(instance: Instance) -> Case:
-    owner = instance.allocation
-    label = f"{owner.job_id}/{owner.group_name}" if owner else ""
-    return Case(instance, {"instance": instance, "service": instance.service}, label)

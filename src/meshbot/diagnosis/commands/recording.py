@@ -9,11 +9,12 @@ from meshbot.diagnosis.commands.run import Run
 from meshbot.diagnosis.commands.survey import search_all
 from meshbot.diagnosis.commands.targets import all_names
 from meshbot.diagnosis.engine.examination import Examination, Progress, together
-from meshbot.diagnosis.engine.verdicts import Lead, guarded, leads_from
+from meshbot.diagnosis.engine.verdicts import Lead, leads_from
 from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.errors import InputError
-from meshbot.facts.core.values import Listing
+from meshbot.facts.core.values import Listing, or_else
 from meshbot.facts.mesh import Mesh
+from meshbot.facts.nomad.cluster import name_of
 from meshbot.matching.matcher import Match
 from meshbot.paste.clues import Clues
 from meshbot.playbooks.library import Playbooks
@@ -66,13 +67,11 @@ async def _read_everything(
             if progress:
                 progress(done, total)
 
+    reads = (_cluster_wide, _every_job, _every_right, _sidecars)
     await asyncio.gather(
         *(work() for _ in range(SERVICES_AT_ONCE)),
         _read_about(Examination(mesh, loader, examination.screen_above), leads, None),
-        *(
-            loader.resolve_or(partial(read, mesh), None)
-            for read in (_cluster_wide, _every_job, _every_right, _sidecars)
-        ),
+        *(loader.resolve(partial(or_else, partial(read, mesh), None)) for read in reads),
     )
     return frozenset(names.known) if whole else None
 
@@ -84,9 +83,8 @@ async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -
     if name is None:
         verdicts = await together(aside.examine_cluster(lead, Link.NAMED) for lead in own)
     else:
-        entries = (
-            consul.ENTRY(kind, name) for kind in (SERVICE_ENTRY_KINDS if name == STRANGER else ["service-defaults"])
-        )
+        kinds = SERVICE_ENTRY_KINDS if name == STRANGER else ["service-defaults"]
+        entries = (consul.ENTRY(kind, name) for kind in kinds)
         await resolve(
             partial(mesh.store.want, consul.INSTANCES(name), consul.PROXIES(name), consul.CHAIN(name), *entries)
         )
@@ -94,13 +92,7 @@ async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -
         verdicts = await aside.examine_all(own, [name], Link.NAMED)
     faults = Listing(verdict for verdict in verdicts if verdict.is_fault)
     await resolve(lambda: faults.map(finding_for))
-    await resolve(
-        lambda: faults.flat(
-            lambda verdict: Listing(verdict.lead.cause.follow).map(
-                lambda text: guarded(verdict.lead.cause, partial(verdict.scope.value, text))
-            )
-        )
-    )
+    await resolve(lambda: faults.flat(lambda verdict: verdict.followed))
 
 
 def _cluster_wide(mesh: Mesh) -> None:
@@ -111,7 +103,7 @@ def _cluster_wide(mesh: Mesh) -> None:
 
 def _every_job(mesh: Mesh) -> None:
     stubs = mesh.nomad.job_stubs.where(lambda stub: stub.text("Type") not in ("batch", "sysbatch"))
-    jobs = stubs.map(lambda stub: (stub.text("Namespace") or "default", stub.required_text("ID"))).known
+    jobs = stubs.map(name_of).known
     mesh.store.want(*(kind(*job) for job in jobs for kind in (nomad.JOB, nomad.JOB_DEPLOYMENT)))
 
 

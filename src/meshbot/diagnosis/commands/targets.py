@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from meshbot.errors import InputError
-from meshbot.facts.core.values import Listing, Unknown, or_else
+from meshbot.facts.core.values import Listing, or_else
 from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS, links_in
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.allocation import Allocation
+from meshbot.facts.nomad.cluster import name_of
 from meshbot.facts.nomad.job import Group, Job
 from meshbot.facts.services.instance import Instance
 from meshbot.facts.services.service import Service
@@ -128,9 +129,8 @@ def _services_in_allocation(mesh: Mesh, prefix: str) -> Listing[str]:
         return mesh.nomad.all_allocations.where(lambda each: each.id.startswith(prefix.lower()))
 
     found = Listing.attempt(allocations)
-    return (
-        Listing(found.known[:MAX_TARGETS], found.gap).flat(lambda each: each.group.services).map(lambda each: each.name)
-    )
+    services = Listing(found.known[:MAX_TARGETS], found.gap).flat(lambda each: each.group.services)
+    return services.map(lambda each: each.name)
 
 
 def groups_of_job(mesh: Mesh, job_id: str) -> Listing[Group]:
@@ -147,7 +147,7 @@ def _services_in_job(mesh: Mesh, job_id: str) -> Listing[str]:
 
 def _jobs_called(mesh: Mesh, job_id: str) -> Listing[Job]:
     stubs = Listing.attempt(lambda: mesh.nomad.job_stubs).where(lambda stub: stub.text("ID") == job_id)
-    stored = stubs.map(lambda stub: mesh.nomad.job(stub.text("Namespace") or "default", job_id))
+    stored = stubs.map(lambda stub: mesh.nomad.job(*name_of(stub)))
     return Listing.joined(lambda: mesh.file_jobs.where(lambda job: job.id == job_id), lambda: stored)
 
 
@@ -184,12 +184,9 @@ def all_names(mesh: Mesh) -> Listing[str]:
 
 
 def _or_complain(names: Listing[str], what: str, mesh: Mesh, others: Sequence[str], name: str = "") -> Listing[str]:
-    try:
-        if not names:
-            hint = "" if name in others else did_you_mean(name, others)
-            raise InputError(f"Nomad shows no {what} with a Consul service in {_place(mesh)}.{hint}")
-    except Unknown:
-        pass
+    if not (names.known or names.gap):
+        hint = "" if name in others else did_you_mean(name, others)
+        raise InputError(f"Nomad shows no {what} with a Consul service in {_place(mesh)}.{hint}")
     return names
 
 

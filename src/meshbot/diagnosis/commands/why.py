@@ -12,7 +12,7 @@ from meshbot.diagnosis.commands.run import Run
 from meshbot.diagnosis.commands.targets import Target
 from meshbot.diagnosis.engine.cases import group_case, node_case
 from meshbot.diagnosis.engine.examination import Examination, Verdicts, together
-from meshbot.diagnosis.engine.verdicts import Lead, Verdict, guarded, leads_from
+from meshbot.diagnosis.engine.verdicts import Lead, Verdict, leads_from
 from meshbot.facts.core.values import Listing
 from meshbot.facts.services.listed import Listed
 from meshbot.jobfiles.loading import load_files
@@ -49,9 +49,8 @@ async def why(run: Run, question: Question, intake: Intake | None) -> Report:
     reader = NoReader("offline: no cluster was read") if question.offline else None
     shared = not (question.service or question.job or question.alloc or reader or question.job_files or mesh.dumps)
     async with run.examining(mesh, run.settings.config.deadline, reader, limited=True, shared=shared) as examination:
-        verdicts, named = await _Why(
-            examination, run.playbooks, question, matching.matches, intake.understood.clues
-        ).run()
+        inquiry = _Why(examination, run.playbooks, question, matching.matches, intake.understood.clues)
+        verdicts, named = await inquiry.run()
         verdicts = await with_dumps_judged(examination, verdicts, run.playbooks, intake.understood)
         return await run.report(examination, verdicts, replace(blank, targets=tuple(each.name for each in named)))
 
@@ -166,9 +165,8 @@ class _Why:
 
     async def _search(self, lead: Lead, earlier: Verdicts) -> Verdicts:
         """All the lead's verdicts. What the cluster holds rules nothing out for a job or entry that it refused."""
-        verdicts = [each for each in earlier if each.lead is lead] + await self._examination.search(
-            lead, Link.CANDIDATE
-        )
+        verdicts = [each for each in earlier if each.lead is lead]
+        verdicts += await self._examination.search(lead, Link.CANDIDATE)
         if not lead.submission:
             return verdicts
         verdicts = [each for each in verdicts if each.status is not Status.RULED_OUT]
@@ -176,12 +174,7 @@ class _Why:
 
     async def _follow(self, verdict: Verdict) -> Verdicts:
         cause = verdict.lead.cause
-
-        def lines(expression: str) -> Listing[object]:
-            value = guarded(cause, lambda: verdict.scope.value(expression))
-            return value if isinstance(value, Listing) else Listing([value] if value else [])
-
-        texts = await self._resolve(lambda: Listing(cause.follow).flat(lines))
+        texts = await self._resolve(lambda: verdict.followed)
         found = self._playbooks.matcher.match("\n".join(map(str, texts.known)), asked=False).matches
         deeper = [match for match in found if match.symptom.id not in {each.symptom.id for each in self._matches}]
         if deeper:

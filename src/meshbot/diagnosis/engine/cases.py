@@ -83,9 +83,8 @@ def unseen_case(mesh: Mesh, for_each: str, reason: str, service: Service | None 
 def subject_of(about: object, mesh: Mesh) -> Subject:
     match about:
         case Instance() | Service():
-            return Subject(
-                mesh.cluster, or_else(lambda: about.namespace, mesh.namespace or "default"), "service", about.name
-            )
+            namespace = or_else(lambda: about.namespace, mesh.namespace or "default")
+            return Subject(mesh.cluster, namespace, "service", about.name)
         case Gateway():
             return subject_of(about.service, mesh)
         case Group() if or_else(lambda: about.job.id, None):
@@ -93,9 +92,8 @@ def subject_of(about: object, mesh: Mesh) -> Subject:
         case Group():
             return Subject(mesh.cluster, mesh.namespace, "group", or_else(lambda: about.name, "the refused job"))
         case Job():
-            return Subject(
-                mesh.cluster, or_else(lambda: about.namespace, None), "job", or_else(lambda: about.id, "a job")
-            )
+            namespace_of_job = or_else(lambda: about.namespace, None)
+            return Subject(mesh.cluster, namespace_of_job, "job", or_else(lambda: about.id, "a job"))
         case Node():
             return Subject(mesh.cluster, None, "node", or_else(lambda: about.name, about.short_id))
         case Mesh():
@@ -103,17 +101,13 @@ def subject_of(about: object, mesh: Mesh) -> Subject:
     raise ExpressionError("`subject` must be a service, instance, gateway, job, group, node or the mesh")
 
 
-def _instances(service: Service) -> Listing[Case]:
-    def case(instance: Instance) -> Case:
-        owner = instance.allocation
-        group = or_else(lambda: f"{owner.job_id}/{owner.group_name}" if owner else _declared_in(instance), "")
-        return Case(instance, {"instance": instance, "service": service}, group)
+def instance_case(instance: Instance, service: Service) -> Case:
+    def label() -> str:
+        if owner := instance.allocation:
+            return f"{owner.job_id}/{owner.group_name}"
+        return f"{instance.group.job.id}/{instance.group.name}" if instance.group else ""
 
-    return service.instances.map(case)
-
-
-def _declared_in(instance: Instance) -> str:
-    return f"{instance.group.job.id}/{instance.group.name}" if instance.group else ""
+    return Case(instance, {"instance": instance, "service": service}, or_else(label, ""))
 
 
 def _upstreams(service: Service) -> Listing[Case]:
@@ -144,7 +138,7 @@ def _nodes(service: Service) -> Listing[Case]:
 
 
 _CASES_IN_A_SERVICE: dict[str, Callable[[Service], Listing[Case] | list[Case]]] = {
-    "instance": _instances,
+    "instance": lambda service: service.instances.map(lambda instance: instance_case(instance, service)),
     "service": lambda service: [Case(service, {"service": service})],
     "upstream": _upstreams,
     "gateway": _gateways,

@@ -41,11 +41,8 @@ def context_of(case: Case, mesh: Mesh) -> Context:
 
     sentences = []
     if gateways:
-        sentences.append(
-            f"Gateway {gateways[0]} routes to it."
-            if len(gateways) == 1
-            else f"Gateways {series(gateways)} route to it."
-        )
+        subject, verb = ("Gateway", "routes") if len(gateways) == 1 else ("Gateways", "route")
+        sentences.append(f"{subject} {series(gateways)} {verb} to it.")
     if job and changed_at and mesh.now - changed_at < WITHIN_A_DAY:
         verb = "changed" if job.version else "was first submitted"
         sentences.append(f"Its job {verb} {ago(changed_at, mesh.now)} (version {job.version}).")

@@ -10,14 +10,14 @@ from meshbot.diagnosis.engine.cases import Case, cases_in, group_case, node_case
 from meshbot.diagnosis.engine.context import context_of
 from meshbot.diagnosis.engine.loader import Loader
 from meshbot.diagnosis.engine.screening import groups_without_services, suspects_for
-from meshbot.diagnosis.engine.verdicts import Lead, Verdict, judge, ruled_out_in_bulk
+from meshbot.diagnosis.engine.verdicts import Lead, Verdict, in_bulk, judge
 from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.services.listed import Listed
 from meshbot.facts.services.service import Service
 from meshbot.matching.matcher import Match
 from meshbot.playbooks.reads import rests_on_envoy
-from meshbot.report.model import Coverage, Link, Subject
+from meshbot.report.model import Coverage, Link, Status, Subject
 from meshbot.sources.reasons import Code, code_of
 
 Progress = Callable[[int, int], None]
@@ -168,7 +168,7 @@ class Examination:
             # A screen has seen nothing of a proxy, so it rules nothing out there.
             self.tally.proxies_unread.append(turned_away)
             return verdicts
-        return [*verdicts, ruled_out_in_bulk(lead, self.mesh, link, turned_away)]
+        return [*verdicts, in_bulk(lead, self.mesh, Status.RULED_OUT, link, turned_away)]
 
     async def _examine_listed(self, lead: Lead, name: str, link: Link) -> Verdicts:
         """A listing may name a service that runs elsewhere: datacenters share their config entries."""

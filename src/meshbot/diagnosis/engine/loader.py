@@ -14,7 +14,6 @@ from meshbot.sources.resources import Key, Reader, Reading
 from meshbot.sources.timing import time_allowed
 
 T = TypeVar("T")
-U = TypeVar("U")
 
 # A search is all computation between its requests. It stops this often, for this long, to let other questions run.
 _BUSY_SECONDS = 0.02
@@ -47,12 +46,6 @@ class Loader:
                 return await self._in_turn(compute) if self._has_searched else compute()
             except Need as need:
                 await asyncio.wait([self._task(key, partial(self._read, key, searching)) for key in need.keys])
-
-    async def resolve_or(self, compute: Callable[[], T], fallback: U) -> T | U:
-        try:
-            return await self.resolve(compute)
-        except Unknown:
-            return fallback
 
     def prefetch(self, *computes: Callable[[], object]) -> None:
         """Starts on the first requests of what will be wanted later, to save a round trip then."""

@@ -8,6 +8,7 @@ from meshbot.diagnosis.engine.loader import Loader
 from meshbot.diagnosis.engine.verdicts import Lead, guarded
 from meshbot.facts.core.values import Listing, Unknown
 from meshbot.facts.mesh import Mesh
+from meshbot.facts.nomad.cluster import name_of
 from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.listed import Listed
 from meshbot.playbooks.reads import reads_name
@@ -46,7 +47,7 @@ def groups_without_services(lead: Lead, mesh: Mesh) -> Listing[Group]:
     stubs = Listing.attempt(lambda: mesh.nomad.job_stubs).where(
         lambda stub: not (stub.flag("Stop") or stub.text("ParentID"))
     )
-    jobs = stubs.map(lambda stub: mesh.nomad.job(stub.text("Namespace") or "default", stub.required_text("ID")))
+    jobs = stubs.map(lambda stub: mesh.nomad.job(*name_of(stub)))
     return jobs.flat(lambda job: job.groups).where(lambda group: not group.services)
 
 

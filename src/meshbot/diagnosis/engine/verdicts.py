@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar, cast
 
 from meshbot.diagnosis.engine.cases import Case, subject_of, unseen_case
-from meshbot.facts.core.values import Unknown, or_else
+from meshbot.facts.core.values import Listing, Unknown, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.pasted import Pasted
 from meshbot.jobfiles.edits.actions import EditError
@@ -96,6 +96,13 @@ class Verdict:
     def is_fault(self) -> bool:
         return self.status.is_fault
 
+    @property
+    def followed(self) -> Listing[object]:
+        """The events and log lines that its cause follows."""
+        cause = self.lead.cause
+        values = Listing(cause.follow).map(lambda text: guarded(cause, partial(self.scope.value, text)))
+        return values.flat(lambda value: value if isinstance(value, Listing) else [value] if value else [])
+
 
 def guarded(cause: Cause, compute: Callable[[], T]) -> T:
     """One broken playbook or odd reply costs its own verdict, not the answer."""
@@ -125,10 +132,9 @@ def judge(lead: Lead, case: Case, mesh: Mesh, link: Link) -> Verdict | None:
     return Verdict(lead, case, scope, subject, status, link, reason)
 
 
-def ruled_out_in_bulk(lead: Lead, mesh: Mesh, link: Link, count: int) -> Verdict:
-    case = unseen_case(mesh, lead.cause.for_each, "it stands for many subjects")
-    scope = lead.scope(mesh, case.bindings)
-    return Verdict(lead, case, scope, subject_of(mesh, mesh), Status.RULED_OUT, link, count=count)
+def in_bulk(lead: Lead, mesh: Mesh, status: Status, link: Link, count: int, reason: str | None = None) -> Verdict:
+    case = unseen_case(mesh, lead.cause.for_each, reason or "it stands for many subjects")
+    return Verdict(lead, case, lead.scope(mesh, case.bindings), subject_of(mesh, mesh), status, link, reason, count)
 
 
 def _hear_excuses(cause: Cause, scope: Scope) -> None:

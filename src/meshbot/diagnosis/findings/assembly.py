@@ -11,7 +11,7 @@ from meshbot.diagnosis.engine.verdicts import Verdict
 from meshbot.diagnosis.findings.grouping import LINK_ORDER, STATUS_ORDER, grouped
 from meshbot.diagnosis.findings.suppression import suppression_reason
 from meshbot.diagnosis.findings.wording import finding_for
-from meshbot.facts.core.values import Listing
+from meshbot.facts.core.values import Listing, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.language.aim import Aim
 from meshbot.report.model import Finding, Mode, Report, Status, Suppressed
@@ -69,9 +69,10 @@ async def report_on(
 async def _worded(examination: Examination, verdict: Verdict) -> tuple[Verdict, Finding, Context]:
     mesh, loader = verdict.mesh, examination.loader
     about_a_service = verdict.is_fault and verdict.subject.kind == "service"
+    none = Context()
     finding, context = await asyncio.gather(
         loader.resolve(lambda: finding_for(verdict)),
-        loader.resolve_or(lambda: context_of(verdict.case, mesh) if about_a_service else Context(), Context()),
+        loader.resolve(lambda: or_else(lambda: context_of(verdict.case, mesh), none) if about_a_service else none),
     )
     sentences = [*finding.context, *context.sentences]
     if verdict.is_fault and mesh.home and not mesh.place.doubt:
@@ -88,24 +89,17 @@ async def _worded(examination: Examination, verdict: Verdict) -> tuple[Verdict, 
 def _rank(asked: list[str], verdict: Verdict, finding: Finding, context: Context) -> tuple[object, ...]:
     """Faults that give the pasted error, tied to it most firmly, nearest the root; then by traffic and recency."""
     explained = [asked.index(symptom) for symptom in finding.explains if symptom in asked]
+    lead, status, nearest = verdict.lead, STATUS_ORDER[finding.status], min(explained, default=0)
     if not finding.is_fault:
-        return (
-            1,
-            STATUS_ORDER[finding.status],
-            min(explained, default=0),
-            verdict.lead.position,
-            verdict.lead.cause.priority,
-            finding.cause,
-            finding.target,
-        )
+        return (1, status, nearest, lead.position, lead.cause.priority, finding.cause, finding.target)
     return (
         0,
-        bool(asked) and not explained and not verdict.lead.via,
-        not verdict.lead.via,
+        bool(asked) and not explained and not lead.via,
+        not lead.via,
         LINK_ORDER[finding.link],
-        STATUS_ORDER[finding.status],
-        min(explained, default=0),
-        verdict.lead.cause.priority,
+        status,
+        nearest,
+        lead.cause.priority,
         -context.routes,
         not context.running,
         -context.changed_at.timestamp() if context.changed_at else 0,
@@ -122,9 +116,8 @@ def _versions(mesh: Mesh) -> tuple[tuple[str, str], ...]:
 def _unread(examination: Examination) -> dict[str, str]:
     """Each source that failed to give something essential, with the reason."""
     mesh, examined = examination.mesh, examination.tally.meshes
-    unread = (
-        {"consul": closed} if (closed := next(filter(None, (each.store.closed for each in examined)), None)) else {}
-    )
+    closed = next(filter(None, (each.store.closed for each in examined)), None)
+    unread = {"consul": closed} if closed else {}
     places = {mesh.place, *(each.place for each in examined if not each.store.closed)}
     for source, kinds in _ESSENTIAL.items():
         keys = [key for key in mesh.store.readings if key.kind in kinds and key.place in places]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
+from meshbot.facts.core.values import Listing
 from meshbot.jobfiles.document import Document
 from meshbot.jobfiles.edits.admission import refusals
 from meshbot.jobfiles.edits.job_edits import apply_to_job
@@ -15,12 +16,10 @@ def with_diffs(report: Report, documents: Sequence[Document]) -> Report:
     if not documents:
         return report
     # A fault that shows whichever of two rival files is deployed was found once for each.
-    findings: dict[object, Finding] = {}
-    for each in report.findings:
-        findings.setdefault(
-            (each.cause, each.subject, each.status, each.summary, each.evidence, *map(str, each.steps)), each
-        )
-    return replace(report, findings=tuple(_located(finding, documents) for finding in findings.values()))
+    findings = Listing(report.findings).unique(
+        lambda each: (each.cause, each.subject, each.status, each.summary, each.evidence, *map(str, each.steps))
+    )
+    return replace(report, findings=tuple(_located(finding, documents) for finding in findings))
 
 
 def _located(finding: Finding, documents: Sequence[Document]) -> Finding:
