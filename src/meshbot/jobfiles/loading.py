@@ -146,7 +146,5 @@ def _entry_nodes(root: Node) -> list[Node]:
 
 
 def _entry(path: Path, text: str, root: Node, index: int) -> Document:
-    def reread(edited: str) -> Document:
-        return _entry(path, edited, _parse(path, edited), index)
-
-    return read_entry(path, text, _entry_nodes(root)[index], reread)
+    node = _entry_nodes(root)[index]
+    return read_entry(path, text, node, lambda edited: _entry(path, edited, _parse(path, edited), index))

@@ -1,11 +1,12 @@
 """Answers Nomad's and Consul's HTTP APIs from a made-up mesh."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from meshbot.facts.core.values import grouped_by
 from meshbot.merging import merged
 from meshbot.simulator.mesh import ExampleMesh
 from meshbot.simulator.placement import Json, Registered
@@ -39,9 +40,8 @@ def answer(mesh: ExampleMesh, source: str, path: str, query: Mapping[str, str]) 
         return SimulatedReply(200, body)
     if body is None:
         return SimulatedReply(404, b"not found", headers)
-    return SimulatedReply(
-        200, json.dumps(merged(body, mesh.merges[key]) if key in mesh.merges else body).encode(), headers
-    )
+    body = merged(body, mesh.merges[key]) if key in mesh.merges else body
+    return SimulatedReply(200, json.dumps(body).encode(), headers)
 
 
 def _fits(written: str, key: str, query: Mapping[str, str]) -> bool:
@@ -55,14 +55,11 @@ def _nomad(mesh: ExampleMesh, route: list[str], query: Mapping[str, str]) -> Any
 
     def allocations() -> list[Json]:
         stubs = (each for each in mesh.allocations.values() if namespace in ("*", each["Namespace"]))
-        left_out = ("Job", "NetworkStatus", *mesh.given.not_in_listings)
-        return [{key: value for key, value in each.items() if key not in left_out} for each in stubs]
+        return _without(stubs, "Job", "NetworkStatus", *mesh.given.not_in_listings)
 
     match route:
         case ["jobs"]:
-            by_job = defaultdict(list)
-            for each in mesh.allocations.values():
-                by_job[each["Namespace"], each["JobID"]].append(each)
+            by_job = grouped_by(mesh.allocations.values(), lambda each: (each["Namespace"], each["JobID"]))
             return [_job_stub(job, by_job[name]) for name, job in mesh.jobs.items() if namespace in ("*", name[0])]
         case ["job", name]:
             return mesh.jobs.get((namespace, name))
@@ -77,10 +74,7 @@ def _nomad(mesh: ExampleMesh, route: list[str], query: Mapping[str, str]) -> Any
         case ["allocation", allocation_id]:
             return mesh.allocations.get(allocation_id)
         case ["nodes"]:
-            return [
-                {key: value for key, value in node.items() if key not in ("Attributes", "Meta")}
-                for node in mesh.nodes.values()
-            ]
+            return _without(mesh.nodes.values(), "Attributes", "Meta")
         case ["node", node_id]:
             return next((node for node in mesh.nodes.values() if node["ID"] == node_id), None)
         case ["client", "fs", "logs", allocation_id] if allocation_id in mesh.allocations:
@@ -90,6 +84,10 @@ def _nomad(mesh: ExampleMesh, route: list[str], query: Mapping[str, str]) -> Any
             name = f"{mesh.allocations[allocation_id]['JobID']}/{query.get('path', '').removeprefix('alloc/logs/')}"
             return mesh.given.logs[name].encode() if name in mesh.given.logs else None
     return None
+
+
+def _without(rows: Iterable[Json], *left_out: str) -> list[Json]:
+    return [{key: value for key, value in row.items() if key not in left_out} for row in rows]
 
 
 def _job_stub(job: Json, allocations: list[Json]) -> Json:

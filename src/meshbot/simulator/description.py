@@ -4,7 +4,7 @@ import copy
 import re
 import time
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -68,10 +68,7 @@ class Given(StrictModel):
 @cache
 def healthy() -> dict[str, Any]:
     files = sorted(Path(__file__).with_name("healthy").glob("*.yaml"))
-    parts: dict[str, Any] = {}
-    for file in files:
-        parts = merged(parts, YamlFile(file).data)
-    return parts
+    return reduce(merged, (YamlFile(file).data for file in files), {})
 
 
 def with_times(value: Any) -> Any:

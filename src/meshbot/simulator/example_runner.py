@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -47,14 +48,11 @@ class ExampleBot(Meshbot):
         return self._playbooks
 
     def _connect(self, cluster: Cluster) -> Reader:
-        def transport(source: str) -> httpx.MockTransport:
-            def handle(request: httpx.Request) -> httpx.Response:
-                given = self._answering(source, request)
-                return httpx.Response(given.status, headers=given.headers, stream=httpx.ByteStream(given.body))
+        def handle(source: str, request: httpx.Request) -> httpx.Response:
+            given = self._answering(source, request)
+            return httpx.Response(given.status, headers=given.headers, stream=httpx.ByteStream(given.body))
 
-            return httpx.MockTransport(handle)
-
-        transports = {source: transport(source) for source in ("nomad", "consul")}
+        transports = {source: httpx.MockTransport(partial(handle, source)) for source in ("nomad", "consul")}
         deadline = self.settings.config.deadline
         proxies = ExampleProxies(self._proxies)
         return EnvoyReader(
@@ -86,12 +84,10 @@ async def run_example(bot: Meshbot, example: CauseTest) -> Report:
 
 async def _lint(bot: Meshbot, files: dict[str, str]) -> Report:
     with tempfile.TemporaryDirectory() as folder:
-        return await bot.lint([_written(Path(folder, Path(name).name), text) for name, text in files.items()])
-
-
-def _written(path: Path, text: str) -> Path:
-    path.write_text(text, encoding="utf-8")
-    return path
+        paths = [Path(folder, Path(name).name) for name in files]
+        for path, text in zip(paths, files.values(), strict=True):
+            path.write_text(text, encoding="utf-8")
+        return await bot.lint(paths)
 
 
 async def failed_examples(cause: Cause, playbooks: Playbooks) -> list[str]:
@@ -123,9 +119,8 @@ async def _problem_with(example: CauseTest, cause: Cause, playbooks: Playbooks) 
     best = best_finding(report, cause, example)
     got = best.status.value if best else "nothing"
     if got != example.expect:
-        return f"expected {example.expect}, got {got}" + (
-            f" on {best.target}: {best.reason or best.summary}" if best else ""
-        )
+        where = f" on {best.target}: {best.reason or best.summary}" if best else ""
+        return f"expected {example.expect}, got {got}{where}"
     if best is None:
         return None
     said = everything_said(best)
@@ -134,9 +129,8 @@ async def _problem_with(example: CauseTest, cause: Cause, playbooks: Playbooks) 
     if missing := [text for text in example.says if text not in said]:
         return f"the finding does not say {missing[0]!r}. It says:\n{said}"
     if best.is_fault:
-        screened = best_finding(
-            await run_example(ExampleBot(playbooks, answering, screened=True, proxies=mesh), example), cause, example
-        )
+        report = await run_example(ExampleBot(playbooks, answering, screened=True, proxies=mesh), example)
+        screened = best_finding(report, cause, example)
         if screened is None or screened.status is not best.status:
             return "its `screen` hides this fault in a large mesh"
     return None
@@ -149,13 +143,6 @@ def best_finding(report: Report, cause: Cause, example: CauseTest) -> Finding | 
 
 def everything_said(finding: Finding) -> str:
     evidence = (each.detail for each in finding.evidence)
-    parts = (
-        finding.summary,
-        finding.reason,
-        *evidence,
-        *map(str, finding.steps),
-        finding.risk,
-        finding.undo,
-        finding.verify,
-    )
-    return "\n".join(filter(None, (*parts, *finding.by_hand, *finding.dead_ends, *finding.context)))
+    fix = (*map(str, finding.steps), finding.risk, finding.undo, finding.verify)
+    parts = (finding.summary, finding.reason, *evidence, *fix, *finding.by_hand, *finding.dead_ends, *finding.context)
+    return "\n".join(filter(None, parts))

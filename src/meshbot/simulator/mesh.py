@@ -35,42 +35,26 @@ class ExampleMesh:
             if wanted:
                 job = self.jobs[wanted.namespace, name] = placement.admit(job_from(name, wanted))
                 written |= dict(placement.gateway_entries(job))
-                if wanted.placed:
-                    self._place(job, wanted.waiting)
-                self._place_extra(job)
+                self._place(job, wanted)
         for name, fields in merged(base["catalog"], given.catalog).items():
             self._add(Registered(EXTERNAL_NODE, {"ID": name, "Service": name, "Tags": [], **fields}, []), name)
-        self.entries = {
-            key: {
-                "Kind": key.partition("/")[0],
-                "Name": key.partition("/")[2],
-                **entry,
-                "CreateIndex": 10,
-                "ModifyIndex": 10,
-            }
-            for key, entry in merged(written, with_times(given.entries)).items()
-        }
+        self.entries: dict[str, Json] = {}
+        for key, entry in merged(written, with_times(given.entries)).items():
+            kind, _, name = key.partition("/")
+            self.entries[key] = {"Kind": kind, "Name": name, **entry, "CreateIndex": 10, "ModifyIndex": 10}
         self.replies: dict[str, Any] = with_times({**base["replies"], **given.replies})
         self.merges: dict[str, Any] = with_times(given.merge)
 
     def node_check(self, node: str) -> list[Json]:
         if node == EXTERNAL_NODE:
             return []
-        own = {
-            "CheckID": "serfHealth",
-            "Name": "Serf Health Status",
-            "Status": "passing",
-            "ServiceID": "",
-            "ServiceName": "",
-        }
+        own = placement.check("Serf Health Status", {"ID": "", "Service": ""}, "serfHealth")
         return [{"Node": node, **merged(own, self.given.checks.get(node, {}).get(own["Name"], {}))}]
 
-    def _place(self, job: Json, waiting: int) -> None:
-        for group in job["TaskGroups"]:
-            for index in range(group.get("Count", 1) - waiting):
+    def _place(self, job: Json, wanted: GivenJob) -> None:
+        for group in job["TaskGroups"] if wanted.placed else ():
+            for index in range(group.get("Count", 1) - wanted.waiting):
                 self._allocate(job, group, index, next(self._next_node), self.given.allocations.get(job["ID"], {}))
-
-    def _place_extra(self, job: Json) -> None:
         group = job["TaskGroups"][0]
         for index, changes in enumerate(self.given.extra_allocations.get(job["ID"], ()), group.get("Count", 1)):
             self._allocate(job, group, index, self.nodes[changes.get("NodeName") or next(iter(self.nodes))], changes)

@@ -200,9 +200,8 @@ class Scope:
                 case If(condition, then, otherwise):
                     texts.append(self._text(then if to_bool(self.value(parse_expression(condition))) else otherwise))
                 case For(names, collection, body):
-                    texts += [
-                        scope._text(body) for scope in self._each(names, self.value(parse_expression(collection)))
-                    ]
+                    scopes = self._each(names, self.value(parse_expression(collection)))
+                    texts += [scope._text(body) for scope in scopes]
                 case _:
                     texts.append(self.budget.spend(piece))
         return "".join(texts)

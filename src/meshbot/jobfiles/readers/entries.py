@@ -100,11 +100,8 @@ class _Reader:
             value = nodes[-1].content
             is_number = field in _NUMBERS and isinstance(value, str) and re.fullmatch("[0-9]{1,10}", value)
             return int(value) if is_number else value
-        elements = [
-            element
-            for node in nodes
-            for element in ([item.value for item in node.items] if node.kind == "list" else [node])
-        ]
+        spread = ([item.value for item in node.items] if node.kind == "list" else [node] for node in nodes)
+        elements = [element for own in spread for element in own]
         # HCL converted to JSON has each block as a list of one object.
         wrapped = field in _FREE_FORM + _KEYED_BY_NAME and all(element.kind == "object" for element in elements)
         if _LISTS.fullmatch(field) or (nodes[-1].kind == "list" and not wrapped):

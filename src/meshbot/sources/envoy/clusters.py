@@ -45,15 +45,12 @@ def _cluster(status: dict[str, Any]) -> dict[str, Any]:
 def _host(host: dict[str, Any]) -> dict[str, Any]:
     health = host.get("health_status") or {}
     failing = health.get("eds_health_status") in ("UNHEALTHY", "DRAINING", "TIMEOUT")
+    counters = (row for row in host.get("stats", ()) if row["name"] in _COUNTERS)
     return {
         "address": address_of(host["address"]),
         "usable": not (failing or health.get("failed_active_health_check") or health.get(_EJECTED)),
         "ejected": bool(health.get(_EJECTED)),
-        **{
-            _COUNTERS[row["name"]]: int(row.get("value", 0))
-            for row in host.get("stats", ())
-            if row["name"] in _COUNTERS
-        },
+        **{_COUNTERS[row["name"]]: int(row.get("value", 0)) for row in counters},
     }
 
 

@@ -6,6 +6,7 @@ import http.client
 import io
 import json
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -14,6 +15,7 @@ import aiohttp
 from meshbot.config.agents import NomadConfig
 from meshbot.sources.envoy.kinds import ADMIN_PATHS, SOCKETS
 from meshbot.sources.http.credentials import Credentials
+from meshbot.sources.http.endpoint import without_password
 from meshbot.sources.http.replies import RequestFailed
 from meshbot.textfile import MEGABYTE
 
@@ -54,8 +56,7 @@ class NomadExec:
     async def _run(self, address: str, path: str, query: Mapping[str, str]) -> bytes:
         options: dict[str, Any] = {"params": query, "headers": self._credentials.headers(address)}
         url = urlsplit(address)
-        base = url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
-        connector = None
+        base, connector = without_password(address), None
         if url.scheme == "unix":
             base, connector = "http://localhost", aiohttp.UnixConnector(address.removeprefix("unix://"))
         elif url.scheme == "https":
@@ -99,18 +100,10 @@ def _refusal(said: str) -> RequestFailed:
     return RequestFailed(f"exec in the proxy's task failed ({' '.join(said.split())})")
 
 
-class _Received:
-    """Lets http.client parse bytes that have already arrived."""
-
-    def __init__(self, raw: bytes) -> None:
-        self._raw = raw
-
-    def makefile(self, *_: object) -> io.BytesIO:
-        return io.BytesIO(self._raw)
-
-
 def _http_body(raw: bytes) -> bytes:
-    response = http.client.HTTPResponse(_Received(raw))  # type: ignore[arg-type]
+    # All that http.client wants of a socket.
+    received: Any = SimpleNamespace(makefile=lambda *_: io.BytesIO(raw))
+    response = http.client.HTTPResponse(received)
     try:
         response.begin()
         if response.status != http.client.OK:
