@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from meshbot.cli.process import EXIT_BAD_INPUT, exit_on_interrupt, guard_output
+from meshbot.cli.process import EXIT_BAD_INPUT, guard_output
 from meshbot.errors import MeshbotError
 
 # Imports make many objects and little garbage, so Python's default of 700 only slows start-up.
@@ -49,7 +49,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    exit_on_interrupt()
     guard_output()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
