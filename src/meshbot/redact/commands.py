@@ -6,8 +6,8 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
+from meshbot.redact.assigned import VALUE, span_of
 from meshbot.redact.keyed import TO_NEXT_ARGUMENT as _NEXT
-from meshbot.redact.keyed import VALUE, span_of
 from meshbot.redact.keys import Secrecy, is_secret_as, secrecy
 from meshbot.redact.rules import SecretRule, Span, last_group
 from meshbot.redact.values import UUID, is_given, looks_generated, looks_random
