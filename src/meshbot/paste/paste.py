@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from meshbot.errors import InputError
 from meshbot.paste.cleaner import clean
 from meshbot.paste.records import unwrap
-from meshbot.redact import REDACTED, redact_text
+from meshbot.redact import REDACTED, redact_with_repeats
 from meshbot.textfile import MEGABYTE, decode
 
 MAX_PASTE_BYTES = 10 * MEGABYTE
@@ -36,11 +36,11 @@ def read_paste(raw: bytes | str) -> Paste:
     text = clean(decode(raw) if isinstance(raw, bytes) else raw)
     if not text:
         raise InputError("The paste is empty. Give the error message or the log lines around it.")
-    redacted = redact_text(text)
+    redacted = redact_with_repeats(text)
     # Wrapping may have cut a secret, or the key before it, in two.
     mended = unwrap(text)
-    if mended != text and _visible(without_secrets := redact_text(mended)) < _visible(_NEXT_WORD.sub("", redacted)):
-        redacted = without_secrets
+    if mended != text and _visible(whole := redact_with_repeats(mended)) < _visible(_NEXT_WORD.sub("", redacted)):
+        redacted = whole
     return Paste(redacted, had_secret=redacted != text)
 
 

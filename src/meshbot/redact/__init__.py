@@ -5,7 +5,7 @@ heading that goes with them, and only those with a shape of their own (PEM, JWT,
 """
 
 from meshbot.redact.data import redact_data
-from meshbot.redact.text import redact_always, redact_text
+from meshbot.redact.text import is_weak_password, redact_always, redact_text, redact_with_repeats
 from meshbot.redact.values import REDACTED
 
-__all__ = ["REDACTED", "redact_always", "redact_data", "redact_text"]
+__all__ = ["REDACTED", "is_weak_password", "redact_always", "redact_data", "redact_text", "redact_with_repeats"]

@@ -2,13 +2,14 @@
 
 import binascii
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from meshbot.redact import code, commands, keyed, shapes, tables
 from meshbot.redact.rules import SecretRule, Span, lazy
-from meshbot.redact.values import REDACTED, is_place
+from meshbot.redact.values import REDACTED, is_place, looks_random
 from meshbot.regex import compiled, pattern_set
 
 _SHORTEST_OWN_SECRET = 32
@@ -21,8 +22,13 @@ _BASE64_OF_TEXT = (
     r"(?-i)\b(?:[CI-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/]){3}[A-Za-z0-9+/]*=*"
 )
 _USER_AND_PASSWORD = lazy(r"[\w.@$+-]{2,80}:(?!//)[!-~]{3,}\n?")
+_MAY_BE_WORDING = lazy(r"(?:(?:[A-Za-z][a-z]{0,19}\d{0,2}|\d{1,5})(?:[ _.-]|:? |$))++")
+_SHORTEST_REPEAT = 6
+_MOST_REPEATS = 500  # Each costs a pass over the text.
 
 _own_secrets: set[str] = set()
+# Hashes. They outlive the call since Slack's text is redacted as it arrives, and reduced for storage later.
+_weak_passwords: deque[int] = deque(maxlen=2 * _MOST_REPEATS)
 
 
 def redact_always(secret: str) -> None:
@@ -32,18 +38,38 @@ def redact_always(secret: str) -> None:
 
 
 def redact_text(text: str) -> str:
+    return _redacted(text)[0]
+
+
+def redact_with_repeats(text: str) -> str:
+    """Also removes each secret where it stands with no key. One that may be a name or wording is only noted."""
+    text, removed = _redacted(text)
+    values = [value for value in dict.fromkeys(removed) if len(value) >= _SHORTEST_REPEAT][:_MOST_REPEATS]
+    for value in sorted(values, key=len, reverse=True):
+        if looks_random(value) and not _MAY_BE_WORDING.fullmatch(value):
+            text = text.replace(value, REDACTED)
+        elif value in text:
+            _weak_passwords.extend(map(hash, value.lower().split()))
+    return text
+
+
+def is_weak_password(word: str) -> bool:
+    """Whether a recent paste gave it as a secret, and then held it again."""
+    return hash(word.lower()) in _weak_passwords
+
+
+def _redacted(text: str) -> tuple[str, list[str]]:
     for own in _own_secrets:
         text = text.replace(own, REDACTED)
-    if not (spans := _secrets(text)):
-        return text
+    spans = sorted(_secrets(text))
     pieces: list[str] = []
     position = 0
-    for start, end in sorted(spans):
+    for start, end in spans:
         if start < end > position:
             if start > position or not pieces:  # rules overlap
                 pieces += (text[position:start], REDACTED)
             position = end
-    return "".join(pieces) + text[position:]
+    return "".join(pieces) + text[position:], [text[start:end] for start, end in spans]
 
 
 def _secrets(text: str, depth: int = 0) -> list[Span]:
