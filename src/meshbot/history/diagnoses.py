@@ -87,7 +87,7 @@ def record(db: Database, key: str, paste: str, report: Report, source: str, link
         db.execute(
             "INSERT INTO diagnoses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
             [
-                *(key, time.time(), source, report.command, report.cluster, paste, _shape(paste)),
+                *(key, time.time(), source, report.command, report.cluster, paste, _shape(paste) or key),
                 " ".join(match.playbook for match in report.matches),
                 " ".join(targets),
                 _outcome(report),
@@ -154,8 +154,9 @@ def _identity(fault: Finding) -> tuple[str, str, str, str]:
 
 
 def _shape(paste: str) -> str:
-    """The paste without its masks, ids, addresses and times, so that copies of one error are alike."""
-    return " ".join(_VARYING.sub(" ", paste.lower()).split())[:MAX_SHAPE]
+    """The paste without masks, ids, addresses and times, so that copies of one error are alike. Empty with no word."""
+    shape = " ".join(_VARYING.sub(" ", paste.lower()).split())[:MAX_SHAPE]
+    return shape if any(map(str.isalpha, shape)) else ""
 
 
 def _outcome(report: Report) -> str:

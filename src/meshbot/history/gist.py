@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, is_dataclass, replace
+from functools import reduce
 from typing import Any
 
 from meshbot.diagnosis.commands.intake import Earlier, Intake, joined_clues, joined_pages
@@ -11,11 +12,15 @@ from meshbot.matching.matcher import Match, Matching, joined
 from meshbot.paste.clues import Clues, find_clues
 from meshbot.playbooks.library import Playbooks
 from meshbot.playbooks.probes import read_by
+from meshbot.redact import is_weak_password
+from meshbot.redact.values import looks_generated
 from meshbot.report.model import Report
 from meshbot.sources.envoy.pages import Pages
 
 _START_OF_A_QUOTE = 20
 _SHORTEST_MASKED = 3
+_PATH = re.compile(r'/[^\s"?]+')
+_SEGMENT = re.compile(r"[^/;:,=&'()]+")
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,7 @@ def gist_of(intake: Intake, playbooks: Playbooks, report: Report | None = None) 
     said = [*subjects, *(each.summary for each in faults), *(line.detail for each in faults for line in each.evidence)]
     names = tokens_of(" ".join((*_names_in(intake), *(report.targets if report else ()), *said)))
     matches = tuple(
-        _kept(match, matched_lines(match, vocabulary, names, read_by(playbooks.causes_of(match.symptom), match.line)))
-        for match in matching.matches
+        _kept(match, matched_lines(match, vocabulary, names, _read(match, playbooks))) for match in matching.matches
     )
     if not matches:
         clues = replace(find_clues(intake.pasted.rest) if clues == Clues() else clues, addresses=())
@@ -90,13 +94,13 @@ def joined_gists(new: Gist, old: Gist, playbooks: Playbooks) -> Gist:
 
 
 def without_quotes(report: Report, intake: Intake, playbooks: Playbooks) -> Report:
-    """A cause may quote the record that matched, whole or cut short. This masks in the quote what is not kept."""
+    """A cause may quote the record that matched, whole or cut short, or a path in it. This masks what is not kept."""
     names = tokens_of(" ".join((*_names_in(intake), *report.targets)))
     findings = report.findings
     for match in intake.understood.matching.matches:
         if match.line_with_breaks:
             kept = tokens_of(matched_lines(match, playbooks.matcher.vocabulary, names))
-            findings = _with_each_string(findings, _quote_masker(match.line, kept))
+            findings = _with_each_string(findings, _quote_masker(match.line, kept | names))
     return replace(report, findings=findings)
 
 
@@ -104,7 +108,19 @@ def _kept(match: Match, line: str) -> KeptMatch:
     return KeptMatch(match.symptom.id, match.score, dict(match.values), line, match.vague)
 
 
+def _read(match: Match, playbooks: Playbooks) -> set[int]:
+    """A path with a secret in it goes whole: a cause would judge what was left as if it had been the request."""
+    paths = (range(*path.span()) for path in _PATH.finditer(match.line) if _secret_segments(path[0]))
+    return read_by(playbooks.causes_of(match.symptom), match.line).difference(*paths)
+
+
+def _secret_segments(text: str) -> list[str]:
+    segments = _SEGMENT.findall("".join(_PATH.findall(text)))
+    return [each for each in segments if looks_generated(each) or is_weak_password(each)]
+
+
 def _quote_masker(line: str, kept: Set[str]) -> Callable[[str], str]:
+    secrets = [each for each in _secret_segments(line) if each.lower() not in kept]
     line = line.lower()
 
     def masked(found: re.Match[str]) -> str:
@@ -113,7 +129,8 @@ def _quote_masker(line: str, kept: Set[str]) -> Callable[[str], str]:
 
     def mask_quote(text: str) -> str:
         start = text.lower().find(line[:_START_OF_A_QUOTE])
-        return text if start < 0 else text[:start] + TOKEN.sub(masked, text[start:])
+        text = text if start < 0 else text[:start] + TOKEN.sub(masked, text[start:])
+        return reduce(lambda text, secret: text.replace(secret, MASK), secrets, text)
 
     return mask_quote
 
@@ -121,8 +138,10 @@ def _quote_masker(line: str, kept: Set[str]) -> Callable[[str], str]:
 def _with_each_string(value: Any, change: Callable[[str], str]) -> Any:
     if type(value) is str:
         return change(value)
-    if isinstance(value, tuple):
-        return tuple(_with_each_string(each, change) for each in value)
+    if isinstance(value, (tuple, list)):
+        return type(value)(_with_each_string(each, change) for each in value)
+    if isinstance(value, dict):
+        return {key: _with_each_string(each, change) for key, each in value.items()}
     if is_dataclass(value):
         return type(value)(**{name: _with_each_string(each, change) for name, each in vars(value).items()})  # type: ignore[misc]
     return value

@@ -3,6 +3,7 @@
 No redactor knows every form of secret. So this works the other way round: it masks whatever it does not recognise.
 """
 
+import errno
 import re
 from collections.abc import Iterator, Sequence, Set
 
@@ -10,25 +11,33 @@ from meshbot.matching.exact import compiled
 from meshbot.matching.matcher import MAX_LINE, Match
 from meshbot.paste.cleaner import unescape
 from meshbot.paste.records import one_line
+from meshbot.redact import is_weak_password
 
 MASK = "…"
 MAX_SHAPE = 200
 
 Span = tuple[int, int]
 
-TOKEN = re.compile(r"""[^\s"'`,;=:()\[\]{}<>|…]+""")
+TOKEN = re.compile(r"""(?<=:)\d{1,5}(?=/)|[^\s"'`,;=:()\[\]{}<>|…\uff1a\uff0c]+""")
 _PUNCTUATION = ".!?*_-/"
 _JOINTS = re.compile(r"[./_-]+")
 _WORD = r"(?![a-z]*[b-df-hj-np-tv-xz]{6})[A-Z]?[a-z]{1,14}"
 _PLAIN = re.compile(_WORD)
 _KEY = re.compile(rf"@?(?:(?:{_WORD}|[A-Z]{{1,14}}|(?:[A-Z][a-z]{{2,14}}){{2,4}})(?:[._-]|$))+")
+# OOMKilled, java.lang.NullPointerException and DEADLINE_EXCEEDED, and words in other scripts.
+_TERM = re.compile(
+    rf"(?:(?:{_WORD}\.)+[A-Z]{{0,5}}|[A-Z]{{2,5}}|[A-Z][a-z]{{1,14}})(?:[A-Z][a-z]{{2,14}}|Of|To|In|Up){{1,6}}"
+    r"|[A-Z]{2,14}(?:_[A-Z]{2,14}){1,5}|(?=.*[^ -~])[A-Z]?[^ -`{-~]+"
+)
 _FIGURE = re.compile(
     r"v?\d{1,5}(?:\.\d{1,3}){0,3}(?:m?s)?|\d{4}[-/]\d\d[-/]\d\d(?:T\d\d)?|\d\d(?:\.\d{1,9})?(?:Z|[+-]\d+)?"
 )
 _FIELD = re.compile(r"""\b(?:(\w{1,60})["']?\s?[:=]\s?(?:"[^"\n]*|'[^'\n]*)|([A-Z][A-Z_0-9]{0,60})=(?:(?! \w+=).)*)""")
-_MESSAGE_KEY = re.compile(r"(?i)msg|message|err|error|reason|log")
+_MESSAGE_KEY = re.compile(r"(?i)msg|message|err|error|reason|log|details?")
+_SENTENCE = re.compile(rf"""\W+["']{_WORD}(?:[,:]? {_WORD}){{2,}}\.?""")
 _AFTER_A_FLAG = re.compile(r"(?:^|\s)--?\w[\w-]* $")
-_AFTER_A_SECRETS_WORD = re.compile(r"(?i)(?:pass|pw|secret|token|key|auth|cred|login|code|pin)\S*(?: is| was)? \W?$")
+_SECRETS_WORD = "(?i:pass|pw|secret|token|key|auth|cred|login|code|pin|phrase|seed|mnemonic|парол|密[码碼]|パスワード)"
+_AFTER_A_SECRETS_WORD = re.compile(rf"(?i){_SECRETS_WORD}\S*(?: is| was)?[ \uff1a]\W?$")
 _NAME = re.compile(rf"{_WORD}(?:[_-]{_WORD}){{0,3}}")
 _QUOTE_IN_A_SENTENCE = re.compile(r"""[a-z] ["']$""")
 _WORD_BEFORE = re.compile(r"""(?:^|[\s"'(])[A-Za-z][a-z]* $""")
@@ -65,12 +74,12 @@ def matched_lines(match: Match, vocabulary: Set[str], names: Set[str], read: Set
 
 
 def shape_of(text: str, vocabulary: Set[str]) -> str:
-    """The first line that speaks of an error, or else the first line, with no names or figures."""
+    """The first line that speaks of an error, or else the first, and what its colon leads to. No names or figures."""
     text = unescape(text[:_MOST_SEARCHED].encode(errors="replace").decode())
     found = compiled(_TROUBLE).search(text)
     start, end = found.span() if found else (0, 0)
     first = text.rfind("\n", 0, start) + 1
-    line = text[first : first + _LONGEST_LINE].partition("\n")[0]
+    line = re.sub(r":[ \t]*\n\s*", ": ", text[first : first + _LONGEST_LINE]).partition("\n")[0]
     return _tidy(_masked(line, (start - first, end - first), vocabulary, frozenset(), matched=False))[:MAX_SHAPE]
 
 
@@ -84,7 +93,7 @@ def _masked(
     hidden: Sequence[Span] = (),
     read: Set[int] = frozenset(),
 ) -> str:
-    out_of_sight = {at for span in (*hidden, *_other_fields(text, wording)) for at in range(*span)}
+    out_of_sight = {at for span in (*hidden, *_other_fields(text, wording, matched)) for at in range(*span)}
 
     def stays(found: re.Match[str]) -> bool:
         start, end = found.span()
@@ -94,12 +103,17 @@ def _masked(
         if start in out_of_sight:
             return False
         is_wording = start < wording[1] and end > wording[0]
-        if not is_wording and (before.endswith("=") or _AFTER_A_FLAG.search(before)):
+        is_a_value = before.endswith("=") and not before.endswith(("reason=", "err=", "error="))
+        if not is_wording and (is_a_value or _AFTER_A_FLAG.search(before)):
             return False
         if _FIGURE.fullmatch(token):
             return matched
         known = [_is_known(part, vocabulary, names, matched) for part in _JOINTS.split(token.lower())]
-        if all(known) or token in _METHODS:
+        if all(known) or token in _METHODS or token in errno.errorcode.values():
+            return True
+        if any(map(is_weak_password, (token, *_JOINTS.split(token)))):
+            return False
+        if _TERM.fullmatch(token) and not _AFTER_A_SECRETS_WORD.search(before):
             return True
         if after.startswith(("=", ": ", '":')) or (is_wording and any(known)):
             return bool(_KEY.fullmatch(token))
@@ -123,10 +137,13 @@ def _is_known(part: str, vocabulary: Set[str], names: Set[str], matched: bool) -
     return (matched and len(part) <= 3) if part.isdigit() else len(part) == 1 or part in vocabulary or part in names
 
 
-def _other_fields(text: str, wording: Span) -> Iterator[Span]:
+def _other_fields(text: str, wording: Span, matched: bool) -> Iterator[Span]:
     """The values in a JSON record, a logfmt line or an environment, but for those that hold the error."""
-    for field in _FIELD.finditer(text):
-        key = 1 if field[1] else 2
-        start, end = field.end(key), field.end()
-        if not (_MESSAGE_KEY.fullmatch(field[key]) or (start < wording[1] and end > wording[0])):
+    fields = [(each[1] or each[2], each.end(1 if each[1] else 2), each.end()) for each in _FIELD.finditer(text)]
+    with_wording = [key for key, start, end in fields if start < wording[1] and end > wording[0]]
+    # Unless the error has been found, any sentence may be it.
+    is_found = matched or any(map(_MESSAGE_KEY.fullmatch, with_wording))
+    for key, start, end in fields:
+        may_be_it = not is_found and _SENTENCE.fullmatch(text, start, end) and not re.search(_SECRETS_WORD, key)
+        if not (may_be_it or _MESSAGE_KEY.fullmatch(key) or (start < wording[1] and end > wording[0])):
             yield start, end

@@ -50,6 +50,8 @@ class Desk:
         self.locks = Locks()
         self.answers: Shelf[Answer] = Shelf(memory, "answer", Answer, memory.retention_days * DAY)
         self._threads: Shelf[str] = Shelf(memory, "thread", str, memory.retention_days * DAY)
+        # An answer is first shown with its report as it was before it was masked for storage.
+        self._unsent: dict[str, Report] = {}
         # Each kind waits only for its own, so a named request never queues behind searches.
         self._named = asyncio.Semaphore(AT_ONCE)
         self._searches = asyncio.Semaphore(AT_ONCE)
@@ -139,6 +141,7 @@ class Desk:
         here = self.me.link(answer.channel, answer.thread) if answer.thread else None
         seen = await self.memory.use(lambda db: [diagnoses.last_seen(db, each, answer.id, here) for each in faults])
         sightings = {sighting.target: sighting for sighting in reversed(seen or ()) if sighting}
+        self._unsent[answer.id] = report
         ask, report = answer_to_store(ask, report, self.bot.playbooks)
         return answer.but(ask=ask, report=report, sightings=tuple(reversed(sightings.values())))
 
@@ -192,6 +195,7 @@ class Desk:
         return answer
 
     async def _send(self, answer: Answer, origin: Origin, deliver: Callable[[Body], Awaitable[None]]) -> None:
+        answer = answer.but(report=self._unsent.pop(answer.id, answer.report))
         try:
             await deliver(draw_answer(answer))
         except SlackError as error:
