@@ -1,4 +1,4 @@
-"""Sits between Nomad and Consul 1.8, and passes everything on but for four changes.
+"""Sits between Nomad and Consul 1.8, and passes everything on but for five changes.
 
 Nomad 1.11 sends config entries with empty keys that Consul 1.8 does not know and refuses: those are dropped.
 Nomad fixes the sidecar's check at 10 s, which every scenario would wait for: it is shortened.
@@ -6,17 +6,21 @@ Consul 1.8 has no transparent mode and no virtual IPs: the mode moves into the p
 reads it, and a `consul-virtual` address that the job gives its service is copied to the sidecar.
 A Nomad client deregisters every Nomad service of its Consul agent that it does not know, and the lab's clients share
 one agent: each dials a loopback address of its own, and is not shown what was registered through another.
+Consul 1.8 keeps a service in the catalog if Nomad logs its token out before the agent has told the servers that it is
+gone: the catalog is told at once.
 """
 
 import http.client
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 from meshbot.facts.consul.entries import without_empty
-from tests.lab.harness.configs import CONSUL_PORT, CONSUL_SHIM_PORT
+from tests.lab.harness.configs import CONSUL_PORT, CONSUL_SHIM_PORT, NODE
 
 _REGISTER = "/v1/agent/service/register"
+_DEREGISTER = "/v1/agent/service/deregister/"
 _LISTINGS = {"/v1/agent/services": "ID", "/v1/agent/checks": "ServiceID"}
 _registered_through = {}
 
@@ -68,6 +72,10 @@ class _Handler(BaseHTTPRequestHandler):
             content = reply.read()
         finally:
             consul.close()
+        if path.startswith(_DEREGISTER) and reply.status == 200:
+            service_id = unquote(path.removeprefix(_DEREGISTER))
+            for gone in (f"{service_id}-sidecar-proxy", service_id):
+                self.server.consul.put("/v1/catalog/deregister", {"Node": NODE, "ServiceID": gone})
         if path in _LISTINGS and reply.status == 200:
             content = json.dumps(_without_other_clients(json.loads(content), _LISTINGS[path], address)).encode()
         self.send_response_only(reply.status)
@@ -85,7 +93,8 @@ class _Server(ThreadingHTTPServer):
     request_queue_size = 256
 
 
-def start():
+def start(consul):
     """Listens on every address of the lab's own network namespace."""
     server = _Server(("", CONSUL_SHIM_PORT), _Handler)
+    server.consul = consul
     threading.Thread(target=server.serve_forever, daemon=True).start()

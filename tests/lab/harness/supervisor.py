@@ -81,7 +81,7 @@ def _start_agents():
     consul = Api(f"http://127.0.0.1:{configs.CONSUL_PORT}", str(uuid.uuid4()))
     _start("consul", configs.shared_consul(consul.token), "consul", "agent", "-dev", "-config-file")
     wait_for(lambda: consul.get("/v1/acl/policies"), "Consul's ACL system")
-    consul_shim.start()
+    consul_shim.start(consul)
 
     agent_token = access.consul_token(consul, "nomad-agent", access.NOMAD_AGENT_RULES)["SecretID"]
     _start("nomad-server", configs.shared_nomad_server(agent_token), install.nomad_binary(), "agent", "-config")
