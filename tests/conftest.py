@@ -12,6 +12,8 @@ _SETTINGS = ("NOMAD_", "CONSUL_", "SLACK_", "MESHBOT_")
 # Sweeps and subprocess tests, besides those that carry the `slow` mark themselves.
 _SLOW = (
     "commands/test_printed.py",
+    "diagnosis/test_places.py::test_a_snapshot_holds_each_place",
+    "diagnosis/test_places.py::test_what_cannot_be_read_there",
     "docs/test_guide.py::test_the_guide_works_as_written",
     "facts/test_envoy.py::test_a_dumps_secrets_reach_no_output",
     "jobfiles/test_diffs.py::test_a_diff_applies",

@@ -84,6 +84,7 @@ def test_scan_shows_progress_on_a_terminal_only(meshbot, mesh):
         ("{cause: sidecar-*, cluster: prod, reason: known}", False),
     ],
 )
+@pytest.mark.slow
 def test_the_config_file_suppresses_and_the_report_counts(meshbot, mesh, tmp_path, rule, suppressed):
     mesh.become(WRONG_PORT)
     (tmp_path / "config.yaml").write_text(f"suppress: [{rule}]")

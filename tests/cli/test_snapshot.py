@@ -94,6 +94,7 @@ def test_ctrl_c_in_mid_write_leaves_only_the_old_file(mesh, file):
         (lambda text: text.replace('"identity"', '"x"'), "damaged"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_file_gets_a_clear_message(meshbot, mesh, file, damage, says):
     meshbot("snapshot", file)
     file.write_text(damage(file.read_text()))

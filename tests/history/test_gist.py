@@ -89,6 +89,7 @@ def test_the_shape_of_an_unmatched_paste(paste, shape):
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.slow
 async def test_a_gist_gives_the_diagnosis_that_its_paste_gave(mesh, bot, example):
     def verdicts(report):
         return [
