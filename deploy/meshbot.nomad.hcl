@@ -63,7 +63,7 @@ job "meshbot" {
       provider = "nomad"
       port     = "http"
 
-      # Not /readyz: a restart does not mend an outage at Slack.
+      # Not /readyz: a restart does not fix an outage at Slack.
       check {
         type     = "http"
         path     = "/healthz"

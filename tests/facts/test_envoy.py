@@ -92,7 +92,7 @@ async def test_a_pasted_dump_is_diagnosed_with_no_cluster(paste, expected):
 async def test_a_healthy_dump_matches_nothing(paste):
     report = await OFFLINE.why(Question(paste, offline=True))
     assert (report.matches, faults(report)) == ((), [])
-    assert "shows no present fault" in report.notes[-1]
+    assert "shows no current fault" in report.notes[-1]
     assert OFFLINE.match(paste).matches == ()
 
 
@@ -213,7 +213,7 @@ class Rounds:
         self.inner, self.count, self._round = inner, 0, None
 
     async def read(self, key, *, searching):
-        if key.kind is not kinds.ROUTES:
+        if key.kind is not kinds.ACCESS:
             if self._round is None:
                 self._round = asyncio.create_task(self._next())
             await asyncio.shield(self._round)

@@ -1,4 +1,4 @@
-"""The routes by which meshbot may read one cluster's Envoy proxies. All are closed until configured."""
+"""The access methods by which meshbot may read one cluster's Envoy proxies. All are closed until configured."""
 
 from ipaddress import ip_network
 from urllib.parse import urlsplit

@@ -20,7 +20,9 @@ from meshbot.yamlfile import StrictModel, YamlFile
 class ClusterConfig(StrictModel):
     nomad: NomadConfig | None = Field(default=None, description="By default, from the NOMAD_ variables.")
     consul: ConsulConfig | None = Field(default=None, description="By default, from the CONSUL_ variables.")
-    envoy: EnvoyConfig = Field(default_factory=EnvoyConfig, description="The routes by which its proxies may be read.")
+    envoy: EnvoyConfig = Field(
+        default_factory=EnvoyConfig, description="The access methods by which its proxies may be read."
+    )
 
 
 class Suppression(StrictModel):

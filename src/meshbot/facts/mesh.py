@@ -80,7 +80,7 @@ class Mesh(Fact):
 
     @fact
     def envoy(self) -> EnvoyAccess:
-        """The routes by which its proxies may be read."""
+        """The access methods by which its proxies may be read."""
         return EnvoyAccess(self)
 
     @lookup

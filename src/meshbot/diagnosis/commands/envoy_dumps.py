@@ -89,7 +89,7 @@ async def with_dumps_judged(
     if any(verdict.is_fault for verdict in verdicts):
         return verdicts
     if cleared := {each.lead.cause.id for each in judged if each.status is Status.RULED_OUT}:
-        examination.notes.append(f"The Envoy dump shows no present fault ({counted(len(cleared), 'cause')} checked).")
+        examination.notes.append(f"The Envoy dump shows no current fault ({counted(len(cleared), 'cause')} checked).")
     elif not answered:
         examination.notes.append(
             "The Envoy dump holds nothing that a cause reads. Give the whole page, not a part of it."
@@ -99,4 +99,4 @@ async def with_dumps_judged(
 
 def _dump_of(instance: Instance) -> Dump | None:
     envoy = or_else(lambda: instance.envoy, None)
-    return envoy.routes.dump if envoy else None
+    return envoy.admin.dump if envoy else None

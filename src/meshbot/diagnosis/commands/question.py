@@ -8,7 +8,7 @@ from pathlib import Path
 class Question:
     """An error to diagnose, and anything known about where it came from.
 
-    `offline` reads no cluster. `asked` is false for text that nobody put to meshbot, which is matched more strictly.
+    `offline` reads no cluster. `asked` is false for text that was only overheard, which is matched more strictly.
     With `envoy_dumps`, files of Envoy's admin pages, the text may be empty.
     """
 

@@ -42,7 +42,7 @@ def _groups_of(case: Case) -> Listing[Group]:
 
 
 def _written_in(group: Group) -> Iterator[Suppression]:
-    """Each rule reads `cause[@target]: reason`, and rules are parted by semicolons or line breaks."""
+    """Each rule reads `cause[@target]: reason`, and rules are separated by semicolons or line breaks."""
     written = "\n".join(filter(None, (group.doc.text("Meta", META_KEY), group.job.meta(META_KEY))))
     for rule in written.replace(";", "\n").splitlines():
         causes, _, reason = rule.partition(":")

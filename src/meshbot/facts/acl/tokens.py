@@ -245,7 +245,7 @@ class Token(View):
     def has(self, right: Right) -> bool:
         """Whether it has that right. With no name to go by, only a token that has it on no name is known to lack it."""
         if right.resource not in (*NAMED_RESOURCES, *UNNAMED_RESOURCES):
-            raise Unknown(f"meshbot does not weigh rules for {right.resource}")
+            raise Unknown(f"meshbot does not evaluate rules for {right.resource}")
         if right.rule or self.is_management:
             return self.can(right.access, right.resource, right.name)
         names = {"\0", *(rule.name for rule in self.rules if rule.resource == right.resource)}

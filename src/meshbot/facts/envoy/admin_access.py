@@ -1,4 +1,4 @@
-"""Which routes lead to one proxy, and its admin pages by the first of them that answers."""
+"""Which access methods lead to one proxy, and its admin pages by the first of them that answers."""
 
 from __future__ import annotations
 
@@ -23,26 +23,26 @@ _READ_TOGETHER = ("stats", "clusters")
 
 
 class EnvoyAccess(OfMesh):
-    """The routes to Envoy that are open beyond its log. Reading this costs no request."""
+    """The access methods to Envoy that are open beyond its log. Reading this costs no request."""
 
     @cached_property
     def configured(self) -> dict[str, Any]:
-        return dict(self.mesh.store.reading(kinds.ROUTES()).data or {})
+        return dict(self.mesh.store.reading(kinds.ACCESS()).data or {})
 
     @fact
     def is_open(self) -> bool:
-        """Whether the configuration opens any route."""
+        """Whether the configuration opens any access method."""
         return any(self.configured.values())
 
     @fact
     def beyond_log(self) -> bool:
         """Whether any proxy could show more than its log. Unknown offline, where any cause is still possible."""
-        return bool(self.mesh.dumps) or any(self.mesh.store.doc(kinds.ROUTES()).data.values())
+        return bool(self.mesh.dumps) or any(self.mesh.store.doc(kinds.ACCESS()).data.values())
 
     @fact
     def how_to_open(self) -> str:
-        """The one reason that every cause gives when it needs a route."""
-        return "no route to Envoy's counters is open: give --envoy-dump, or add `envoy:` to the config file"
+        """The one reason that every cause gives when it needs an access method."""
+        return "meshbot has no access to Envoy's counters: give --envoy-dump, or add `envoy:` to the config file"
 
     @lookup
     def singles_out(self, service: str) -> bool:
@@ -71,7 +71,7 @@ class _Route:
     key: Callable[[str], Key]
 
 
-class Routes:
+class AdminPages:
     """`instance` is None for a proxy that is known only from its dump."""
 
     def __init__(self, mesh: Mesh, instance: Instance | None, dump: Dump | None) -> None:
@@ -84,7 +84,7 @@ class Routes:
         return bool(self.dump and name in self.dump.pages) or any(name in route.pages for route in self._live)
 
     def page(self, name: str) -> Page | None:
-        """None if no route offers it. Raises Unknown if those that do all failed."""
+        """None if no access method offers it. Raises Unknown if those that do all failed."""
         if name not in self._pages:
             self._pages[name] = self._first_to_answer(name)
         return self._pages[name]

@@ -34,7 +34,7 @@ def _total(counts: list[int | None]) -> int | None:
 
 
 class EnvoyCluster(Fact):
-    """Where a proxy sends traffic: `local_app` or an upstream. What no open route shows is absent."""
+    """Where a proxy sends traffic: `local_app` or an upstream. What no open access method shows is absent."""
 
     def __init__(self, envoy: Envoy, name: str, parsed: ClusterName | None = None) -> None:
         self._envoy = envoy
@@ -87,7 +87,7 @@ class EnvoyCluster(Fact):
 
     @fact
     def none_healthy(self) -> Counter | None:
-        """Connections that failed for want of a healthy host."""
+        """Connections that failed for lack of a healthy host."""
         return self._counter("none_healthy")
 
     @fact
@@ -108,7 +108,7 @@ class EnvoyCluster(Fact):
 
     @fact
     def turning_away(self) -> bool:
-        """Whether requests to it fail now for want of a healthy host."""
+        """Whether requests to it fail now for lack of a healthy host."""
         return self._happening(lambda: self.last_failed("UH"), lambda: self.none_healthy)
 
     @fact
@@ -155,7 +155,7 @@ class EnvoyCluster(Fact):
     @fact
     def limits(self) -> Listing[Limit]:
         """The limits that its circuit breaker has."""
-        page = self._envoy.routes.page("clusters")
+        page = self._envoy.admin.page("clusters")
         limits = row_in(page, self._name).get("limits", {})
         return Listing(Limit(name, value, page.origin) for name, value in limits.items()) if page else Listing()
 
@@ -194,7 +194,7 @@ class EnvoyCluster(Fact):
 
     @property
     def origin(self) -> Origin | None:
-        pages = (or_else(lambda: self._envoy.routes.page(name), None) for name in ("clusters", "stats"))  # noqa: B023
+        pages = (or_else(lambda: self._envoy.admin.page(name), None) for name in ("clusters", "stats"))  # noqa: B023
         names = [each.name for each in (self, *self._failover_targets)]
         return next((page.origin for page in pages if page and any(row_in(page, name) for name in names)), None)
 
@@ -228,7 +228,7 @@ class EnvoyCluster(Fact):
 
     @property
     def _listed(self) -> dict[str, Any]:
-        return row_in(or_else(lambda: self._envoy.routes.page("clusters"), None), self._name)
+        return row_in(or_else(lambda: self._envoy.admin.page("clusters"), None), self._name)
 
     @property
     def _hosts(self) -> list[dict[str, Any]]:
@@ -236,11 +236,11 @@ class EnvoyCluster(Fact):
 
     def _read(self, name: str) -> tuple[Page, int] | None:
         """From /stats, or else added up from the hosts of /clusters."""
-        stats = self._envoy.routes.page("stats")
+        stats = self._envoy.admin.page("stats")
         if stats and name in (row := row_in(stats, self._name)):
             return stats, int(row[name])
         values = [host[name] for host in self._hosts if name in host]
-        page = self._envoy.routes.page("clusters") if values else None
+        page = self._envoy.admin.page("clusters") if values else None
         return (replace(page, later=None), sum(values)) if page else None
 
     def _number(self, name: str) -> int | None:

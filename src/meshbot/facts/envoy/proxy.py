@@ -1,4 +1,4 @@
-"""What one proxy says of itself, by whichever route is open."""
+"""What one proxy says of itself, by whichever access method is open."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import Upstream
 from meshbot.facts.core.values import Fact, Listing, Origin, fact, grouped_by, lookup, or_else
-from meshbot.facts.envoy.admin_access import Page, Routes, admin_port_of
+from meshbot.facts.envoy.admin_access import AdminPages, Page, admin_port_of
 from meshbot.facts.envoy.cluster import LOCAL_APP, EnvoyCluster
 from meshbot.facts.envoy.counters import Counter, row_in
 from meshbot.facts.envoy.log import LoggedRequest, LogLine, recent_lines, recent_requests
@@ -39,23 +39,23 @@ _CLUSTERS_CHANGED = re.compile(r"cds: (?:added/updated [1-9]|add/update cluster)
 
 
 class Envoy(Fact):
-    """A running proxy's own view. A part that no open route shows is absent; one whose route failed is unknown."""
+    """A running proxy's own view. A part that no access method shows is absent; one whose read failed is unknown."""
 
     def __init__(self, mesh: Mesh, instance: Instance | None, dump: Dump | None) -> None:
         self._mesh = mesh
         self._instance = instance
-        self.routes = Routes(mesh, instance, dump)
+        self.admin = AdminPages(mesh, instance, dump)
 
     @fact
     def route(self) -> str:
-        """The route that gave its counters: dump, admin, metrics or exec. With none of those, log."""
-        page = self.routes.page("stats") or self.routes.page("clusters")
-        return page.route if page else "dump" if self.routes.dump else "log"
+        """The access method that gave its counters: dump, admin, metrics or exec. With none of those, log."""
+        page = self.admin.page("stats") or self.admin.page("clusters")
+        return page.route if page else "dump" if self.admin.dump else "log"
 
     @fact
     def service_name(self) -> str | None:
         """The service whose proxy it is. Absent for a dump that does not say."""
-        return self._instance.name if self._instance else self.routes.dump.service if self.routes.dump else None
+        return self._instance.name if self._instance else self.admin.dump.service if self.admin.dump else None
 
     @fact
     def admin_port(self) -> int | None:
@@ -64,8 +64,8 @@ class Envoy(Fact):
 
     @fact
     def has_counters(self) -> bool:
-        """Whether a route to its /stats or /clusters is open."""
-        return self.routes.offers("stats") or self.routes.offers("clusters")
+        """Whether an access method to its /stats or /clusters is open."""
+        return self.admin.offers("stats") or self.admin.offers("clusters")
 
     @fact
     def starting(self) -> bool:
@@ -84,8 +84,8 @@ class Envoy(Fact):
         """Whether it is seen to be a sidecar: by its job, its registration, or a cluster that leads to an app."""
         if self._instance:
             return bool(self.declared.sidecar if self.declared else self._instance.sidecar)
-        config = self.routes.page("config")
-        counted = any(row_in(self.routes.page(name), LOCAL_APP) for name in ("stats", "clusters"))
+        config = self.admin.page("config")
+        counted = any(row_in(self.admin.page(name), LOCAL_APP) for name in ("stats", "clusters"))
         return counted or bool(config and LOCAL_APP in config.data.get("clusters", ()))
 
     @fact
@@ -96,7 +96,7 @@ class Envoy(Fact):
     @fact
     def upstreams_counted(self) -> Listing[EnvoyCluster]:
         """Its other clusters, as /stats and /clusters show them."""
-        pages = Listing(["stats", "clusters"]).map(self.routes.page)
+        pages = Listing(["stats", "clusters"]).map(self.admin.page)
         names = pages.flat(lambda page: [row["name"] for row in page.data["clusters"]])
         # A search of a page for hosts shows failover targets without the cluster that they belong to.
         names = names.flat(lambda name: [name, *([own.failover] if (own := parse(name)).failover_index else ())])
@@ -128,7 +128,7 @@ class Envoy(Fact):
     @fact
     def connected(self) -> bool | None:
         """Whether its stream to Consul is up. Live, it is false only if two readings say so."""
-        page = self.routes.page("stats")
+        page = self.admin.page("stats")
         if page is None or "connected" not in page.data:
             return None
         return bool(page.data["connected"] or (page.later and self.later_stats(page).data.get("connected")))
@@ -148,7 +148,7 @@ class Envoy(Fact):
     @fact
     def rejections(self) -> Counter | None:
         """The updates that it has rejected."""
-        page = self.routes.page("stats")
+        page = self.admin.page("stats")
         if page is None or "rejections" not in page.data:
             return None
         return Counter(self, page, page.data["rejections"], None, "rejections")
@@ -156,13 +156,13 @@ class Envoy(Fact):
     @fact
     def config(self) -> Configuration | None:
         """Its listeners, routes and clusters."""
-        page = self.routes.page("config")
+        page = self.admin.page("config")
         return Configuration(page) if page else None
 
     @fact
     def certificates(self) -> Certificates | None:
         """Its certificates."""
-        page = self.routes.page("certs")
+        page = self.admin.page("certs")
         return Certificates(page, self._mesh.now) if page else None
 
     @fact
@@ -178,7 +178,7 @@ class Envoy(Fact):
     @fact
     def sockets(self) -> Sockets | None:
         """The sockets of its allocation. Only exec shows them."""
-        page = self.routes.page(SOCKETS)
+        page = self.admin.page(SOCKETS)
         return Sockets(page) if page else None
 
     @fact
@@ -192,7 +192,7 @@ class Envoy(Fact):
 
     @property
     def origin(self) -> Origin | None:
-        page = or_else(lambda: self.routes.page("stats"), None)
+        page = or_else(lambda: self.admin.page("stats"), None)
         return page.origin if page else None
 
     @cached_property
@@ -217,7 +217,7 @@ class Envoy(Fact):
     @cached_property
     def home(self) -> dict[str, str | None]:
         """Its own datacenter, namespace and partition. If nothing names its datacenter, a sole one is taken for it."""
-        consul, said = self._mesh.consul, self.routes.dump.place if self.routes.dump else {}
+        consul, said = self._mesh.consul, self.admin.dump.place if self.admin.dump else {}
         named = {each.parsed.datacenter for each in self.upstreams_counted.known if each.parsed.name} - {None}
         sole = named.pop() if len(named) == 1 else None
         datacenter = said.get("datacenter") or or_else(lambda: consul.datacenter, sole)

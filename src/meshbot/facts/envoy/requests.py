@@ -98,7 +98,7 @@ class Traffic:
 
     @cached_property
     def _clusters_by_host(self) -> dict[str, list[str]]:
-        page = or_else(lambda: self._envoy.routes.page("clusters"), None)
+        page = or_else(lambda: self._envoy.admin.page("clusters"), None)
         holders = defaultdict(list)
         for row in page.data["clusters"] if page else ():
             for host in row["hosts"]:

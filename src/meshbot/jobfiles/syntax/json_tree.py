@@ -63,5 +63,5 @@ def _cause(error: json.JSONDecodeError) -> str:
     if rest.startswith(("//", "/*", "#")):
         return "JSON allows no comments"
     if rest.startswith((",", "}", "]")) and (rest[0] == "," or error.doc[: error.pos].rstrip().endswith(",")):
-        return "is not valid JSON: there is a comma too many"
+        return "is not valid JSON: there is an extra comma"
     return f"is not valid JSON: {error.msg[0].lower()}{error.msg[1:].removesuffix(' at')}"

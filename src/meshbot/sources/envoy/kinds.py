@@ -7,8 +7,8 @@ from urllib.parse import quote
 from meshbot.sources.envoy.stats import FILTER
 from meshbot.sources.resources import Kind
 
-# The routes that the configuration opens. As a resource, a snapshot keeps it.
-ROUTES = Kind("envoy.routes", "the routes to Envoy", dict)
+# The access methods that the configuration opens. As a resource, a snapshot keeps it.
+ACCESS = Kind("envoy.routes", "the settings for Envoy access", dict)
 # By service and page.
 ADMIN = Kind("envoy.admin", "the {1} of {0}'s Envoy", dict)
 # By IP address, port, path and page.

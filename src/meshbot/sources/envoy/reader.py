@@ -1,4 +1,4 @@
-"""Reads Envoy by the routes that the configuration opens, and hands every other resource to the reader it wraps."""
+"""Reads Envoy by the configured access methods, and hands every other resource to the reader that it wraps."""
 
 import asyncio
 import ssl
@@ -54,12 +54,12 @@ class EnvoyReader:
         if key.kind.source != "envoy":
             return await self._inner.read(key, searching=searching)
         config = self._config
-        if key.kind is kinds.ROUTES:
+        if key.kind is kinds.ACCESS:
             return Reading({"ranges": list(config.metrics_ranges), "admin": sorted(config.admin), "exec": config.exec})
         page = key.identity[-1]
         if page == kinds.LATER_STATS:
             await asyncio.sleep(config.sample_seconds)
-        # One silent route must leave time to try the next.
+        # One silent access method must leave time to try the next.
         patience = time_allowed.get(self._deadline) * 0.3
         try:
             async with self._requests, asyncio.timeout(patience):
