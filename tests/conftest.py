@@ -9,15 +9,6 @@ from meshbot.playbooks import library
 from meshbot.yamlfile import YamlFile
 
 _SETTINGS = ("NOMAD_", "CONSUL_", "SLACK_", "MESHBOT_")
-# Sweeps and subprocess tests, besides those that carry the `slow` mark themselves.
-_SLOW = (
-    "commands/test_printed.py",
-    "diagnosis/test_places.py::test_a_snapshot_holds_each_place",
-    "diagnosis/test_places.py::test_what_cannot_be_read_there",
-    "docs/test_guide.py::test_the_guide_works_as_written",
-    "facts/test_envoy.py::test_a_dumps_secrets_reach_no_output",
-    "jobfiles/test_diffs.py::test_a_diff_applies",
-)
 
 
 @pytest.fixture(autouse=True)
@@ -51,13 +42,6 @@ def _heeding_ctrl_c():
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)
-
-
-@pytest.hookimpl(tryfirst=True)  # before -m selects
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.nodeid.removeprefix("tests/").startswith(_SLOW):
-            item.add_marker(pytest.mark.slow)
 
 
 def pytest_collection_finish():

@@ -12,6 +12,8 @@ from tests.commands import printed
 from tests.commands.printed import ELSEWHERE, Printed
 from tests.support.meshes import built_in_playbooks
 
+pytestmark = pytest.mark.slow
+
 CONSUL = YamlFile(Path(__file__).with_name("consul_flags.yaml")).data
 # On both sides of each version that changed a command in use.
 VERSIONS = ("1.8.0", "1.8.7", "1.9.0", "1.13.1", "1.13.2", "1.15.0", "1.15.1", "1.22.0")

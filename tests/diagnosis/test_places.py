@@ -104,6 +104,7 @@ def shows_nothing(source, request):
 
 @everywhere
 @pytest.mark.parametrize(("there", "reason"), [(refuses, "No path to datacenter"), (shows_nothing, "can see none")])
+@pytest.mark.slow
 async def test_what_cannot_be_read_there_is_unchecked(place, there, reason):
     async with split_bot(place, there=there) as bot:
         reports = [await bot.scan(), await bot.check("shop"), await bot.why(Question("no healthy upstream"))]
@@ -173,6 +174,7 @@ async def test_a_job_that_waits_for_a_node_there_is_not_judged_here():
 
 
 @everywhere
+@pytest.mark.slow
 async def test_a_snapshot_holds_each_place(place, tmp_path):
     async with split_bot(place, DENIED) as bot:
         await bot.snapshot(tmp_path / "mesh.json")

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from meshbot.language.operators import FILTERS, TESTS
 from tools.docs.markdown import ROOT
 
@@ -14,6 +16,7 @@ BLOCK = re.compile(r"^```(console|yaml)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 FILE_NAME = re.compile(r"# (\S+\.yaml)\n")
 
 
+@pytest.mark.slow
 def test_the_guide_works_as_written(tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environ = {**os.environ, "PATH": path, "COLUMNS": "110"}

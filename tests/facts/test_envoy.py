@@ -13,7 +13,7 @@ from meshbot.api import Meshbot
 from meshbot.config.settings import load_settings
 from meshbot.diagnosis.commands.envoy_dumps import rests_on_envoy
 from meshbot.diagnosis.commands.question import Question
-from meshbot.facts.envoy.cluster import service_in
+from meshbot.paste.cluster_names import parse
 from meshbot.simulator.description import Given
 from meshbot.simulator.example_runner import ExampleBot, answering_from
 from meshbot.simulator.mesh import ExampleMesh
@@ -49,7 +49,7 @@ def bot_for(mesh, tmp_path, **envoy):
     ],
 )
 def test_the_service_in_a_cluster_name(name):
-    assert service_in(name) == "api"
+    assert parse(name).name == "api"
 
 
 @pytest.mark.parametrize(
@@ -106,6 +106,7 @@ def test_unasked_a_counter_alone_is_not_worth_an_answer():
 
 @pytest.mark.parametrize("flags", [["--json"], ["--details"]])
 @pytest.mark.parametrize("how", ["--envoy-dump", "--file"])
+@pytest.mark.slow
 def test_a_dumps_secrets_reach_no_output_and_nothing_heavy_is_loaded(tmp_path, how, flags):
     dump = tmp_path / "dump.json"
     dump.write_text(written.config_dump(f"cannot bind; x-consul-token: {written.TOKEN}"))
@@ -221,6 +222,8 @@ class Rounds:
 
     async def _next(self):
         await asyncio.sleep(0.15)
+        for _ in range(500):  # On a busy machine that time passes before the diagnosis has had all its turns.
+            await asyncio.sleep(0)
         self.count, self._round = self.count + 1, None
 
     async def aclose(self):

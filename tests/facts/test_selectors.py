@@ -53,4 +53,4 @@ WORDS = ["(", ")", "not", "and", "or", "in", "==", "matches", "value", "value.no
 @given(st.lists(st.sampled_from(WORDS)).map(" ".join))
 def test_any_text_gives_an_answer_or_unknown(selector):
     with contextlib.suppress(Unknown):
-        assert selects(selector, CLAIMS) in (True, False)
+        assert isinstance(selects(selector, CLAIMS), bool)

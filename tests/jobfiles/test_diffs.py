@@ -30,6 +30,7 @@ def patched(tmp_path, text, actions, command=GIT, name="my job.hcl"):
 
 @pytest.mark.parametrize("command", [GIT, PATCH], ids=["git", "patch"])
 @pytest.mark.parametrize(("sample", "action", "where", "value"), EDITS, ids=EDIT_IDS)
+@pytest.mark.slow
 def test_a_diff_applies_and_the_file_then_has_the_value(tmp_path, sample, action, where, value, command):
     patched(tmp_path, (SAMPLES / sample).read_text(), [action], command, sample)
     assert in_groups(read_one(tmp_path / sample).data, where) == value

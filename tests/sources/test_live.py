@@ -10,7 +10,7 @@ import pytest
 from meshbot.simulator.answers import SimulatedReply
 from meshbot.sources import live
 from meshbot.sources.kinds import consul, nomad
-from meshbot.sources.timing import time_allowed
+from meshbot.sources.resources import time_allowed
 from tests.sources.asking import Bot, read, reader_for, settings_for
 from tests.support.clock import eventually
 from tests.support.fakemesh import FakeMesh

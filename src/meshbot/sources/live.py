@@ -20,8 +20,7 @@ from meshbot.sources.http.replies import (
     RequestFailed,
     weight_of,
 )
-from meshbot.sources.resources import Key, Kind, Reading
-from meshbot.sources.timing import time_allowed
+from meshbot.sources.resources import Key, Kind, Reading, time_allowed
 
 MAX_PAGES = 200
 PAGE_ROWS = 500

@@ -1,12 +1,16 @@
 """What a resource is: its kind, its identity, and the outcome of reading it."""
 
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import quote, urlencode
 
 from meshbot.sources.place import HOME, Place
 from meshbot.sources.reasons import Code, Reason, code_of
+
+# The seconds that the diagnosis in hand may take. A scan has longer than a question, and so waits longer for a reply.
+time_allowed: ContextVar[float] = ContextVar("time_allowed")
 
 
 @dataclass(frozen=True, eq=False)

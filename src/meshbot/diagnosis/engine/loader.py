@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 from meshbot.facts.core.store import Store
 from meshbot.facts.core.values import Need, Unknown
 from meshbot.sources.reasons import Code, Reason
-from meshbot.sources.resources import Key, Reader, Reading
-from meshbot.sources.timing import time_allowed
+from meshbot.sources.resources import Key, Reader, Reading, time_allowed
 
 T = TypeVar("T")
 

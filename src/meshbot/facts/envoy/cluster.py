@@ -24,10 +24,6 @@ LOCAL_APP = "local_app"
 _LIMIT_NAMES = ("max_connections", "max_pending_requests", "max_concurrent_requests")
 
 
-def service_in(cluster_name: str) -> str | None:
-    return parse(cluster_name).name
-
-
 def _total(counts: list[int | None]) -> int | None:
     """One that a page leaves out could only add to the others, so it matters where they are all zero."""
     return sum(filter(None, counts)) or (None if None in counts else 0)

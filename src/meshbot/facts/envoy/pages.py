@@ -7,7 +7,7 @@ from typing import Any
 
 from meshbot.facts.core.values import Fact, Listing, Unknown, fact, lookup
 from meshbot.facts.envoy.admin_access import FIRST_ADMIN_PORT, Page
-from meshbot.facts.envoy.cluster import service_in
+from meshbot.paste.cluster_names import parse
 
 # Nomad numbers admin listeners from 19000, and readiness listeners from 19100.
 _NOMADS_PROXY_PORTS = range(FIRST_ADMIN_PORT, FIRST_ADMIN_PORT + 200)
@@ -111,7 +111,7 @@ class Configuration(_OnPage):
         rows = (*self._section("listeners"), *(row for row in self._section("routes") if row["name"] in in_use))
         held = set(self._section("clusters"))
         wanted = Listing(name for row in rows for name in row["clusters"]).unique()
-        return wanted.where(lambda name: name not in held and service_in(name))
+        return wanted.where(lambda name: name not in held and parse(name).name)
 
     @property
     def _routes_in_use(self) -> Listing[str]:

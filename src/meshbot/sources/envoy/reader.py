@@ -12,8 +12,7 @@ from meshbot.sources.envoy import kinds
 from meshbot.sources.envoy.pages import page_from_reply
 from meshbot.sources.envoy.sockets import sockets_from
 from meshbot.sources.http.replies import RequestFailed, read_body
-from meshbot.sources.resources import Key, Reader, Reading
-from meshbot.sources.timing import time_allowed
+from meshbot.sources.resources import Key, Reader, Reading, time_allowed
 from meshbot.textfile import MEGABYTE
 
 MAX_REPLY_BYTES = 24 * MEGABYTE
