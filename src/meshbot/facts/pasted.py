@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, fact
 from meshbot.facts.nomad.job import Job
 from meshbot.jobfiles.document import unknown
@@ -33,6 +34,9 @@ class Pasted(Fact):
     """The error being diagnosed. Each value that its symptom captures is a field too, such as `paste.service`;
     one that it did not capture is absent. In `check`, `scan` and `lint` there is no error, and all are absent."""
 
+    symptoms: Listing[str] = given("The ids of the matched symptoms that this cause explains.")
+    services: Listing[str] = given("The services that the question names, by flag or in the error.")
+    line: str | None = given("The line that matched.")
     origin = _ORIGIN
 
     def __init__(
@@ -44,25 +48,10 @@ class Pasted(Fact):
         named: tuple[str, ...] = (),
     ) -> None:
         self.values = values or {}
-        self._symptoms = symptoms
-        self._line = line
-        self._named = named
+        self.symptoms = Listing(symptoms)
+        self.services = Listing(named)
+        self.line = line or None
         self._clues = clues or Clues()
-
-    @fact
-    def symptoms(self) -> Listing[str]:
-        """The ids of the matched symptoms that this cause explains."""
-        return Listing(self._symptoms)
-
-    @fact
-    def services(self) -> Listing[str]:
-        """The services that the question names, by flag or in the error."""
-        return Listing(self._named)
-
-    @fact
-    def line(self) -> str | None:
-        """The line that matched."""
-        return self._line or None
 
     @fact
     def virtual_ips(self) -> Listing[str]:
@@ -78,7 +67,7 @@ class Pasted(Fact):
         """As much of a refused job as its error shows."""
         network = {"Mode": self.values.get("mode") or _NOT_SHOWN}
         count = self.values.get("network_count", "1")
-        line = self._line.lower().encode(errors="replace").decode()
+        line = (self.line or "").lower().encode(errors="replace").decode()
         group: dict[str, Any] = {
             "Name": self.values.get("group") or next(iter(self._clues.groups), _NOT_SHOWN),
             "Networks": [network] * min(int(count), 9) if count.isdecimal() else _NOT_SHOWN,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.entries import Entry
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc, given, text_or
 from meshbot.facts.core.values import Listing, Unknown, fact
 from meshbot.facts.gateways.links import GatewayLink
 from meshbot.sources.kinds import gateways
@@ -21,30 +22,15 @@ ROUTE_KINDS = ("http-route", "tcp-route")
 class StatusCondition(View):
     """One of the conditions in an entry's Status."""
 
-    @fact
-    def type(self) -> str:
-        """Accepted, Bound, Conflicted or ResolvedRefs."""
-        return self.doc.required_text("Type")
-
-    @fact
-    def reason(self) -> str | None:
-        """Its reason, such as FailedToBind."""
-        return self.doc.text("Reason")
-
-    @fact
-    def message(self) -> str | None:
-        """Consul's own words."""
-        return self.doc.text("Message")
+    type = from_doc(Doc.required_text, "Type", means="Accepted, Bound, Conflicted or ResolvedRefs.")
+    reason = from_doc(Doc.text, "Reason", means="Its reason, such as FailedToBind.")
+    message = from_doc(Doc.text, "Message", means="Consul's own words.")
+    section = from_doc(Doc.text, "Resource", "SectionName", means="The listener that it is about.")
 
     @fact
     def failing(self) -> bool:
         """Whether it reports a fault: Conflicted is True, or another type is False."""
         return self.doc.text("Status") == ("True" if self.type == "Conflicted" else "False")
-
-    @fact
-    def section(self) -> str | None:
-        """The listener that it is about."""
-        return self.doc.text("Resource", "SectionName")
 
 
 def conditions_of(entry: Entry) -> Listing[StatusCondition]:
@@ -54,24 +40,17 @@ def conditions_of(entry: Entry) -> Listing[StatusCondition]:
 class RouteBinding(View):
     """One parent of an http-route or tcp-route: the gateway, and perhaps the listener, that it asks for."""
 
+    route: Entry = given("The route's entry.")
+    gateway_name = from_doc(Doc.required_text, "Name", means="The gateway that it names.")
+
     def __init__(self, mesh: Mesh, doc: Doc, route: Entry) -> None:
         super().__init__(mesh, doc)
-        self._route = route
-
-    @fact
-    def route(self) -> Entry:
-        """The route's entry."""
-        return self._route
+        self.route = route
 
     @fact
     def protocol(self) -> str:
         """http or tcp."""
         return self.route.kind.removesuffix("-route")
-
-    @fact
-    def gateway_name(self) -> str:
-        """The gateway that it names."""
-        return self.doc.required_text("Name")
 
     @fact
     def section(self) -> str | None:
@@ -190,15 +169,8 @@ def _covers(pattern: str, hostname: str) -> bool:
 class CertificateReference(View):
     """A certificate that a listener of an API gateway asks for. Its key is never held."""
 
-    @fact
-    def name(self) -> str:
-        """The name of its entry."""
-        return self.doc.required_text("Name")
-
-    @fact
-    def kind(self) -> str:
-        """inline-certificate or file-system-certificate."""
-        return self.doc.text("Kind") or "inline-certificate"
+    name = from_doc(Doc.required_text, "Name", means="The name of its entry.")
+    kind = text_or("inline-certificate", "Kind", means="inline-certificate or file-system-certificate.")
 
     @fact
     def missing(self) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.consul.entries import Entry, without_empty
 from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, fact, lookup
 from meshbot.facts.gateways.api_gateway import StatusCondition, conditions_of
 from meshbot.facts.gateways.links import GatewayLink, config_declared_by, links_declared_by, links_in
@@ -30,10 +31,12 @@ _MAX_ENTRIES_PROBED = 10
 class Gateway(Fact):
     """An ingress, terminating, API or mesh gateway."""
 
+    kind: str = given("ingress-gateway, terminating-gateway, api-gateway or mesh-gateway.")
+
     def __init__(self, service: Service, kind: str) -> None:
         self.service = service
         self.mesh = service.mesh
-        self._kind = kind
+        self.kind = kind
 
     @property
     def origin(self) -> Origin | None:
@@ -45,19 +48,14 @@ class Gateway(Fact):
         return self.service.name
 
     @fact
-    def kind(self) -> str:
-        """ingress-gateway, terminating-gateway, api-gateway or mesh-gateway."""
-        return self._kind
-
-    @fact
     def entry(self) -> Entry | None:
         """Its config entry."""
-        return self.mesh.consul.entry(self._kind, self.name) if self._kind in GATEWAY_ENTRY_KINDS else None
+        return self.mesh.consul.entry(self.kind, self.name) if self.kind in GATEWAY_ENTRY_KINDS else None
 
     @fact
     def unserved_entry_names(self) -> Listing[str]:
         """The other entries of its kind that no registered gateway bears the name of, the most alike first."""
-        entries = self.mesh.consul.entries(self._kind)
+        entries = self.mesh.consul.entries(self.kind)
         others = [name for name in entries.map(lambda entry: entry.name).known if name != self.name]
         alike = nearest(self.name, others)
         names = Listing(sorted(others, key=lambda name: name != alike)[:_MAX_ENTRIES_PROBED])
@@ -66,12 +64,12 @@ class Gateway(Fact):
     @fact
     def declared(self) -> DeclaredService | None:
         """Its `service` block, if a Nomad job runs it. Nomad rewrites the entry from it at each submission."""
-        return self.service.declarations.where(lambda declared: declared.gateway_kind == self._kind).first
+        return self.service.declarations.where(lambda declared: declared.gateway_kind == self.kind).first
 
     @fact
     def from_file(self) -> bool:
         """Whether a file given to meshbot holds its config."""
-        return self._in_job_file is not None or self.mesh.consul.entry_in_files(self._kind, self.name) is not None
+        return self._in_job_file is not None or self.mesh.consul.entry_in_files(self.kind, self.name) is not None
 
     @fact
     def left_over(self) -> bool:
@@ -81,7 +79,7 @@ class Gateway(Fact):
     @fact
     def links(self) -> Listing[GatewayLink]:
         """The services that it fronts: by a job file if one was given, else by its entry, or its routes."""
-        if self._kind == "api-gateway":
+        if self.kind == "api-gateway":
             return self.mesh.gateways.bound_to(self.name).flat(lambda each: each.links).unique(lambda link: link.name)
         return links_in(self.mesh, self.name, self._config) if self._config else Listing()
 

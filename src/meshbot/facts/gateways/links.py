@@ -7,6 +7,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc, given
 from meshbot.facts.core.values import Listing, Unknown, fact, lookup
 from meshbot.sources.kinds import gateways
 
@@ -23,20 +24,14 @@ _PORT = re.compile(r":\d+$")
 class GatewayLink(View):
     """One service in a gateway's config, or in a route of an API gateway."""
 
+    gateway_name: str = given("The gateway's name.")
+    name = from_doc(Doc.required_text, "Name", means="The linked service's name, or `*`.")
+    sni = from_doc(Doc.text, "SNI", means="For a terminating gateway, the server name that it asks the service for.")
+
     def __init__(self, mesh: Mesh, doc: Doc, gateway_name: str, listener: Doc | None) -> None:
         super().__init__(mesh, doc)
-        self._gateway_name = gateway_name
+        self.gateway_name = gateway_name
         self.listener = listener
-
-    @fact
-    def gateway_name(self) -> str:
-        """The gateway's name."""
-        return self._gateway_name
-
-    @fact
-    def name(self) -> str:
-        """The linked service's name, or `*`."""
-        return self.doc.required_text("Name")
 
     @fact
     def wildcard(self) -> bool:
@@ -58,7 +53,7 @@ class GatewayLink(View):
         """Its service's name; for a wildcard, the names that Consul has expanded it to."""
         if not self.wildcard:
             return Listing([self.name])
-        key = gateways.GATEWAY_SERVICES(self._gateway_name)
+        key = gateways.GATEWAY_SERVICES(self.gateway_name)
         if self.mesh.store.reading(key).status == 404:
             raise Unknown(f"Consul does not answer {key.path}")
         rows = self.mesh.consul.rows(key).where(lambda row: row.flag("FromWildcard"))
@@ -121,7 +116,7 @@ class GatewayLink(View):
     @lookup
     def entry_with(self, field: str, value: Any) -> Any:
         """The part of its gateway's entry that holds it, with one field of this link set."""
-        gateway = self.mesh.service(self._gateway_name).gateway
+        gateway = self.mesh.service(self.gateway_name).gateway
         if gateway is None or gateway.entry is None:
             return None
         top, *path = self.doc.pointer[-4:] if self.listener else self.doc.pointer[-2:]
@@ -145,11 +140,6 @@ class GatewayLink(View):
     def has_key_file(self) -> bool:
         """For a terminating gateway, whether it names that certificate's key."""
         return bool(self.doc.child("KeyFile").data)
-
-    @fact
-    def sni(self) -> str | None:
-        """For a terminating gateway, the server name that it asks the service for."""
-        return self.doc.text("SNI")
 
 
 def _matches(domain: str, host: str) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc
 from meshbot.facts.core.values import Listing, Unknown, fact
 from meshbot.facts.gateways.api_gateway import CertificateReference
 
@@ -22,14 +23,11 @@ _NOT_A_HOST = re.compile(r"^\*[^.]|^.+\*|\.\.|^\.")
 class GatewayListener(View):
     """A listener in a gateway's config."""
 
+    name = from_doc(Doc.text, "Name", means="For an API gateway, its name.")
+
     def __init__(self, gateway: Gateway, doc: Doc) -> None:
         super().__init__(gateway.mesh, doc)
         self._gateway = gateway
-
-    @fact
-    def name(self) -> str | None:
-        """For an API gateway, its name."""
-        return self.doc.text("Name")
 
     @fact
     def port(self) -> int:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.fields import from_doc, text_or
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Listing, Unknown, fact, lookup
 from meshbot.facts.nomad.job import Group, Job
@@ -28,6 +29,12 @@ _DOWNLOADING = ("Driver", "Downloading Artifacts")
 class Allocation(NomadObject):
     """An allocation."""
 
+    namespace = text_or("default", "Namespace", means="Its Nomad namespace.")
+    job_id = from_doc(Doc.required_text, "JobID", means="Its job's id.")
+    group_name = from_doc(Doc.required_text, "TaskGroup", means="Its group's name.")
+    status = from_doc(Doc.required_text, "ClientStatus", means="pending, running, complete, failed, lost or unknown.")
+    created_at = from_doc(Doc.time, "CreateTime", means="When it was placed.")
+
     _kind = nomad.ALLOCATION
     # Nomad also answers 404 for an allocation in a namespace that the token cannot read.
     _when_missing = "allocation {} is gone, or the Nomad token cannot read its namespace"
@@ -37,21 +44,6 @@ class Allocation(NomadObject):
         # A job's own listing of allocations leaves their resources out.
         has_them = self.doc.child("AllocatedResources").exists or not self.doc.origin.where.startswith("/v1/job/")
         return (self.doc if has_them else self.detail).required("AllocatedResources", "Shared")
-
-    @fact
-    def namespace(self) -> str:
-        """Its Nomad namespace."""
-        return self.doc.text("Namespace") or "default"
-
-    @fact
-    def job_id(self) -> str:
-        """Its job's id."""
-        return self.doc.required_text("JobID")
-
-    @fact
-    def group_name(self) -> str:
-        """Its group's name."""
-        return self.doc.required_text("TaskGroup")
 
     @property
     def group_key(self) -> tuple[str, str, str]:
@@ -75,11 +67,6 @@ class Allocation(NomadObject):
         return self.mesh.nomad.node(self.doc.required_text("NodeID"))
 
     @fact
-    def status(self) -> str:
-        """pending, running, complete, failed, lost or unknown."""
-        return self.doc.required_text("ClientStatus")
-
-    @fact
     def current(self) -> bool:
         """Whether Nomad wants it to run and has not replaced it."""
         stopped = self.doc.text("DesiredStatus") in ("stop", "evict")
@@ -95,11 +82,6 @@ class Allocation(NomadObject):
         """The number of the job's version that it runs."""
         listed = self.doc.number("JobVersion")
         return (self.job.version or 0) if listed is None else listed
-
-    @fact
-    def created_at(self) -> datetime | None:
-        """When it was placed."""
-        return self.doc.time("CreateTime")
 
     @fact
     def changed_lately(self) -> bool:
@@ -155,7 +137,7 @@ class Allocation(NomadObject):
     @fact
     def unsteady_tasks(self) -> Listing[TaskState]:
         """Those tasks, and any that is down. Their states and events come from one reply, so they agree."""
-        tasks = Allocation(self.mesh, self._id).tasks if self.unsteady else Listing()
+        tasks = Allocation(self.mesh, self.id).tasks if self.unsteady else Listing()
         return tasks.where(lambda task: task.unsteady or task.down)
 
     @fact
@@ -179,7 +161,7 @@ class Allocation(NomadObject):
     @fact
     def bootstrap_log(self) -> Log:
         """What `consul connect envoy -bootstrap` printed when Nomad ran it for a proxy."""
-        key = nomad.LOG_FILE(self._id, "envoy_bootstrap.stderr.0")
+        key = nomad.LOG_FILE(self.id, "envoy_bootstrap.stderr.0")
         return Log(self.mesh.store.doc(key).data, origin_of(key))
 
     @fact

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from meshbot.facts.consul.entries import setting
 from meshbot.facts.consul.registration import Upstream
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc, given, text_or
 from meshbot.facts.core.values import Listing, Unknown, fact, lookup
 from meshbot.facts.nomad.network import Port
 from meshbot.facts.nomad.task import Task
@@ -24,15 +25,18 @@ _GATEWAY_BLOCKS = {"Ingress": "ingress-gateway", "Terminating": "terminating-gat
 class DeclaredService(View):
     """A `service` block."""
 
+    group: Group = given("Its group.")
+    written_name = from_doc(Doc.text, "Name", means="Its `name` as written, with any `${…}` in it.")
+    provider = text_or("consul", "Provider", means="consul or nomad.")
+    task_name = from_doc(Doc.text, "TaskName", means="Its `task`.")
+    port_label = from_doc(Doc.text, "PortLabel", means="Its `port`: a label, or a number as text.")
+    address_mode = text_or("auto", "AddressMode", means="Its `address_mode`.")
+    native = from_doc(Doc.flag, "Connect", "Native", means="Whether it is Connect-native.")
+
     def __init__(self, mesh: Mesh, doc: Doc, group: Group, task: Task | None) -> None:
         super().__init__(mesh, doc)
-        self._group = group
+        self.group = group
         self._task = task
-
-    @fact
-    def group(self) -> Group:
-        """Its group."""
-        return self._group
 
     @fact
     def name(self) -> str:
@@ -40,24 +44,9 @@ class DeclaredService(View):
         return self.variables.fill(self.doc.text("Name") or "${BASE}", "a service name")
 
     @fact
-    def written_name(self) -> str | None:
-        """Its `name` as written, with any `${…}` in it."""
-        return self.doc.text("Name")
-
-    @fact
-    def provider(self) -> str:
-        """consul or nomad."""
-        return self.doc.text("Provider") or "consul"
-
-    @fact
     def in_task(self) -> bool:
         """Whether the block is in a task, not directly in the group."""
         return self._task is not None
-
-    @fact
-    def task_name(self) -> str | None:
-        """Its `task`."""
-        return self.doc.text("TaskName")
 
     @fact
     def has_connect(self) -> bool:
@@ -66,7 +55,7 @@ class DeclaredService(View):
 
     @fact
     def connect_roles(self) -> int:
-        """How many of `native`, `sidecar_service` and `gateway` that block sets. Nomad wants one."""
+        """How many of `native`, `sidecar_service` and `gateway` that block sets. Nomad requires exactly one."""
         return self.native + sum(self.doc.child("Connect", key).exists for key in ("SidecarService", "Gateway"))
 
     @fact
@@ -86,20 +75,10 @@ class DeclaredService(View):
         return self.group.allocations.flat(lambda allocation: allocation.unsteady_tasks)
 
     @fact
-    def port_label(self) -> str | None:
-        """Its `port`: a label, or a number as text."""
-        return self.doc.text("PortLabel")
-
-    @fact
     def port(self) -> Port | None:
         """The group's port of that label. Absent when `port` is a number."""
         network = self.group.network
         return network.ports.where(lambda port: port.label == self.port_label).first if network else None
-
-    @fact
-    def address_mode(self) -> str:
-        """Its `address_mode`."""
-        return self.doc.text("AddressMode") or "auto"
 
     @fact
     def checks(self) -> Listing[DeclaredCheck]:
@@ -110,11 +89,6 @@ class DeclaredService(View):
     def checks_on_its_port(self) -> Listing[DeclaredCheck]:
         """Those that probe its `port` directly: they name no port, are not exposed and run no script."""
         return self.checks.where(lambda check: not (check.exposed or check.has_own_port or check.type == "script"))
-
-    @fact
-    def native(self) -> bool:
-        """Whether it is Connect-native."""
-        return self.doc.flag("Connect", "Native")
 
     @fact
     def sidecar(self) -> DeclaredSidecar | None:
@@ -184,6 +158,9 @@ class DeclaredUpstream(Upstream):
 class DeclaredSidecar(View):
     """A `sidecar_service` block."""
 
+    tcp_check_disabled = from_doc(Doc.flag, "DisableDefaultTCPCheck", means="`disable_default_tcp_check`.")
+    no_dns = from_doc(Doc.flag, "Proxy", "TransparentProxy", "NoDNS", means="`transparent_proxy.no_dns`.")
+
     def __init__(self, service: DeclaredService, doc: Doc) -> None:
         super().__init__(service.mesh, doc)
         self._service = service
@@ -197,11 +174,6 @@ class DeclaredSidecar(View):
     def local_address(self) -> str:
         """`local_service_address`, or its default."""
         return self.doc.text("Proxy", "LocalServiceAddress") or "127.0.0.1"
-
-    @fact
-    def tcp_check_disabled(self) -> bool:
-        """`disable_default_tcp_check`."""
-        return self.doc.flag("DisableDefaultTCPCheck")
 
     @fact
     def protocol(self) -> str | None:
@@ -219,11 +191,6 @@ class DeclaredSidecar(View):
         return self.doc.child("Proxy", "TransparentProxy").exists
 
     @fact
-    def no_dns(self) -> bool:
-        """`transparent_proxy.no_dns`."""
-        return self.doc.flag("Proxy", "TransparentProxy", "NoDNS")
-
-    @fact
     def transparent_uid(self) -> int | None:
         """`transparent_proxy.uid`."""
         uid = str(self.doc.child("Proxy", "TransparentProxy", "UID").data or "")
@@ -233,19 +200,19 @@ class DeclaredSidecar(View):
 class DeclaredCheck(View):
     """A `check` block."""
 
+    service: DeclaredService = given("Its service.")
+    type = from_doc(Doc.text, "Type", means="http, tcp, grpc or script.")
+    address_mode = text_or("host", "AddressMode", means="Its `address_mode`, which does not follow the service's.")
+    exposed = from_doc(Doc.flag, "Expose", means="Whether it goes through the sidecar, by `expose = true`.")
+
     def __init__(self, mesh: Mesh, doc: Doc, service: DeclaredService) -> None:
         super().__init__(mesh, doc)
-        self._service = service
+        self.service = service
 
     @fact
     def name(self) -> str:
         """Its name, or the one that Nomad gives it."""
-        return self.doc.text("Name") or f'service: "{self._service.name}" check'
-
-    @fact
-    def service(self) -> DeclaredService:
-        """Its service."""
-        return self._service
+        return self.doc.text("Name") or f'service: "{self.service.name}" check'
 
     @fact
     def port_number(self) -> int | None:
@@ -258,25 +225,10 @@ class DeclaredCheck(View):
         return self.doc.text("PortLabel") is not None
 
     @fact
-    def type(self) -> str | None:
-        """http, tcp, grpc or script."""
-        return self.doc.text("Type")
-
-    @fact
     def port_label(self) -> str | None:
         """The port that it probes: its own, else its service's."""
-        return self.doc.text("PortLabel") or self._service.port_label
-
-    @fact
-    def address_mode(self) -> str:
-        """Its `address_mode`, which does not follow the service's."""
-        return self.doc.text("AddressMode") or "host"
-
-    @fact
-    def exposed(self) -> bool:
-        """Whether it goes through the sidecar, by `expose = true`."""
-        return self.doc.flag("Expose")
+        return self.doc.text("PortLabel") or self.service.port_label
 
     @property
     def address(self) -> dict[str, str | None]:
-        return {**self._service.address, "check": self.name}
+        return {**self.service.address, "check": self.name}

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc, given, text_or
 from meshbot.facts.core.values import Listing, fact, lookup, or_else
 from meshbot.facts.nomad.connect_rules import breaches_in
 from meshbot.facts.nomad.declared import DeclaredCheck, DeclaredService
@@ -24,20 +25,13 @@ if TYPE_CHECKING:
 class Job(View):
     """One version of a job."""
 
+    namespace = text_or("default", "Namespace", means="Its Nomad namespace.")
+    type = text_or("service", "Type", means="service, system, batch or sysbatch.")
+
     @fact
     def id(self) -> str:
         """Its id."""
         return self.doc.text("ID") or self.doc.required_text("Name")
-
-    @fact
-    def namespace(self) -> str:
-        """Its Nomad namespace."""
-        return self.doc.text("Namespace") or "default"
-
-    @fact
-    def type(self) -> str:
-        """service, system, batch or sysbatch."""
-        return self.doc.text("Type") or "service"
 
     @fact
     def stored(self) -> bool:
@@ -94,19 +88,12 @@ class Job(View):
 class Group(View):
     """A task group."""
 
+    job: Job = given("Its job.")
+    name = from_doc(Doc.required_text, "Name", means="Its name.")
+
     def __init__(self, mesh: Mesh, doc: Doc, job: Job) -> None:
         super().__init__(mesh, doc)
-        self._job = job
-
-    @fact
-    def job(self) -> Job:
-        """Its job."""
-        return self._job
-
-    @fact
-    def name(self) -> str:
-        """Its name."""
-        return self.doc.required_text("Name")
+        self.job = job
 
     @fact
     def count(self) -> int:
@@ -116,7 +103,7 @@ class Group(View):
 
     @fact
     def networks(self) -> Listing[Network]:
-        """Its `network` blocks. Connect wants exactly one."""
+        """Its `network` blocks. Connect needs exactly one."""
         return self.doc.each("Networks").map(lambda doc: Network(self.mesh, doc))
 
     @fact

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Origin, Unknown, fact
 from meshbot.sources.resources import Kind
 
@@ -16,18 +17,20 @@ if TYPE_CHECKING:
 class NomadObject(Fact):
     """One that came from a listing reads its details only when a fact needs them."""
 
+    id: str = given("Its id.")
+
     _kind: ClassVar[Kind]
     # What a 404 means, with {} for the short id.
     _when_missing: ClassVar[str]
 
     def __init__(self, mesh: Mesh, object_id: str, listed: Doc | None = None) -> None:
         self.mesh = mesh
-        self._id = object_id
+        self.id = object_id
         self._listed = listed
 
     @cached_property
     def detail(self) -> Doc:
-        doc = self.mesh.store.doc(self._kind(self._id))
+        doc = self.mesh.store.doc(self._kind(self.id))
         if not doc.exists:
             raise Unknown(self._when_missing.format(self.short_id))
         return doc
@@ -41,11 +44,6 @@ class NomadObject(Fact):
         return self.doc.origin
 
     @fact
-    def id(self) -> str:
-        """Its id."""
-        return self._id
-
-    @fact
     def short_id(self) -> str:
         """The first eight characters of its id."""
-        return self._id[:8]
+        return self.id[:8]

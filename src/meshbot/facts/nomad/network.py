@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-from meshbot.facts.core.doc import View
+from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc, text_or
 from meshbot.facts.core.values import Listing, fact
 
 
 class Port(View):
     """A labelled port, as a job declares it or as Nomad allocated it."""
 
-    @fact
-    def label(self) -> str:
-        """Its label."""
-        return self.doc.required_text("Label")
+    label = from_doc(Doc.required_text, "Label", means="Its label.")
+    host_ip = from_doc(Doc.text, "HostIP", means="The host address that it is allocated on.")
 
     @fact
     def host(self) -> int | None:
         """The port on the host. Absent for a dynamic port that is not allocated yet."""
         return self.doc.number("Value") or None
-
-    @fact
-    def host_ip(self) -> str | None:
-        """The host address that it is allocated on."""
-        return self.doc.text("HostIP")
 
     @fact
     def to(self) -> int | None:
@@ -49,10 +43,7 @@ class Port(View):
 class Network(View):
     """A group's `network` block."""
 
-    @fact
-    def mode(self) -> str:
-        """bridge, host, none or cni/NAME."""
-        return self.doc.text("Mode") or "host"
+    mode = text_or("host", "Mode", means="bridge, host, none or cni/NAME.")
 
     @fact
     def cni_name(self) -> str | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import HealthCheck
 from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.fields import from_doc, text_or
 from meshbot.facts.core.values import Listing, Unknown, Version, fact, lookup
 from meshbot.facts.nomad.listed_object import NomadObject
 from meshbot.sources.kinds import nomad
@@ -21,34 +22,19 @@ _BRIDGE_PLUGINS = ("bridge", "firewall", "host-local", "loopback", "portmap")
 class Node(NomadObject):
     """A Nomad client node."""
 
+    name = from_doc(Doc.required_text, "Name", means="Its name.")
+    status = from_doc(Doc.required_text, "Status", means="ready, initializing, disconnected or down.")
+    pool = text_or("default", "NodePool", means="Its node pool.")
+    datacenter = from_doc(Doc.required_text, "Datacenter", means="Its Nomad datacenter.")
+
     _kind = nomad.NODE
     _when_missing = "node {} is gone"
-
-    @fact
-    def name(self) -> str:
-        """Its name."""
-        return self.doc.required_text("Name")
-
-    @fact
-    def status(self) -> str:
-        """ready, initializing, disconnected or down."""
-        return self.doc.required_text("Status")
 
     @fact
     def status_since(self) -> datetime | None:
         """When that status was last set."""
         seconds = self.detail.number("StatusUpdatedAt")
         return datetime.fromtimestamp(seconds, UTC) if seconds else None
-
-    @fact
-    def pool(self) -> str:
-        """Its node pool."""
-        return self.doc.text("NodePool") or "default"
-
-    @fact
-    def datacenter(self) -> str:
-        """Its Nomad datacenter."""
-        return self.doc.required_text("Datacenter")
 
     @fact
     def schedulable(self) -> bool:
@@ -116,7 +102,7 @@ class Node(NomadObject):
     @fact
     def allocations(self) -> Listing[Allocation]:
         """Every allocation that Nomad remembers on it. This reads the whole cluster's listing."""
-        return self.mesh.nomad.all_allocations.where(lambda each: each.doc.text("NodeID") == self._id)
+        return self.mesh.nomad.all_allocations.where(lambda each: each.doc.text("NodeID") == self.id)
 
     @fact
     def mesh_services(self) -> Listing[str]:

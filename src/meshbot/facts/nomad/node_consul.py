@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import allocation_id_in
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, Version, fact, lookup
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.job import Job
@@ -28,34 +29,31 @@ _LEAST_VERSION = re.compile(r"\$\{attr\.consul\.version\} (?:semver|version) >= 
 class Client(Fact):
     """A Nomad node's view of its Consul agent. Nomad takes it when the client starts, so it may be out of date."""
 
+    node: Node = given("The node.")
+
     def __init__(self, node: Node) -> None:
-        self._node = node
+        self.node = node
 
     @property
     def origin(self) -> Origin:
-        return self._node.detail.origin
-
-    @fact
-    def node(self) -> Node:
-        """The node."""
-        return self._node
+        return self.node.detail.origin
 
     @fact
     def consul_version(self) -> Version | None:
         """Its agent's version. Absent if Nomad found no agent."""
-        return self._node.consul_version
+        return self.node.consul_version
 
     @fact
     def grpc_port(self) -> int | None:
         """The gRPC port that Nomad found: the TLS one if it speaks HTTPS to Consul 1.14 or later. -1 is off."""
-        port = self._node.attribute("consul.grpc") or ""
+        port = self.node.attribute("consul.grpc") or ""
         return int(port) if port.removeprefix("-").isdecimal() else None
 
     @fact
     def agent(self) -> ConsulAgent | None:
         """Its Consul agent, if that is the one that meshbot talks to."""
-        agent = self._node.mesh.consul.local_agent
-        return agent if agent.name == self._node.attribute("unique.consul.name") else None
+        agent = self.node.mesh.consul.local_agent
+        return agent if agent.name == self.node.attribute("unique.consul.name") else None
 
     @fact
     def grpc_off(self) -> bool:
@@ -68,41 +66,34 @@ class Client(Fact):
 class HeldBack(View):
     """A group that waits for a node, because a constraint on Consul turned nodes away."""
 
+    placement: Placement = given("All that the scheduler reports.")
+    constraint: str = given("The constraint, as the scheduler words it.")
+
     def __init__(self, placement: Placement, constraint: str) -> None:
         super().__init__(placement.mesh, placement.doc)
-        self._placement = placement
-        self._constraint = constraint
+        self.placement = placement
+        self.constraint = constraint
 
     @fact
     def job(self) -> Job:
         """Its job."""
-        return self._placement.group.job
-
-    @fact
-    def placement(self) -> Placement:
-        """All that the scheduler reports."""
-        return self._placement
+        return self.placement.group.job
 
     @fact
     def alone(self) -> bool:
         """Whether nothing else turned nodes away, other than the job's own choice of them."""
-        return all(reason == self._constraint for reason in self._placement.obstacles)
-
-    @fact
-    def constraint(self) -> str:
-        """The constraint, as the scheduler words it."""
-        return self._constraint
+        return all(reason == self.constraint for reason in self.placement.obstacles)
 
     @fact
     def least_version(self) -> Version | None:
         """The lowest Consul version that the constraint accepts, if it sets one."""
-        found = _LEAST_VERSION.match(self._constraint)
+        found = _LEAST_VERSION.match(self.constraint)
         return Version.parse(found[1]) if found else None
 
     @fact
     def clients(self) -> Listing[Client]:
         """The first few ready nodes of the job's pool and datacenters."""
-        return _few(self._placement.all_nodes)
+        return _few(self.placement.all_nodes)
 
     @fact
     def clients_too_old(self) -> bool:

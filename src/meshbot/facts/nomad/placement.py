@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc, given
 from meshbot.facts.core.values import Listing, fact, lookup
 from meshbot.sources.kinds import nomad
 from meshbot.spelling import nearest
@@ -33,16 +34,15 @@ _LATER_FILTERS = (
 class Placement(View):
     """Why the scheduler cannot place a group's allocations, by its latest attempt."""
 
+    group: Group = given("The group that waits, in the job's newest version.")
+    nodes_missed: int = given("For a system job, how many nodes have no room for it.")
+    quotas = from_doc(Doc.strings, "QuotaExhausted", means="The limits of its namespace's quota that it would exceed.")
+
     def __init__(self, mesh: Mesh, doc: Doc, group: Group, node_id: str | None = None, nodes_missed: int = 0) -> None:
         super().__init__(mesh, doc)
-        self._group = group
+        self.group = group
         self._node_id = node_id
-        self._nodes_missed = nodes_missed
-
-    @fact
-    def group(self) -> Group:
-        """The group that waits, in the job's newest version."""
-        return self._group
+        self.nodes_missed = nodes_missed
 
     @fact
     def node_name(self) -> str | None:
@@ -51,14 +51,9 @@ class Placement(View):
         return next((node.name for node in listed.known), self._node_id and self._node_id[:8])
 
     @fact
-    def nodes_missed(self) -> int:
-        """For a system job, how many nodes have no room for it."""
-        return self._nodes_missed
-
-    @fact
     def running(self) -> int:
         """How many allocations of the group run meanwhile."""
-        return len(self._group.allocations.where(lambda each: each.status == "running"))
+        return len(self.group.allocations.where(lambda each: each.status == "running"))
 
     @fact
     def filters(self) -> Listing[str]:
@@ -78,7 +73,7 @@ class Placement(View):
     @fact
     def obstacles(self) -> Listing[str]:
         """Those reasons, less the constraints by which the job or the group picks its nodes."""
-        constraints = Listing((self._group.job.doc, self._group.doc)).flat(lambda doc: doc.each("Constraints"))
+        constraints = Listing((self.group.job.doc, self.group.doc)).flat(lambda doc: doc.each("Constraints"))
         worded = (" ".join(each.text(key) or "" for key in ("LTarget", "Operand", "RTarget")) for each in constraints)
         chosen = {each for each in worded if not each.startswith(_ADDED_BY_NOMAD)}
         return self.reasons.where(lambda reason: reason not in chosen)
@@ -92,11 +87,6 @@ class Placement(View):
             return Listing()
         last = max(map(_stage, self.filters), default=0)
         return self.filters.where(lambda reason: _stage(reason) == last)
-
-    @fact
-    def quotas(self) -> Listing[str]:
-        """The limits of its namespace's quota that it would exceed."""
-        return self.doc.strings("QuotaExhausted")
 
     @fact
     def nodes_tried(self) -> int:
@@ -134,12 +124,12 @@ class Placement(View):
     def all_nodes(self) -> Listing[Node]:
         if self._node_id:
             return self.mesh.nomad.nodes.where(lambda node: node.id == self._node_id)
-        return self._group.job.nodes
+        return self.group.job.nodes
 
     @fact
     def nearest_network(self) -> str | None:
         """When none of them offers the group's cni/NAME, the one that they offer with a name most like it."""
-        wanted = self._group.network.cni_name if self._group.network else None
+        wanted = self.group.network.cni_name if self.group.network else None
         modes = self.nodes.flat(lambda node: node.network_modes).known
         offered = [mode.removeprefix("cni/") for mode in modes if mode.startswith("cni/")]
         near = nearest(wanted, offered) if wanted and wanted not in offered else None
@@ -153,7 +143,7 @@ class Placement(View):
     @lookup
     def holders_of(self, port: int) -> Listing[Allocation]:
         """The allocations on those nodes that hold a host port. A system group's own are never in its way."""
-        job, name = self._group.job, self._group.name
+        job, name = self.group.job, self.group.name
         own = (job.namespace, job.id, name) if job.type == "system" else None
         node_ids = {self._node_id} if self._node_id else {node.id for node in self.all_nodes.known}
         near = self.mesh.nomad.allocations.where(

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc
 from meshbot.facts.core.values import Unknown, fact
 
 if TYPE_CHECKING:
@@ -22,34 +23,17 @@ _WELL_KNOWN_USERS = {"root": 0, "nobody": 65534}
 class Task(View):
     """A `task` block, or a `sidecar_task` block."""
 
+    name = from_doc(Doc.required_text, "Name", means="Its name.")
+    driver = from_doc(Doc.text, "Driver", means="Its driver.")
+    image = from_doc(Doc.text, "Config", "image", means="Its container image.")
+    user = from_doc(Doc.text, "User", means="Its `user`, as written.")
+    memory_mb = from_doc(Doc.number, "Resources", "MemoryMB", means="Its memory, in MB.")
+    lifecycle = from_doc(Doc.text, "Lifecycle", "Hook", means="Its `lifecycle` hook: prestart, poststart or poststop.")
+    envoy_uid = from_doc(Doc.text, "Env", "ENVOY_UID", means="Its ENVOY_UID variable.")
+
     def __init__(self, mesh: Mesh, doc: Doc, group: Group) -> None:
         super().__init__(mesh, doc)
         self._group = group
-
-    @fact
-    def name(self) -> str:
-        """Its name."""
-        return self.doc.required_text("Name")
-
-    @fact
-    def driver(self) -> str | None:
-        """Its driver."""
-        return self.doc.text("Driver")
-
-    @fact
-    def image(self) -> str | None:
-        """Its container image."""
-        return self.doc.text("Config", "image")
-
-    @fact
-    def user(self) -> str | None:
-        """Its `user`, as written."""
-        return self.doc.text("User")
-
-    @fact
-    def memory_mb(self) -> int | None:
-        """Its memory, in MB."""
-        return self.doc.number("Resources", "MemoryMB")
 
     @fact
     def memory_max_mb(self) -> int | None:
@@ -62,11 +46,6 @@ class Task(View):
         """The service whose sidecar or gateway it runs."""
         kind, _, service = (self.doc.text("Kind") or "").partition(":")
         return service if kind.startswith("connect-") and kind != "connect-native" else None
-
-    @fact
-    def lifecycle(self) -> str | None:
-        """Its `lifecycle` hook: prestart, poststart or poststop."""
-        return self.doc.text("Lifecycle", "Hook")
 
     @fact
     def main(self) -> bool:
@@ -89,11 +68,6 @@ class Task(View):
     def starts_as_root(self) -> bool:
         """Whether `user` is unset or names root."""
         return (self.user or "root").partition(":")[0] in ("root", "0")
-
-    @fact
-    def envoy_uid(self) -> str | None:
-        """Its ENVOY_UID variable."""
-        return self.doc.text("Env", "ENVOY_UID")
 
     @fact
     def uid(self) -> int:

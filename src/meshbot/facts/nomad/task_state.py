@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc, given
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, fact, lookup
 from meshbot.facts.nomad.task import Task
@@ -33,30 +34,21 @@ _NO_IMAGE = re.compile(
 class TaskState(View):
     """How one task of an allocation is doing."""
 
+    name: str = given("The task's name.")
+    allocation: Allocation = given("Its allocation.")
+    state = from_doc(Doc.required_text, "State", means="pending, running or dead.")
+    failed = from_doc(Doc.flag, "Failed", means="Whether Nomad has given up on it.")
+    restarted_at = from_doc(Doc.time, "LastRestart", means="When it last restarted.")
+
     def __init__(self, allocation: Allocation, name: str, doc: Doc) -> None:
         super().__init__(allocation.mesh, doc)
-        self._allocation = allocation
-        self._name = name
-
-    @fact
-    def name(self) -> str:
-        """The task's name."""
-        return self._name
-
-    @fact
-    def allocation(self) -> Allocation:
-        """Its allocation."""
-        return self._allocation
+        self.allocation = allocation
+        self.name = name
 
     @fact
     def declared(self) -> Task | None:
         """Its `task` block."""
-        return self._allocation.group.tasks.where(lambda task: task.name == self._name).first
-
-    @fact
-    def state(self) -> str:
-        """pending, running or dead."""
-        return self.doc.required_text("State")
+        return self.allocation.group.tasks.where(lambda task: task.name == self.name).first
 
     @fact
     def running(self) -> bool:
@@ -70,19 +62,9 @@ class TaskState(View):
         return task is not None and (task.main or task.proxy_for is not None)
 
     @fact
-    def failed(self) -> bool:
-        """Whether Nomad has given up on it."""
-        return self.doc.flag("Failed")
-
-    @fact
     def restarts(self) -> int:
         """How often it has restarted."""
         return self.doc.number("Restarts") or 0
-
-    @fact
-    def restarted_at(self) -> datetime | None:
-        """When it last restarted."""
-        return self.doc.time("LastRestart")
 
     @fact
     def unsteady(self) -> bool:
@@ -93,7 +75,7 @@ class TaskState(View):
     @fact
     def events(self) -> Listing[TaskEvent]:
         """Its last ten events, newest first."""
-        events = self._allocation.detail.each("TaskStates", self._name, "Events")
+        events = self.allocation.detail.each("TaskStates", self.name, "Events")
         return Listing((TaskEvent(self.mesh, doc) for doc in reversed(events.known)), events.gap)
 
     @fact
@@ -126,7 +108,7 @@ class TaskState(View):
             return self.failure is not None and self._last_turn is self.failure
         # All tasks restart for a failing check, and a bystander may be the first to run out of attempts.
         if self.state == "dead" and self._last_turn and self._last_turn.check_failed and not self._is_bystander:
-            return any(task.failed and task._followed_others for task in self._allocation.tasks)
+            return any(task.failed and task._followed_others for task in self.allocation.tasks)
         return False
 
     @cached_property
@@ -135,7 +117,7 @@ class TaskState(View):
         task = self.declared
         if task is None or task.main or task.doc.each("Services"):
             return False
-        return any(each.main for each in self._allocation.group.tasks)
+        return any(each.main for each in self.allocation.group.tasks)
 
     @cached_property
     def _last_turn(self) -> TaskEvent | None:
@@ -175,27 +157,20 @@ class TaskState(View):
     @lookup
     def log(self, stream: str) -> Log:
         """The end of its `stderr` or `stdout`."""
-        key = nomad.TASK_LOG(self._allocation.id, self._name, stream)
+        key = nomad.TASK_LOG(self.allocation.id, self.name, stream)
         return Log(self.mesh.store.doc(key).data, origin_of(key))
 
 
 class TaskEvent(View):
     """Something that happened to a task."""
 
-    @fact
-    def type(self) -> str:
-        """Terminated, Driver Failure, Restarting and so on."""
-        return self.doc.required_text("Type")
+    type = from_doc(Doc.required_text, "Type", means="Terminated, Driver Failure, Restarting and so on.")
+    time = from_doc(Doc.time, "Time", means="When it happened.")
 
     @fact
     def message(self) -> str:
         """What `nomad alloc status` shows for it."""
         return " ".join((self.doc.text("DisplayMessage") or self.doc.text("Message") or "").split())
-
-    @fact
-    def time(self) -> datetime | None:
-        """When it happened."""
-        return self.doc.time("Time")
 
     @fact
     def recent(self) -> bool:
@@ -229,7 +204,7 @@ class TaskEvent(View):
 
     @fact
     def network_failed(self) -> bool:
-        """Whether the allocation's network could not be set up, other than for want of Docker's pause image."""
+        """Whether the allocation's network could not be set up, unless the reason is a missing Docker pause image."""
         in_hook = self.type == "Setup Failure" and 'hook "network" failed' in self.message
         return in_hook and not _NO_IMAGE.search(self.message)
 
@@ -242,19 +217,16 @@ class TaskEvent(View):
 class Log(Fact):
     """The end of a log."""
 
-    def __init__(self, text: str, origin: Origin) -> None:
-        self._text = text
-        self.origin = origin
+    text: str = given("All that was read.")
 
-    @fact
-    def text(self) -> str:
-        """All that was read."""
-        return self._text
+    def __init__(self, text: str, origin: Origin) -> None:
+        self.text = text
+        self.origin = origin
 
     @fact
     def lines(self) -> Listing[str]:
         """Its lines, newest first."""
-        return Listing(line for line in reversed(self._text.splitlines()) if line.strip())
+        return Listing(line for line in reversed(self.text.splitlines()) if line.strip())
 
     @fact
     def tail(self) -> str:

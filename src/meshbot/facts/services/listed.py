@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import HealthCheck, Registration, Upstream
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, fact
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.declared import DeclaredService
@@ -21,29 +22,24 @@ if TYPE_CHECKING:
 class Listed(Fact):
     """One service in one version of one task group, as the bulk listings show it. Screens read this."""
 
+    name: str = given("The service's name.")
+    declared: DeclaredService | None = given(
+        "Its `service` block, where that is at hand: in a file, or in a job that is not placed."
+    )
+
     def __init__(self, inventory: Inventory, name: str, declared: DeclaredService | None = None) -> None:
         self._inventory = inventory
-        self._name = name
-        self._declared = declared
+        self.name = name
+        self.declared = declared
         self.seen_allocations: dict[str, Allocation] = {}
         self.seen_checks: list[HealthCheck] = []
         # Each Consul node that holds an instance of it, with that instance's allocation id.
         self.consul_nodes: dict[str, str | None] = {}
 
     @fact
-    def name(self) -> str:
-        """The service's name."""
-        return self._name
-
-    @fact
     def service(self) -> Service:
         """The service in full. Most of its facts cost requests for each service: guard them with cheaper ones."""
-        return self._inventory.mesh.service(self._name)
-
-    @fact
-    def declared(self) -> DeclaredService | None:
-        """Its `service` block, where that is at hand: in a file, or in a job that is not placed."""
-        return self._declared
+        return self._inventory.mesh.service(self.name)
 
     @fact
     def allocations(self) -> Listing[Allocation]:
@@ -64,12 +60,12 @@ class Listed(Fact):
     @fact
     def gateway_kind(self) -> str | None:
         """The kind of gateway that it is."""
-        if self._declared:
-            return self._declared.gateway_kind
-        kinds = [allocation.proxies.get(self._name) for allocation in self.seen_allocations.values()]
-        kind = next(filter(None, kinds), None) or self._inventory.gateway_entry_kinds.get(self._name)
+        if self.declared:
+            return self.declared.gateway_kind
+        kinds = [allocation.proxies.get(self.name) for allocation in self.seen_allocations.values()]
+        kind = next(filter(None, kinds), None) or self._inventory.gateway_entry_kinds.get(self.name)
         if kind is None and self.consul_nodes:
-            own = self._on_sample_node.where(lambda each: each.doc.text("Service") == self._name).first
+            own = self._on_sample_node.where(lambda each: each.doc.text("Service") == self.name).first
             kind = own.kind if own else None
         return None if kind == "connect-proxy" else kind
 
@@ -78,9 +74,7 @@ class Listed(Fact):
         """The sidecar of one sample instance. Its checks are not loaded."""
         if not self.consul_nodes and not self._inventory.checks.gap:
             return None
-        proxies = self._on_sample_node.where(
-            lambda each: each.doc.text("Proxy", "DestinationServiceName") == self._name
-        )
+        proxies = self._on_sample_node.where(lambda each: each.doc.text("Proxy", "DestinationServiceName") == self.name)
         return proxies.where(lambda each: each.allocation_id == self._sample_allocation_id).first
 
     @fact
@@ -92,13 +86,13 @@ class Listed(Fact):
     @fact
     def transparent(self) -> bool:
         """Whether its sidecar is in transparent mode."""
-        sidecar = self._declared.sidecar if self._declared else self.sidecar
+        sidecar = self.declared.sidecar if self.declared else self.sidecar
         return sidecar is not None and sidecar.transparent
 
     @fact
     def upstreams(self) -> Listing[Upstream]:
         """Its explicit upstreams."""
-        sidecar = self._declared.sidecar if self._declared else self.sidecar
+        sidecar = self.declared.sidecar if self.declared else self.sidecar
         return sidecar.upstreams if sidecar else Listing()
 
     @fact
@@ -111,7 +105,7 @@ class Listed(Fact):
         """Its local upstreams, or its routes as an ingress or API gateway."""
         local = self.upstreams.where(lambda upstream: upstream.is_local)
         calls = local.map(lambda upstream: Call(self.service, upstream.name, upstream.origin))
-        return Listing.joined(lambda: calls, lambda: self._inventory.graph.routed_by(self._name))
+        return Listing.joined(lambda: calls, lambda: self._inventory.graph.routed_by(self.name))
 
     @fact
     def taken_ports(self) -> Listing[int]:
@@ -139,4 +133,4 @@ class Listed(Fact):
     def _on_sample_node(self) -> Listing[Registration]:
         if self._sample_node is None:
             return Listing((), self._inventory.checks.gap)
-        return self._inventory.registered_on(self._sample_node, self._name)
+        return self._inventory.registered_on(self._sample_node, self.name)

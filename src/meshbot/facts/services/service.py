@@ -8,6 +8,7 @@ from rapidfuzz.distance import OSA
 
 from meshbot.facts.consul.entries import Entry, Protocol
 from meshbot.facts.consul.registration import SIDECAR_SUFFIX, Registration, Upstream
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Unknown, Version, fact, lookup, or_else
 from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS, GATEWAY_KINDS, Gateway, GatewayLink
 from meshbot.facts.nomad.declared import DeclaredService
@@ -33,14 +34,11 @@ T = TypeVar("T")
 class Service(Fact):
     """A service. It needs no instance: a name in a job, a config entry or an error is enough."""
 
+    name: str = given("Its name.")
+
     def __init__(self, mesh: Mesh, name: str) -> None:
         self.mesh = mesh
-        self._name = name
-
-    @fact
-    def name(self) -> str:
-        """Its name."""
-        return self._name
+        self.name = name
 
     @fact
     def namespace(self) -> str:
@@ -51,14 +49,14 @@ class Service(Fact):
     @fact
     def registrations(self) -> Listing[Registration]:
         """Its instances in Consul's catalog."""
-        self.mesh.store.want(consul.INSTANCES(self._name), consul.PROXIES(self._name))
-        rows = self.mesh.consul.rows(consul.INSTANCES(self._name))
+        self.mesh.store.want(consul.INSTANCES(self.name), consul.PROXIES(self.name))
+        rows = self.mesh.consul.rows(consul.INSTANCES(self.name))
         return rows.map(lambda row: Registration.from_health(self.mesh, row))
 
     @fact
     def endpoints(self) -> Listing[Registration]:
         """What the mesh can send its traffic to: sidecars, native instances and terminating gateways."""
-        rows = self.mesh.consul.rows(consul.PROXIES(self._name))
+        rows = self.mesh.consul.rows(consul.PROXIES(self.name))
         return rows.map(lambda row: Registration.from_health(self.mesh, row))
 
     @fact
@@ -109,7 +107,7 @@ class Service(Fact):
     @fact
     def protocol(self) -> Protocol:
         """The protocol that the mesh speaks to it."""
-        return Protocol(self.mesh, self._name)
+        return Protocol(self.mesh, self.name)
 
     @fact
     def gateway(self) -> Gateway | None:
@@ -120,17 +118,17 @@ class Service(Fact):
     @fact
     def routes(self) -> Listing[GatewayLink]:
         """The ingress listeners that route to it."""
-        return self.mesh.inventory.graph.routes_to(self._name)
+        return self.mesh.inventory.graph.routes_to(self.name)
 
     @fact
     def callers(self) -> Listing[str]:
         """The services that have it as an explicit upstream."""
-        return self.mesh.inventory.graph.callers_of(self._name)
+        return self.mesh.inventory.graph.callers_of(self.name)
 
     @fact
     def routing(self) -> Routing:
         """Where its router, splitter and resolver send a call to it."""
-        return Routing(self.mesh, self._name)
+        return Routing(self.mesh, self.name)
 
     @fact
     def timeouts(self) -> Listing[Timeout]:
@@ -142,17 +140,17 @@ class Service(Fact):
         """Its local upstreams, or its routes as an ingress or API gateway."""
         return Listing.joined(
             lambda: self._local_upstreams.map(lambda upstream: Call(self, upstream.name, upstream.origin)),
-            lambda: self.mesh.inventory.graph.routed_by(self._name) if self.gateway else (),
+            lambda: self.mesh.inventory.graph.routed_by(self.name) if self.gateway else (),
         ).unique(lambda call: call.name)
 
     @lookup
     def calls_to(self, names: Listing[str]) -> Listing[Call]:
         """Its calls to these services, if it needs no list of them: a transparent proxy, or a wildcard listener."""
-        others = names.where(lambda name: name != self._name)
+        others = names.where(lambda name: name != self.name)
         if not others:
             return Listing()
         if self.gateway:
-            wildcard = self.mesh.inventory.graph.links_of(self._name).where(lambda link: link.wildcard).first
+            wildcard = self.mesh.inventory.graph.links_of(self.name).where(lambda link: link.wildcard).first
             return others.map(lambda name: Call(self, name, wildcard.origin, from_gateway=True) if wildcard else None)
         sidecars = self.instances.map(lambda each: each.declared.sidecar if each.declared else each.sidecar)
         transparent = sidecars.where(lambda sidecar: sidecar.transparent).first
@@ -166,14 +164,14 @@ class Service(Fact):
     @lookup
     def accesses_among(self, names: Listing[str]) -> Listing[CallAccess]:
         """The same for its `calls_to` these services, if it is one of them."""
-        return self.calls_to(names).flat(lambda call: call.accesses) if self._name in names else Listing()
+        return self.calls_to(names).flat(lambda call: call.accesses) if self.name in names else Listing()
 
     @fact
     def intention_name(self) -> str:
         """Its name for `consul intention`, which before Consul 1.9 takes a namespace only as part of the name."""
         namespace = or_else(lambda: self.mesh.consul.namespace, "default")
         prefixed = namespace != "default" and or_else(lambda: self.mesh.consul.version < Version(1, 9), True)
-        return f"{namespace}/{self._name}" if prefixed else self._name
+        return f"{namespace}/{self.name}" if prefixed else self.name
 
     @lookup
     def refusing(self, accesses: Listing[CallAccess], method: str, path: str) -> Listing[CallAccess]:
@@ -183,39 +181,39 @@ class Service(Fact):
     @fact
     def inbound(self) -> Listing[Call]:
         """The upstreams and ingress routes, across the mesh, whose traffic ends at it."""
-        return self.mesh.inventory.graph.ending_at(self._name)
+        return self.mesh.inventory.graph.ending_at(self.name)
 
     @fact
     def intentions(self) -> Listing[Intention]:
         """The intentions that name it as their destination."""
-        return self.mesh.inventory.intentions.to(self._name)
+        return self.mesh.inventory.intentions.to(self.name)
 
     @fact
     def may_call(self) -> Listing[str]:
         """The services that an intention lets it call, both by name."""
-        own = self.mesh.inventory.intentions.of(self._name)
+        own = self.mesh.inventory.intentions.of(self.name)
         allowing = own.where(lambda each: each.exact and each.is_local and each.action != "deny")
         return allowing.map(lambda each: each.destination)
 
     @fact
     def entry_files(self) -> Listing[Entry]:
         """The config entries of its name among the files given to meshbot."""
-        return Listing(self.mesh.inventory.entry_files.get(self._name, ()))
+        return Listing(self.mesh.inventory.entry_files.get(self.name, ()))
 
     @fact
     def in_catalog(self) -> bool:
         """Whether Consul's list of services has its name. It costs no request for each service."""
-        return self._listed_in_catalog(self._name)
+        return self._listed_in_catalog(self.name)
 
     @fact
     def sidecar_in_catalog(self) -> bool:
         """Whether that list has a sidecar under the usual name for it."""
-        return self._listed_in_catalog(self._name + SIDECAR_SUFFIX)
+        return self._listed_in_catalog(self.name + SIDECAR_SUFFIX)
 
     @fact
     def terminating_gateways(self) -> Listing[str]:
         """The terminating gateways that link it, by name or by a wildcard."""
-        return self.mesh.inventory.graph.terminating(self._name)
+        return self.mesh.inventory.graph.terminating(self.name)
 
     @lookup
     def bindings_in(self, group: Group) -> Bindings:
@@ -238,16 +236,16 @@ class Service(Fact):
         mesh = self.mesh
         names = mesh.file_services.map(lambda each: each.name) if mesh.files_only else mesh.consul.service_names
         others = (name for name in names.known if not name.endswith(SIDECAR_SUFFIX))
-        return nearest(self._name, (name for name in others if name != self._name))
+        return nearest(self.name, (name for name in others if name != self.name))
 
     @fact
     def looks_misspelt(self) -> bool:
-        """Whether that name differs from its own by one slip of the pen, and not in a number."""
+        """Whether that name differs from its own by a single typo, and not in a number."""
         if self.nearest_name is None:
             return False
-        names = [name.lower().replace("_", "-") for name in (self._name, self.nearest_name)]
+        names = [name.lower().replace("_", "-") for name in (self.name, self.nearest_name)]
         digits = {"".join(filter(str.isdigit, name)) for name in names}
-        return len(digits) == 1 and OSA.distance(*names) <= (1 if len(self._name) > 2 else 0)
+        return len(digits) == 1 and OSA.distance(*names) <= (1 if len(self.name) > 2 else 0)
 
     @property
     def has_a_trace(self) -> bool:
@@ -261,8 +259,8 @@ class Service(Fact):
             Listing.joined(
                 # Intentions count only where a request ends, so a mere name for a router needs none.
                 lambda: self.intentions,
-                lambda: nomad.all_allocations.where(lambda each: self._name in each.proxies),
-                lambda: nomad.unplaced_jobs.flat(lambda job: job.services).where(lambda each: each.name == self._name),
+                lambda: nomad.all_allocations.where(lambda each: self.name in each.proxies),
+                lambda: nomad.unplaced_jobs.flat(lambda job: job.services).where(lambda each: each.name == self.name),
             )
         )
 
@@ -282,7 +280,7 @@ class Service(Fact):
     @property
     def _routed_on(self) -> tuple[str, ...]:
         targets = Listing.attempt(lambda: self.routing.listed_targets if self.routing.entries else ())
-        return targets.map(lambda target: target.name).where(lambda name: name != self._name).known
+        return targets.map(lambda target: target.name).where(lambda name: name != self.name).known
 
     def _listed_in_catalog(self, name: str) -> bool:
         if name not in self.mesh.inventory.catalog_names and (gap := self.mesh.consul.service_names.gap):
@@ -291,7 +289,7 @@ class Service(Fact):
 
     @property
     def in_files(self) -> tuple[DeclaredService, ...]:
-        return self.mesh.file_services.where(lambda declared: declared.name == self._name).known
+        return self.mesh.file_services.where(lambda declared: declared.name == self.name).known
 
     def _live_instances(self) -> Listing[Instance]:
         registered = Listing.attempt(lambda: self.registrations)
@@ -307,7 +305,7 @@ class Service(Fact):
     def _instances_in_nomad(self, consul_gap: str | None) -> Listing[Instance]:
         nomad = self.mesh.nomad
         nomad.want_listings()
-        allocations = Listing.attempt(lambda: nomad.allocations).where(lambda each: self._name in each.proxies)
+        allocations = Listing.attempt(lambda: nomad.allocations).where(lambda each: self.name in each.proxies)
 
         def is_here(allocation: Allocation) -> bool:
             place = self.mesh.whereabouts.of(allocation)
@@ -319,14 +317,14 @@ class Service(Fact):
         instances = here.map(lambda allocation: Instance(self, allocation=allocation))
         if not instances.known:
             declared = Listing.attempt(lambda: nomad.unplaced_jobs).flat(lambda job: job.services)
-            own = declared.where(lambda each: each.name == self._name and each.group.count > 0 and self._is_here(each))
+            own = declared.where(lambda each: each.name == self.name and each.group.count > 0 and self._is_here(each))
             instances = Listing((Instance(self, declared=each) for each in own.known), here.gap or own.gap)
         return Listing(
             instances.known, (instances.gap if self.mesh.store.closed else None) or consul_gap or instances.gap
         )
 
     def _capped(self, instances: Listing[T]) -> Listing[T]:
-        return instances.capped(MAX_INSTANCES, f'only {MAX_INSTANCES} instances of "{self._name}" were read')
+        return instances.capped(MAX_INSTANCES, f'only {MAX_INSTANCES} instances of "{self.name}" were read')
 
     def _gateway_kind(self) -> str | None:
         for instance in self.instances.known:
@@ -334,7 +332,7 @@ class Service(Fact):
                 return registration.kind if registration.kind in GATEWAY_KINDS else None
             if instance.declared:
                 return instance.declared.gateway_kind
-        with_entry = Listing(GATEWAY_ENTRY_KINDS).where(lambda kind: self.mesh.consul.entry(kind, self._name))
+        with_entry = Listing(GATEWAY_ENTRY_KINDS).where(lambda kind: self.mesh.consul.entry(kind, self.name))
         if self.instances.gap and not with_entry.known:
             raise Unknown(self.instances.gap)
         return with_entry.first

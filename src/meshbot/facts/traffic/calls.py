@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, fact
 from meshbot.facts.gateways.gateway import GatewayLink, links_declared_by, links_in
 from meshbot.facts.traffic.intentions import Access
@@ -21,31 +22,20 @@ T = TypeVar("T")
 class Call(Fact):
     """An upstream, or an ingress or API gateway's route, to a service of this datacenter."""
 
+    caller: Service = given("The service or gateway that calls.")
+    name: str = given("The name that it asks for.")
+    from_gateway: bool = given("Whether it is a gateway's route.")
+
     def __init__(self, caller: Service, name: str, origin: Origin | None, *, from_gateway: bool = False) -> None:
-        self._caller = caller
-        self._name = name
-        self._from_gateway = from_gateway
+        self.caller = caller
+        self.name = name
+        self.from_gateway = from_gateway
         self.origin = origin
-
-    @fact
-    def caller(self) -> Service:
-        """The service or gateway that calls."""
-        return self._caller
-
-    @fact
-    def name(self) -> str:
-        """The name that it asks for."""
-        return self._name
 
     @fact
     def service(self) -> Service:
         """The service of that name."""
-        return self._caller.mesh.service(self._name)
-
-    @fact
-    def from_gateway(self) -> bool:
-        """Whether it is a gateway's route."""
-        return self._from_gateway
+        return self.caller.mesh.service(self.name)
 
     @fact
     def accesses(self) -> Listing[CallAccess]:
@@ -57,14 +47,11 @@ class Call(Fact):
 class CallAccess(Access):
     """What intentions say about one end of a call."""
 
+    call: Call = given("The upstream or route that leads there.")
+
     def __init__(self, call: Call, destination: Service) -> None:
         super().__init__(call.caller, destination)
-        self._call = call
-
-    @fact
-    def call(self) -> Call:
-        """The upstream or route that leads there."""
-        return self._call
+        self.call = call
 
     @fact
     def blocked(self) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from meshbot.facts.consul.entries import Entry
 from meshbot.facts.consul.registration import Registration
 from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact
 from meshbot.facts.traffic.subsets import selects
 from meshbot.sources.kinds import routing
@@ -42,11 +43,13 @@ def _address(mesh: Mesh, doc: Doc, name: str) -> Address:
 class ChainTarget(Fact):
     """A service of this datacenter, or a subset of it, that gets a share of some service's traffic."""
 
+    fails_over: bool = given("Whether its resolver names somewhere else to go when it has no healthy instance.")
+
     def __init__(self, mesh: Mesh, address: Address, origin: Origin | None, subset: Doc | None, fails_over: bool):
         self._mesh = mesh
         self._address = address
         self._subset = subset
-        self._fails_over = fails_over
+        self.fails_over = fails_over
         self.origin = origin
 
     @fact
@@ -73,11 +76,6 @@ class ChainTarget(Fact):
     def only_passing(self) -> bool:
         """Whether the subset leaves out instances with a warning."""
         return self._subset is not None and self._subset.flag("OnlyPassing")
-
-    @fact
-    def fails_over(self) -> bool:
-        """Whether its resolver names somewhere else to go when it has no healthy instance."""
-        return self._fails_over
 
     @fact
     def endpoints(self) -> Listing[Registration]:
@@ -122,14 +120,11 @@ class ChainTarget(Fact):
 class ChainHop(Fact):
     """A service along a discovery chain."""
 
-    def __init__(self, service: Service, named_in: Doc | None) -> None:
-        self._service = service
-        self.origin = named_in.origin if named_in else None
+    service: Service = given("The service.")
 
-    @fact
-    def service(self) -> Service:
-        """The service."""
-        return self._service
+    def __init__(self, service: Service, named_in: Doc | None) -> None:
+        self.service = service
+        self.origin = named_in.origin if named_in else None
 
 
 class _Step(NamedTuple):
