@@ -52,10 +52,10 @@ ForEach = Literal["instance", "service", "upstream", "gateway", "link", "group",
 
 
 class Explains(StrictModel):
-    """A symptom that this cause gives, perhaps only in some cases."""
+    """A symptom that this fault causes, perhaps only in some cases."""
 
     symptom: str = Field(description="The symptom's id.")
-    when: Condition | None = Field(default=None, description="It gives that symptom unless this is false.")
+    when: Condition | None = Field(default=None, description="It causes that symptom unless this is false.")
 
 
 class Shown(StrictModel):
@@ -167,7 +167,7 @@ class Cause(StrictModel):
     schema_version: Literal[1] = Field(alias="schema", description="The version of this format: 1.")
     title: str = Field(min_length=1, description="The fault, as a short statement.")
     for_each: ForEach = Field(description="What it is checked on, which is also the name that conditions read.")
-    explains: tuple[str | Explains, ...] = Field(default=(), description="The symptoms that it gives.")
+    explains: tuple[str | Explains, ...] = Field(default=(), description="The symptoms that it causes.")
     side: Literal["destination", "caller", "either"] = Field(
         default="either", description="Which end of a failed request has the fault."
     )
@@ -223,5 +223,5 @@ class Cause(StrictModel):
 
     @property
     def explained(self) -> dict[str, str | None]:
-        """The ids of the symptoms that it gives, each with its condition."""
+        """The ids of the symptoms that it causes, each with its condition."""
         return dict((each, None) if isinstance(each, str) else (each.symptom, each.when) for each in self.explains)

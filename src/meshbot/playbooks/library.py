@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -134,11 +135,6 @@ def _keys_of(model: type[BaseModel]) -> set[str]:
     return {each.alias or name for name, each in model.model_fields.items()}
 
 
-def _by_id(path: Path) -> str:
-    """The folder of a built-in playbook has no say in the order of answers."""
-    return path.name
-
-
 def playbook_files(location: Path) -> list[Path]:
     """A file itself, or the YAML files at any depth of a folder, leaving out hidden ones."""
     try:
@@ -148,9 +144,11 @@ def playbook_files(location: Path) -> list[Path]:
             return [location]
         # rglob takes a folder that it may not read for an empty one.
         next(location.iterdir(), None)
+        # The folder of a built-in playbook has no say in the order of answers.
+        order = attrgetter("name") if location.is_relative_to(BUILT_IN) else None
         return [
             path
-            for path in sorted(location.rglob("*"), key=_by_id if location.is_relative_to(BUILT_IN) else None)
+            for path in sorted(location.rglob("*"), key=order)
             if path.suffix.lower() in ENDINGS
             and not any(part.startswith(".") for part in path.relative_to(location).parts)
             and not path.is_dir()

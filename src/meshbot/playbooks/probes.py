@@ -8,7 +8,7 @@ from jinja2 import nodes
 
 from meshbot.language.syntax import parse_expression
 from meshbot.playbooks.cause import Cause
-from meshbot.playbooks.trees import tree_of
+from meshbot.playbooks.reads import tree_of
 from meshbot.regex import RegexError, compiled, escape
 
 _RUN = re.compile(r"[^\W_]+|[\W_]")

@@ -1,15 +1,42 @@
-"""What a condition reads, going by its syntax tree and through every `let` name that it uses."""
+"""What a cause reads, going by its syntax trees and without running it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
 
 from jinja2 import nodes
 
-from meshbot.language.syntax import parse_expression
+from meshbot.language.syntax import ExpressionError, is_template, parse_expression, parse_template
 from meshbot.playbooks.cause import Cause
 
 
+def tree_of(cause: Cause) -> nodes.Template:
+    return nodes.Template(list(_parsed(cause.model_dump(exclude={"tests"}))))
+
+
+def _parsed(part: Any) -> Iterator[nodes.Node]:
+    """Every expression and template in a part of a playbook. Plain sentences do not parse."""
+    if isinstance(part, dict | list | tuple):
+        for child in part.values() if isinstance(part, dict) else part:
+            yield from _parsed(child)
+    elif isinstance(part, str):
+        with suppress(ExpressionError):
+            yield from parse_template(part) if is_template(part) else [parse_expression(part)]
+
+
+def nodes_of(expression: str | None, lets: Mapping[str, str]) -> Iterator[nodes.Node]:
+    """Its parts as they are written, and after each `let` name the parts of what that stands for."""
+    waiting: list[nodes.Node] = [parse_expression(expression)] if expression else []
+    unread = dict(lets)
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, nodes.Name) and node.name in unread:
+            waiting.append(parse_expression(unread.pop(node.name)))
+        waiting += reversed(list(node.iter_child_nodes()))
+
+
 def reads_name(cause: Cause, condition: str | None, name: str) -> bool:
-    return any(isinstance(node, nodes.Name) and node.name == name for node in _nodes(cause, condition))
+    return any(isinstance(node, nodes.Name) and node.name == name for node in nodes_of(condition, cause.let))
 
 
 def rests_on_envoy(cause: Cause) -> bool:
@@ -19,7 +46,7 @@ def rests_on_envoy(cause: Cause) -> bool:
 
 
 def _reads_a_proxy(cause: Cause, condition: str | None) -> bool:
-    for node in _nodes(cause, condition):
+    for node in nodes_of(condition, cause.let):
         match node:
             case nodes.Getattr(attr="envoy") | nodes.Getitem(arg=nodes.Const(value="envoy")):
                 # mesh.envoy only says which ways to a proxy are open.
@@ -30,13 +57,3 @@ def _reads_a_proxy(cause: Cause, condition: str | None) -> bool:
                 if any(isinstance(each, nodes.Const) and "envoy" in str(each.value).split(".") for each in paths):
                     return True
     return False
-
-
-def _nodes(cause: Cause, condition: str | None) -> Iterator[nodes.Node]:
-    waiting, unread = [condition] if condition else [], dict(cause.let)
-    while waiting:
-        root = parse_expression(waiting.pop())
-        for node in (root, *root.find_all(nodes.Expr)):
-            if isinstance(node, nodes.Name) and node.name in unread:
-                waiting.append(unread.pop(node.name))
-            yield node

@@ -16,10 +16,11 @@ from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.listed import Listed
 from meshbot.language import names
 from meshbot.language.evaluation import ASSUMPTIONS
-from meshbot.language.syntax import ExpressionError, parse_expression
+from meshbot.language.syntax import ExpressionError
 from meshbot.language.typecheck import Checker, item_of, name_of
 from meshbot.playbooks.cause import Cause, FixStep, Language
 from meshbot.playbooks.library import Playbooks
+from meshbot.playbooks.reads import nodes_of
 from meshbot.spelling import did_you_mean
 from meshbot.yamlfile import YamlFile
 
@@ -63,7 +64,8 @@ def _dangling_ids(playbooks: Playbooks, playbook_id: str, unreadable: Collection
     symptoms: list[tuple[Location, str]]
     causes: list[tuple[Location, str]] = []
     if cause := playbooks.causes.get(playbook_id):
-        symptoms = [(("explains", index), other) for index, other in enumerate(_explained(cause))]
+        explained = (each if isinstance(each, str) else each.symptom for each in cause.explains)
+        symptoms = [(("explains", index), other) for index, other in enumerate(explained)]
     else:
         symptom = playbooks.symptoms[playbook_id]
         symptoms = [(tuple(location), other) for location, other in symptom.symptom_references()]
@@ -72,10 +74,6 @@ def _dangling_ids(playbooks: Playbooks, playbook_id: str, unreadable: Collection
         for location, other in references:
             if other not in valid and other not in unreadable:
                 yield location, f'there is no {kind} "{other}".{did_you_mean(other, valid)}'
-
-
-def _explained(cause: Cause) -> list[str]:
-    return [each if isinstance(each, str) else each.symptom for each in cause.explains]
 
 
 def _has_value_in_quotes(command: str) -> bool:
@@ -93,7 +91,7 @@ class _CauseChecker:
         self._cause = cause
         self._checker = Checker({**names.EVERYWHERE, **names.BY_FOR_EACH[cause.for_each]}, paste_values)
         self._screen_checker = Checker({**names.EVERYWHERE, "listed": Listed}, paste_values)
-        self._hidden_by_let: dict[str, str | None] = {}
+        self._valid_lets: dict[str, str] = {}
 
     def mistakes(self) -> Iterator[Mistake]:
         for name, source in self._cause.let.items():
@@ -101,7 +99,7 @@ class _CauseChecker:
                 yield ("let", name), f'"{name}" already has a meaning: choose another name'
             try:
                 self._checker.names[name] = self._checker.expression(source)
-                self._hidden_by_let[name] = self._hides_a_gap(source)
+                self._valid_lets[name] = source
             except (ExpressionError, RecursionError) as error:
                 self._checker.names[name] = Any
                 yield ("let", name), _said(error)
@@ -150,19 +148,11 @@ class _CauseChecker:
                 raise ExpressionError(f"`{location[-1]}` must name one {name_of(wanted)}, not {name_of(kind)}")
         else:
             checker.condition(source)
-            if language is Language.VERDICT and (problem := self._hides_a_gap(source)):
-                raise ExpressionError(problem)
-
-    def _hides_a_gap(self, source: str) -> str | None:
-        root = parse_expression(source)
-        for node in (root, *root.find_all(nodes.Expr)):
-            if isinstance(node, nodes.Test | nodes.Filter) and node.name in _HIDE_A_GAP:
-                return _HIDE_A_GAP[node.name]
-            if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name):
-                return _HIDE_A_GAP[node.node.name]
-            if isinstance(node, nodes.Name) and (problem := self._hidden_by_let.get(node.name)):
-                return problem
-        return None
+            for node in nodes_of(source, self._valid_lets) if language is Language.VERDICT else ():
+                used = node.node if isinstance(node, nodes.Call) else node
+                is_operation = isinstance(node, nodes.Test | nodes.Filter | nodes.Call)
+                if is_operation and (problem := _HIDE_A_GAP.get(getattr(used, "name", ""))):
+                    raise ExpressionError(problem)
 
 
 @cache

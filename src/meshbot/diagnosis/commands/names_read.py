@@ -3,7 +3,7 @@
 from jinja2 import nodes
 
 from meshbot.playbooks.library import Playbooks
-from meshbot.playbooks.trees import tree_of
+from meshbot.playbooks.reads import tree_of
 from meshbot.sources.pruning import Wanted
 
 _LOOKUPS = ("meta", "attribute", "detail")
