@@ -51,12 +51,10 @@ def require(playbooks: Playbooks, playbook_id: str) -> None:
 
 
 def describe(playbooks: Playbooks, playbook_id: str) -> Page:
-    book: Cause | Symptom
-    if playbook_id in playbooks.causes:
-        book = playbooks.causes[playbook_id]
+    book = playbooks.causes.get(playbook_id) or playbooks.symptoms[playbook_id]
+    if isinstance(book, Cause):
         kind, parts = "cause", _about_cause(playbooks, book)
     else:
-        book = playbooks.symptoms[playbook_id]
         kind, parts = "symptom", _about_symptom(playbooks, book)
     parts["Read more"] = [Row("", each) for each in book.references]
     parts["File"] = [Row("", str(playbooks.paths[playbook_id]))]
@@ -76,7 +74,7 @@ def _about_symptom(playbooks: Playbooks, symptom: Symptom) -> dict[str, list[Row
 def _about_cause(playbooks: Playbooks, cause: Cause) -> dict[str, list[Row]]:
     subject = _CHECKED_ON.get(cause.for_each, f"each {cause.for_each}")
     return {
-        "Errors that it gives": _titles(symptoms_of(playbooks, cause)),
+        "Errors that it causes": _titles(symptoms_of(playbooks, cause)),
         "What to do": _advice(cause),
         "How meshbot finds it": [Row("", f"It checks {subject}, as in: meshbot playbooks show --yaml {cause.id}")],
     }

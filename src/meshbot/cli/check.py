@@ -1,12 +1,11 @@
 """`meshbot check`"""
 
-import sys
 from pathlib import Path
 
 import click
 
 from meshbot.cli.options import ask, open_bot, output_options, place_options, recording_options
-from meshbot.cli.output import show, survey_exit_code
+from meshbot.cli.output import show_survey_and_exit
 
 
 @click.command()
@@ -27,5 +26,4 @@ def check(
     """
     bot = open_bot(snapshot, demo)
     report = ask(bot, lambda: bot.check(service, namespace, cluster))
-    show(report, **output)
-    sys.exit(survey_exit_code(report))
+    show_survey_and_exit(report, **output)

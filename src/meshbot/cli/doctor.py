@@ -3,17 +3,16 @@
 import asyncio
 import itertools
 import json
-import shutil
 import sys
-import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
 
 import click
 
+from meshbot.cli.output import terminal_width
 from meshbot.config.settings import load_settings
 from meshbot.doctor.result import Outcome, Result
-from meshbot.report.text import printable
+from meshbot.report.text import printable, wrapped
 from meshbot.report.words import counted
 
 SCHEMA = 1
@@ -49,20 +48,15 @@ def doctor(cluster: str | None, as_json: bool) -> None:
 
 
 def _lines(results: list[Result]) -> Iterator[str]:
+    width = terminal_width(least=60)
     for (area, cluster), group in itertools.groupby(results, lambda result: (result.area, result.cluster)):
         yield area.capitalize() + (f" · cluster {cluster}" if cluster else "")
         for result in group:
-            yield from _wrapped(result.detail, f"  {_MARKS[result.outcome]} {result.test.ljust(_NAME_WIDTH)} ")
+            name = f"  {_MARKS[result.outcome]} {result.test.ljust(_NAME_WIDTH)} "
+            yield from wrapped(result.detail, name, _INDENT, width)
             for label, causes in (("Disables", result.disables), ("Weakens", result.weakens)):
                 if causes:
-                    yield from _wrapped(f"{label}: {', '.join(causes)}", _INDENT)
+                    yield from wrapped(f"{label}: {', '.join(causes)}", _INDENT, _INDENT, width)
             if result.rule:
                 yield f"{_INDENT}Rule: {result.rule}"
         yield ""
-
-
-def _wrapped(text: str, first: str) -> list[str]:
-    width = max(60, min(shutil.get_terminal_size((120, 0)).columns, 120))
-    return textwrap.wrap(
-        text, width, initial_indent=first, subsequent_indent=_INDENT, break_long_words=False, break_on_hyphens=False
-    )

@@ -1,12 +1,11 @@
 """`meshbot lint`"""
 
-import sys
 from pathlib import Path
 
 import click
 
 from meshbot.cli.options import PATH, ask, open_bot, output_options
-from meshbot.cli.output import show, survey_exit_code
+from meshbot.cli.output import show_survey_and_exit
 
 
 @click.command()
@@ -35,5 +34,4 @@ def lint(
     values = dict(variable.split("=", 1) for variable in variables)
     bot = open_bot()
     report = ask(bot, lambda: bot.lint(files, variables=values, var_files=var_files, nomad_version=nomad_version))
-    show(report, **output)
-    sys.exit(survey_exit_code(report))
+    show_survey_and_exit(report, **output)

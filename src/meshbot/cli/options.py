@@ -16,7 +16,7 @@ CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 
 
-def _all(*options: Callable[[CommandT], CommandT]) -> Callable[[CommandT], CommandT]:
+def _all(*options: Callable[[Any], Any]) -> Callable[[CommandT], CommandT]:
     def decorate(command: CommandT) -> CommandT:
         for option in reversed(options):
             command = option(command)
@@ -25,26 +25,19 @@ def _all(*options: Callable[[CommandT], CommandT]) -> Callable[[CommandT], Comma
     return decorate
 
 
-def place_options(command: CommandT) -> CommandT:
-    return _all(
-        click.option("--namespace", help="Look only in this Nomad namespace; * for all."),
-        click.option("--cluster", help="A cluster from the config file."),
-    )(command)
-
-
-def recording_options(command: CommandT) -> CommandT:
-    return _all(
-        click.option("--snapshot", type=PATH, metavar="FILE", help="Read this snapshot instead of a cluster."),
-        click.option("--demo", is_flag=True, help="Read the bundled recording of a lab instead of a cluster."),
-    )(command)
-
-
-def output_options(command: CommandT) -> CommandT:
-    return _all(
-        click.option("--details", is_flag=True, help="Show every finding in full."),
-        click.option("--json", "as_json", is_flag=True, help="Print the report as JSON."),
-        click.option("--markdown", is_flag=True, help="Print the whole report as Markdown, for a ticket."),
-    )(command)
+place_options = _all(
+    click.option("--namespace", help="Look only in this Nomad namespace; * for all."),
+    click.option("--cluster", help="A cluster from the config file."),
+)
+recording_options = _all(
+    click.option("--snapshot", type=PATH, metavar="FILE", help="Read this snapshot instead of a cluster."),
+    click.option("--demo", is_flag=True, help="Read the bundled recording of a lab instead of a cluster."),
+)
+output_options = _all(
+    click.option("--details", is_flag=True, help="Show every finding in full."),
+    click.option("--json", "as_json", is_flag=True, help="Print the report as JSON."),
+    click.option("--markdown", is_flag=True, help="Print the whole report as Markdown, for a ticket."),
+)
 
 
 def at_most_one(**flags: object) -> None:

@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
+from typing import NoReturn
 
 import click
 
@@ -30,9 +31,8 @@ def show(report: Report, *, details: bool, as_json: bool, markdown: bool) -> Non
     elif markdown:
         click.echo(as_markdown(lay_out(report, details=True)), nl=False)
     else:
-        width = max(40, min(shutil.get_terminal_size((MAX_WIDTH, 0)).columns, MAX_WIDTH))
         colour = False if os.environ.get("NO_COLOR") else None
-        text = as_text(lay_out(report, details), width, _styled)
+        text = as_text(lay_out(report, details), terminal_width(), _styled)
         click.echo(text.replace(DETAILS, "--details"), nl=False, color=colour)
 
 
@@ -40,8 +40,13 @@ def _styled(text: str, section: Section | None) -> str:
     return click.style(text, bold=True, fg=_COLOURS.get(section.status) if section and section.status else None)
 
 
-def survey_exit_code(report: Report) -> int:
-    return EXIT_FAULTS if report.faults else 0 if report.is_conclusive else EXIT_COULD_NOT_TELL
+def terminal_width(least: int = 40) -> int:
+    return max(least, min(shutil.get_terminal_size((MAX_WIDTH, 0)).columns, MAX_WIDTH))
+
+
+def show_survey_and_exit(report: Report, **output: bool) -> NoReturn:
+    show(report, **output)
+    sys.exit(EXIT_FAULTS if report.faults else 0 if report.is_conclusive else EXIT_COULD_NOT_TELL)
 
 
 @contextlib.contextmanager

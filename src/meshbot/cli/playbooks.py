@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import shutil
 import sys
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import click
 
 from meshbot.authoring import description as describing
 from meshbot.authoring import scaffold as starting
-from meshbot.cli.output import MAX_WIDTH
+from meshbot.cli.output import terminal_width
 from meshbot.config.settings import load_settings
 from meshbot.playbooks.library import load_playbooks
 from meshbot.report.text import as_text, printable
@@ -71,8 +70,7 @@ def show(playbook_id: str, as_yaml: bool) -> None:
     if as_yaml:
         click.echo(read_text(loaded.paths[playbook_id]), nl=False)
     else:
-        width = max(40, min(shutil.get_terminal_size((MAX_WIDTH, 0)).columns, MAX_WIDTH))
-        click.echo(as_text(describing.describe(loaded, playbook_id), width), nl=False)
+        click.echo(as_text(describing.describe(loaded, playbook_id), terminal_width()), nl=False)
 
 
 @playbooks.command()

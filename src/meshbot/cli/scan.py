@@ -1,12 +1,11 @@
 """`meshbot scan`"""
 
-import sys
 from pathlib import Path
 
 import click
 
 from meshbot.cli.options import ask, open_bot, output_options, place_options, recording_options
-from meshbot.cli.output import progress_bar, show, survey_exit_code
+from meshbot.cli.output import progress_bar, show_survey_and_exit
 
 
 @click.command()
@@ -25,5 +24,4 @@ def scan(namespace: str | None, cluster: str | None, snapshot: Path | None, demo
     bot = open_bot(snapshot, demo)
     with progress_bar("Scanning") as progress:
         report = ask(bot, lambda: bot.scan(namespace, cluster, progress=progress))
-    show(report, **output)
-    sys.exit(survey_exit_code(report))
+    show_survey_and_exit(report, **output)

@@ -35,13 +35,12 @@ async def _with_impact(results: list[Result], playbooks: Playbooks) -> list[Resu
     missing = {(result.area, result.test) for result in results if result.rule}
     impacts = await impact_of([right for right in RIGHTS if (right.source, right.name) in missing], playbooks)
     by_name = {(right.source, right.name): impact for right, impact in impacts.items()}
-    return [
-        _told(result, impact) if result.rule and (impact := by_name.get((result.area, result.test))) else result
-        for result in results
-    ]
+    return [_told(result, by_name.get((result.area, result.test))) for result in results]
 
 
-def _told(result: Result, impact: Impact) -> Result:
+def _told(result: Result, impact: Impact | None) -> Result:
+    if not (result.rule and impact):
+        return result
     if not (impact.disables or impact.weakens):
         return replace(result, detail=f"{result.detail} No verdict depends on it, but findings may show less.")
     return replace(result, disables=tuple(impact.disables), weakens=tuple(impact.weakens))

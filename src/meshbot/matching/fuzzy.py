@@ -52,7 +52,7 @@ class PhraseIndex:
         }
 
     def respell(self, text: str) -> tuple[str, set[str]]:
-        """The text with words one slip from a phrase's word mended, and those words. Codes and flags stay as is."""
+        """The text with words one typo from a phrase's word corrected, and those words. Codes and flags stay as is."""
         corrections = {}
         for word in islice(dict.fromkeys(_LETTERS.findall(text)), _MOST_WORDS_TO_CORRECT):
             if word.lower() not in self._known:

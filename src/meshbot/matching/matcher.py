@@ -87,9 +87,9 @@ class Matcher:
         return Matching(guesses) if guesses else self._match_loosely(text[-_LONGEST_TYPED_TEXT:])
 
     def _scan(self, text: str) -> list[Hit]:
-        mended = unwrap(text, self._known_words) if "\n" in text else text
-        hits = self._rules.scan(split_records(mended), mended)
-        if mended == text:
+        unwrapped = unwrap(text, self._known_words) if "\n" in text else text
+        hits = self._rules.scan(split_records(unwrapped), unwrapped)
+        if unwrapped == text:
             return hits
         # A line may be of full width by chance, and joining it to the next must not hide an error.
         sure = [hit.symptom for hit in hits if not hit.rule.asked_only]
@@ -99,10 +99,10 @@ class Matcher:
         ]
 
     def _match_loosely(self, text: str) -> Matching:
-        respelled, mended = self._phrases.respell(text)
-        hits = self._rules.scan(split_records(respelled), respelled) if mended else []
-        if hits := [hit for hit in hits if _rests_on(hit, mended)]:
-            return Matching(_matches(hits, _RESPELLED, mended))
+        respelled, fixed = self._phrases.respell(text)
+        hits = self._rules.scan(split_records(respelled), respelled) if fixed else []
+        if hits := [hit for hit in hits if _rests_on(hit, fixed)]:
+            return Matching(_matches(hits, _RESPELLED, fixed))
         line = one_line(text)[:MAX_LINE]
         if owner := self._phrases.owner_of_piece(respelled):
             return Matching((Match(owner, _PIECE, {}, line),))
@@ -156,17 +156,17 @@ def _match_example(matcher: Matcher, text: str) -> tuple[Match, ...]:
         return ()
 
 
-def _rests_on(hit: Hit, mended: Collection[str]) -> bool:
-    """Whether a mended word is in the wording. If none is, respelling only spoiled a word that rules the match out."""
+def _rests_on(hit: Hit, fixed: Collection[str]) -> bool:
+    """Whether a fixed word is in the wording. If none is, respelling only spoiled a word that rules the match out."""
     searches = (compiled(regex).search(hit.line) for regex in (hit.rule.pattern, *hit.rule.near))
-    return any(word in found[0].lower() for found in searches if found for word in mended)
+    return any(word in found[0].lower() for found in searches if found for word in fixed)
 
 
-def _matches(hits: Sequence[Hit], score: float, mended: Collection[str] = ()) -> tuple[Match, ...]:
+def _matches(hits: Sequence[Hit], score: float, fixed: Collection[str] = ()) -> tuple[Match, ...]:
     by_symptom: dict[str, list[Hit]] = defaultdict(list)
     for hit in hits:
         by_symptom[hit.symptom.id].append(hit)
-    matches = [_match(own, score, mended) for own in by_symptom.values()]
+    matches = [_match(own, score, fixed) for own in by_symptom.values()]
     return tuple(_root_first(matches, {name: {hit.line for hit in own} for name, own in by_symptom.items()}))
 
 
@@ -185,14 +185,14 @@ def _root_first(matches: list[Match], lines: Mapping[str, set[str]]) -> Iterator
         yield chosen
 
 
-def _match(hits: Sequence[Hit], score: float, mended: Collection[str]) -> Match:
+def _match(hits: Sequence[Hit], score: float, fixed: Collection[str]) -> Match:
     """Values all come from one record, the one that gives most, so that two errors' names are never mixed."""
     by_line: dict[str, list[Hit]] = defaultdict(list)
     for hit in hits:
         by_line[hit.line].append(hit)
     values, hit = max(((_values(same), same[0]) for same in by_line.values()), key=lambda pair: len(pair[0]))
     # A name that was taken for a typo is no longer the person's name.
-    values = {name: value for name, value in values.items() if not any(word in value for word in mended)}
+    values = {name: value for name, value in values.items() if not any(word in value for word in fixed)}
     lines, wording = _excerpt(hit)
     vague = all(each.rule.vague for each in hits)
     return Match(hit.symptom, score, values, lines.replace("\n", " "), vague, lines, wording)

@@ -1,7 +1,7 @@
 """Lays a Report out as plain, unmarked text in sections. The terminal, Markdown and Slack all draw this."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from meshbot.report.model import Finding, Hop, Link, Mode, Report, Status, Step
@@ -93,18 +93,12 @@ def _path(hops: Sequence[Hop]) -> Iterator[Section]:
 def _faults(report: Report, details: bool) -> Iterator[Section]:
     in_full = len(report.faults) if details or report.command == "lint" else FAULTS_IN_FULL[report.command]
     for finding in report.faults[:in_full]:
-        yield Section(
-            _MARKS[finding.status],
-            _fault_title(report, finding),
-            finding.status,
-            tuple(_fault_rows(report, finding, details)),
-        )
+        yield _marked(finding.status, _fault_title(report, finding), _fault_rows(report, finding, details))
     if rest := report.faults[in_full:]:
         rows = [Row("", _in_brief(report, each)) for each in rest[:FAULTS_IN_BRIEF]]
         if len(rest) > FAULTS_IN_BRIEF:
             rows.append(Row("", f"and {len(rest) - FAULTS_IN_BRIEF} more"))
-        title = f"{counted(len(rest), 'more fault')}, in {DETAILS}"
-        yield Section(_MARKS[rest[0].status], title, rest[0].status, tuple(rows))
+        yield _marked(rest[0].status, f"{counted(len(rest), 'more fault')}, in {DETAILS}", rows)
 
 
 def _in_brief(report: Report, finding: Finding) -> str:
@@ -209,12 +203,11 @@ def _ruled_out(report: Report, details: bool) -> Iterator[Section]:
         rows = [Row("", " · ".join(causes) if report.command == "why" else counted(len(causes), "cause"))]
     else:
         return
-    yield Section(_MARKS[Status.RULED_OUT], "Ruled out", Status.RULED_OUT, tuple(rows))
+    yield _marked(Status.RULED_OUT, "Ruled out", rows)
 
 
 def _unchecked(report: Report, details: bool) -> Iterator[Section]:
     unchecked = [finding for finding in report.findings if finding.status is Status.UNCHECKED]
-    mark = _MARKS[Status.UNCHECKED]
     if details or (report.command == "why" and not report.suspects and (report.unread or _is_blind(report))):
         yield from _possible_causes(report, unchecked, details)
         return
@@ -229,26 +222,21 @@ def _unchecked(report: Report, details: bool) -> Iterator[Section]:
     if len(by_reason) > REASONS_SHOWN:
         rows.append(Row("", f"and {len(by_reason) - REASONS_SHOWN} more, in {DETAILS}"))
     if rows:
-        yield Section(mark, "Not checked", Status.UNCHECKED, tuple(rows))
+        yield _marked(Status.UNCHECKED, "Not checked", rows)
 
 
 def _possible_causes(report: Report, unchecked: list[Finding], details: bool) -> Iterator[Section]:
     def title(finding: Finding) -> str:
         return finding.title if finding.subject.kind == "cluster" else f"{_named(finding)}: {_lowered(finding.title)}"
 
-    mark = _MARKS[Status.UNCHECKED]
     one_for_each_cause = list({each.cause: each for each in reversed(unchecked)}.values())
     findings = unchecked if details else sorted(one_for_each_cause, key=unchecked.index)
     in_full = len(findings) if details else POSSIBLE_IN_FULL
     for finding in findings[:in_full]:
-        yield Section(
-            mark, f"Possible cause · {title(finding)}", Status.UNCHECKED, tuple(_possible_rows(report, finding))
-        )
+        yield _marked(Status.UNCHECKED, f"Possible cause · {title(finding)}", _possible_rows(report, finding))
     if rest := findings[in_full:]:
         rows = (Row("", title(each), next(iter(each.by_hand), None)) for each in rest)
-        yield Section(
-            mark, f"{counted(len(rest), 'more possible cause')}, with fixes in {DETAILS}", Status.UNCHECKED, tuple(rows)
-        )
+        yield _marked(Status.UNCHECKED, f"{counted(len(rest), 'more possible cause')}, with fixes in {DETAILS}", rows)
 
 
 def _possible_rows(report: Report, finding: Finding) -> Iterator[Row]:
@@ -275,6 +263,10 @@ def _notes(report: Report, details: bool) -> Iterator[Section]:
         yield Section("", "Notes", None, tuple(Row("", note) for note in notes))
 
 
+def _marked(status: Status, title: str, rows: Iterable[Row]) -> Section:
+    return Section(_MARKS[status], title, status, tuple(rows))
+
+
 def _labelled(label: str, texts: Sequence[str], *, code: bool = False) -> Iterator[Row]:
     if code and texts:
         yield Row(label, "", "\n".join(texts))
@@ -285,11 +277,8 @@ def _labelled(label: str, texts: Sequence[str], *, code: bool = False) -> Iterat
 def _named(finding: Finding) -> str:
     subject = finding.subject
     if subject.kind == "cluster":
-        return (
-            counted(finding.count, "subject")
-            if finding.count > 1 and not finding.is_fault
-            else f"cluster {subject.name}"
-        )
+        several = finding.count > 1 and not finding.is_fault
+        return counted(finding.count, "subject") if several else f"cluster {subject.name}"
     name = subject.name if subject.kind in ("service", "group") else f"{subject.kind} {subject.name}"
     return name if subject.namespace in (None, "default") else f"{name} (namespace {subject.namespace})"
 

@@ -165,7 +165,7 @@ class Report:
 
     @property
     def suspects(self) -> tuple[Finding, ...]:
-        """The faults that can give the pasted error. A diagnosis also turns up others."""
+        """The faults that can cause the pasted error. A diagnosis also turns up others."""
         return tuple(fault for fault in self.faults if self.may_be_caused_by(fault))
 
     def may_be_caused_by(self, finding: Finding) -> bool:

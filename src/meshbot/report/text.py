@@ -17,9 +17,9 @@ def printable(text: str) -> str:
 
 def as_text(page: Page, width: int = 110, style: Style = lambda text, section: text) -> str:
     """`style` may colour the headline (with no section) and each section's title."""
-    blocks = [style("\n".join(_wrapped(page.headline, "", "", width)), None)]
+    blocks = [style("\n".join(wrapped(page.headline, "", "", width)), None)]
     for section in page.sections:
-        title = _wrapped(f"{section.mark} {section.title}".strip(), "", "  ", width)
+        title = wrapped(f"{section.mark} {section.title}".strip(), "", "  ", width)
         blocks.append("\n".join([style("\n".join(title), section), *_rows(section.rows, width)]))
     return "\n\n".join(blocks) + "\n"
 
@@ -31,7 +31,7 @@ def _rows(rows: tuple[Row, ...], width: int) -> Iterator[str]:
         indent = " " * (2 + LABEL_WIDTH * under_label)
         first = f"  {row.label}".ljust(len(indent))
         if row.text:
-            yield from _wrapped(row.text, first, indent, width)
+            yield from wrapped(row.text, first, indent, width)
         # Code is never wrapped, and a here-document or a diff is never indented, so that they can be pasted.
         lines = printable(row.code or "").splitlines()
         if any("<<'" in line or line.startswith("@@ ") for line in lines):
@@ -42,7 +42,7 @@ def _rows(rows: tuple[Row, ...], width: int) -> Iterator[str]:
             yield from ((indent if position else first) + line for position, line in enumerate(lines))
 
 
-def _wrapped(text: str, first: str, rest: str, width: int) -> list[str]:
+def wrapped(text: str, first: str, rest: str, width: int) -> list[str]:
     return textwrap.wrap(
         printable(text),
         width,

@@ -55,7 +55,7 @@ class Task(View):
     @property
     def prepares(self) -> bool:
         """Whether the main tasks wait for it to finish."""
-        return self.doc.text("Lifecycle", "Hook") == "prestart" and not self.doc.flag("Lifecycle", "Sidecar")
+        return self.lifecycle == "prestart" and not self.doc.flag("Lifecycle", "Sidecar")
 
     @fact
     def runs_envoy_entrypoint(self) -> bool:

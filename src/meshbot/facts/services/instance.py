@@ -96,9 +96,8 @@ class Instance(Fact):
     @fact
     def group(self) -> Group | None:
         """Its task group."""
-        if self.allocation:
-            return self.allocation.group
-        return self._declared.group if self._declared else None
+        owner = self.allocation or self._declared
+        return owner.group if owner else None
 
     @fact
     def job(self) -> Job | None:

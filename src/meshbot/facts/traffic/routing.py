@@ -111,10 +111,8 @@ class ChainTarget(Fact):
         def inherited(key: str, prefix: str) -> Doc:
             return own.child(key) if own.child(key).data else declared.doc.child(prefix + key)
 
-        variants = (("Meta", ""), ("Meta", "Canary"))
-        return any(
-            selects(self.filter or "", inherited(key, prefix), inherited("Tags", prefix)) for key, prefix in variants
-        )
+        prefixes = ("", "Canary")
+        return any(selects(self.filter or "", inherited("Meta", each), inherited("Tags", each)) for each in prefixes)
 
 
 class ChainHop(Fact):

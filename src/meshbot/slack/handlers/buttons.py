@@ -103,13 +103,11 @@ async def _run_again(desk: Desk, answer: Answer, origin: Origin, press: Press) -
     if answer.public and not await _may_post_data(desk, answer):
         await desk.answer_privately(origin, answer.ask)
         return
+    ask = answer.ask.but(service=press.service, namespace=press.namespace) if press.service else answer.ask
+    report = await desk.diagnose(ask)
     if press.service:
-        ask = answer.ask.but(service=press.service, namespace=press.namespace)
-        report = await desk.diagnose(ask)
         answer = answer.but(watched=(), banner=None, feedback=None)
     else:
-        ask = answer.ask
-        report = await desk.diagnose(ask)
         watched = list(answer.watched)
         watched += [new for new in answer.report.suspects if not any(same_fault(new, old) for old in watched)]
         del watched[MAX_WATCHED:]

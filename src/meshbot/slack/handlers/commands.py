@@ -42,12 +42,9 @@ def _draw(page: Page) -> Body:
 
 def _playbooks(desk: Desk, text: str) -> Body:
     playbooks, words = desk.bot.playbooks, text.lower().split()
-    kinds = {
-        "Errors": {each.id: each.title for each in playbooks.symptoms.values()},
-        "Causes": {each.id: each.title for each in playbooks.causes.values()},
-    }
     sections = []
-    for kind, titles in kinds.items():
+    for kind, books in (("Errors", playbooks.symptoms), ("Causes", playbooks.causes)):
+        titles = {key: books[key].title for key in books}
         found = [key for key in sorted(titles) if all(word in f"{key} {titles[key]}".lower() for word in words)]
         rows = [Row("", f"{titles[key]} ({key})", None) for key in found[:MAX_PLAYBOOKS]]
         if len(found) > MAX_PLAYBOOKS:

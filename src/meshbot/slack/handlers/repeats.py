@@ -112,12 +112,8 @@ class Triage:
             outage = await self._outages.get(key) or Outage(
                 key=key, targeted=bool(targets), checked=now, ends=now + self._config.repeat_window_seconds
             )
-            new = None
-            if earlier := _answer_that_covers(outage, faults, report):
-                current = earlier
-            else:
-                new = (await self._desk.answer_in_thread(origin, ask, report)).id
-                current = (faults, new)
+            earlier = _answer_that_covers(outage, faults, report)
+            current = earlier or (faults, (await self._desk.answer_in_thread(origin, ask, report)).id)
             answers = (*(each for each in outage.answers if each != current), current)
             self._outages.put(key, outage.but(checked=now, answers=answers), outage.ends)
         self._likenesses.put(like.with_ids, key, outage.ends)
@@ -126,7 +122,7 @@ class Triage:
             self._likenesses.put(like.without_ids, key, outage.ends)
         if earlier and counts:
             await self.count(earlier[1], origin)
-        return new
+        return None if earlier else current[1]
 
     def _until_recheck(self, outage: Outage) -> float:
         return outage.checked + self._config.recheck_seconds - time.time()
