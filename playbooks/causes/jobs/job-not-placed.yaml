@@ -24,12 +24,25 @@ let:
   mesh_needs: >-
     waiting.obstacles | select('matching', 'attr\\.(consul\\.(version\\} \\w+ >=|grpc)|plugins\\.cni\\.version\\.(bridge|firewall|host-local|loopback|portmap|consul-cni))|^missing network$')
   only_mesh: last | select('in', mesh_needs) | any and waiting.obstacles | reject('in', mesh_needs) is empty
+  # The causes for these fire on the scheduler's word alone.
+  handed_on: >-
+    only_mesh and (last | select('matching', 'consul\\.version\\} (semver|version) >= 1\\.[78]\\.|^missing network$') | any
+    or (last | select('matching', 'cni\\.version\\.(bridge|firewall|host-local|loopback|portmap)') | any and group.network.mode == 'bridge')
+    or (last | select('containing', 'consul-cni') | any and group.has_transparent_proxy))
+  # The causes for the rest fire only if a node shows the lack, so this one stays until a node does.
+  held: nomad.clients.held_back | selectattr('job.id', 'eq', group.job.id) | selectattr('constraint', 'in', last)
+  seen_on_a_node: >-
+    only_mesh and last | select('containing', 'attr.consul.') | any
+    and (held | selectattr('constraint', 'containing', 'consul.grpc') | map(attribute='clients') | flatten | selectattr('grpc_off') | any
+    or held | selectattr('clients_too_old') | any or waiting.nodes | selectattr('consul_version', 'absent') | any)
   no_volume: "'missing compatible host volumes' in last"
   no_room: waiting.exhausted | any
 
 screen: listed.declared is present
-applies_when: service.declarations | selectattr('group.job.stored') | any and not (port_taken or only_mesh)
-confirmed_when: waiting is present
+applies_when: service.declarations | selectattr('group.job.stored') | any and not (port_taken or handed_on)
+confirmed_when: waiting is present and not seen_on_a_node
+ruled_out_when: seen_on_a_node
+likely_when: waiting is present
 
 finding: >-
   {% if waiting.node_name is present %}System group "{{ group.name }}" is missing from
@@ -39,7 +52,7 @@ finding: >-
   {% else %}Group "{{ group.name }}" cannot be placed:{% endif %} {{ waiting.summary }}.
   {% if no_volume %}The nodes that got furthest are missing a host volume{% if group.host_volumes | any %}; it asks
   for {{ group.host_volumes | join }}{% endif %}.{% endif %}
-ruled_out: No allocation of it waits for a node.
+ruled_out: "{{ 'It waits only because of Consul on its nodes, which is another cause.' if waiting is present else 'No allocation of it waits for a node.' }}"
 evidence:
   - from: waiting
     shows: the scheduler tried {{ waiting.nodes_tried }} {{ 'node' if waiting.nodes_tried == 1 else 'nodes' }}
@@ -63,6 +76,9 @@ fix:
     manual: >-
       Give a node what the job asks for, or correct the job:
       {{ last | reject('matching', '^distinct_|^missing (drivers|compatible host)') | join }}.
+  - only_if: only_mesh
+    say: "If a node has that by now, have the scheduler try again:"
+    command: nomad job eval -namespace {{ group.job.namespace }} {{ group.job.id }}
   - only_if: waiting.quotas | any
     manual: Raise the namespace's quota, or stop another of its jobs.
   - only_if: waiting.nodes_tried == 0
@@ -130,11 +146,40 @@ tests:
         nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {NodesEvaluated: 2, QuotaExhausted: ["memory exhausted (2048 needed > 1000 limit)"]}}}]
     expect: confirmed
     says: ["its quota is used up", "Raise the namespace's quota"]
-  - name: only the gRPC port is in the way, which is another cause
+  - name: only the gRPC port is in the way, and a node has it off, which is another cause
+    given:
+      jobs: *unplaced
+      nodes: {node-1: {Attributes: {consul.grpc: "-1"}}}
+      replies: &no_grpc
+        nomad /v1/job/api/evaluations: &grpc_filter [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${attr.consul.grpc} > 0": 2}}}}]
+    target: api
+    expect: ruled_out
+  - name: the nodes have the gRPC port by now, and it still waits
+    given: {jobs: *unplaced, replies: *no_grpc}
+    expect: confirmed
+    says: ["attr.consul.grpc", nomad job eval -namespace default api]
+  - name: it waits for the gRPC port, and the nodes cannot be read
+    given:
+      jobs: *unplaced
+      replies: {nomad /v1/job/api/evaluations: *grpc_filter, nomad /v1/nodes: {status: 403}}
+    expect: likely
+  - name: it waits for a version of Consul that the nodes have by now
     given:
       jobs: *unplaced
       replies:
-        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${attr.consul.grpc} > 0": 2}}}}]
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${attr.consul.version} semver >= 1.10.0": 2}}}}]
+    expect: confirmed
+  - name: it asks for consul-cni itself, with no transparent proxy
+    given:
+      jobs: *unplaced
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${attr.plugins.cni.version.consul-cni} semver >= 1.4.2": 2}}}}]
+    expect: confirmed
+  - name: it waits for the bridge plugin, which is another cause
+    given:
+      jobs: *unplaced
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${attr.plugins.cni.version.bridge} semver >= 0.4.0": 2}}}}]
     target: api
     expect: nothing
   - name: an old evaluation failed, and nothing waits now
