@@ -1,5 +1,6 @@
 """The steps that the engine spells out: replacing allocations, writing entries, editing jobs and going back."""
 
+import json
 from functools import reduce
 
 import pytest
@@ -129,6 +130,13 @@ async def test_an_entry_that_could_not_be_read_is_only_created():
     refused = {f"consul /v1/config/service-defaults{name}": {"status": 403} for name in ("", "/api")}
     (step,) = await steps_on_api(DEFAULTS, {"replies": refused})
     assert (step.code.splitlines()[0], step.action) == ("consul config write -cas -modify-index 0 - <<'EOF'", None)
+
+
+@pytest.mark.parametrize("value", ["${a", "/t/${id\\d}"])
+async def test_an_entry_that_consul_would_misread_as_hcl_is_written_as_json(value):
+    (step,) = await steps_on_api(DEFAULTS, {"entries": {"service-defaults/api": {"Meta": {"a": value}}}})
+    written = json.loads("".join(step.code.splitlines()[1:-1]))
+    assert (written["Meta"], written["Protocol"]) == ({"a": value}, "grpc")
 
 
 async def test_a_global_entry_gets_no_namespace():

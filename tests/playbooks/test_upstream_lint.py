@@ -151,3 +151,13 @@ async def test_a_look_alike_is_clean(tmp_path, texts):
     assert [
         (each.cause, each.reason or each.summary) for each in report.findings if each.status.value != "ruled_out"
     ] == []
+
+
+async def test_an_entry_from_a_file_is_changed_in_that_file_and_never_written(tmp_path):
+    (fault,) = (await lint(tmp_path, [WEB, sources({"Name": "*", "Action": "deny"})])).faults
+    (step,) = fault.steps
+
+    assert "1.json, keep the rest, and deploy that file as usual" in step.text
+    assert "consul config write" not in step.code and 'Name = "web"' in step.code
+    assert [source["Name"] for source in step.action["entry"]["Sources"]] == ["*", "web"]
+    assert '"Name": "web"' in fault.diff

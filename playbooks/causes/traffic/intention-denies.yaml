@@ -19,6 +19,8 @@ let:
   rule: access.intention
   caller: service.intention_name
   destination: access.destination_name
+  # Whoever has such an entry, if only in a file, has a Consul that knows the kind.
+  kind_in_use: consul.version is not known and surely(consul.entries('service-intentions') | any)
 
 screen: listed.calls | map(attribute='accesses') | flatten | selectattr('denied') | any
 applies_when: >-
@@ -43,9 +45,11 @@ evidence:
 fix:
   - {only_if: rule.exact, manual: 'Someone denied exactly this pair. Ask the owner of "{{ callee }}" before you allow it.'}
   - for: refused
+    only_if: not kind_in_use
     when: not item.has_namesake
     consul: ">=1.9"
-    config_entry: {kind: service-intentions, name: "{{ item.destination.name }}", upsert: {Sources: {Name: "{{ service.name }}", Action: allow}}}
+    config_entry: &allow {kind: service-intentions, name: "{{ item.destination.name }}", upsert: {Sources: {Name: "{{ service.name }}", Action: allow}}}
+  - {for: refused, only_if: kind_in_use, when: not item.has_namesake, config_entry: *allow}
   - for: refused
     only_if: item.has_namesake
     manual: >-

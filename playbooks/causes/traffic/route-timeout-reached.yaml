@@ -26,7 +26,8 @@ let:
   # Any service may have the default, so that length points to none unless one was named.
   singled_out: limit is present and rivals is empty and (named is present or limit.ms != 15000)
   worth_raising: singled_out or limit.explicit
-  inner: limit.service.timeouts | selectattr('at_destination') | selectattr('ms', 'lt', limit.raised_ms)
+  shorter: limit.service.timeouts | selectattr('ms', 'lt', limit.raised_ms)
+  inner: shorter | selectattr('at_destination')
 
 applies_when: paste.symptoms | any and paste.line is not matching('(?i)stream[ _](idle[ _])?timeout|max.stream.duration|\\b(SI|UMSDR)\\b')
 confirmed_when: mesh.has_cluster and elapsed is present and singled_out
@@ -73,6 +74,17 @@ fix:
       kind: service-defaults
       name: "{{ item.owner.name }}"
       set: {Protocol: "{{ item.owner.protocol.value }}", LocalRequestTimeoutMs: "{{ limit.raised_ms }}"}
+  - only_if: worth_raising and not limit.at_destination and inner | any
+    for: inner
+    consul: "<1.14"
+    manual: The sidecar of "{{ item.owner.name }}" would still stop at {{ item.length }}, unless its proxy.config sets a longer local_request_timeout_ms.
+  # These are words, because several routes share one entry, and only the reader knows which of them the request takes.
+  - only_if: worth_raising and limit.at_destination
+    for: shorter | rejectattr('at_destination')
+    manual: >-
+      Callers would still stop at {{ item.length }}{% if item.path is present %} on {{ item.path }}{% endif %}, so also set
+      RequestTimeout = "{{ limit.raised_length }}" in the {{ item.kind }} of "{{ item.owner.name }}"{% if item.kind == 'service-router' %},
+      in the Destination of the route that the request takes. If it takes none, add one{% endif %}.
   - when: not surely(worth_raising)
     manual: >-
       Otherwise raise both limits of the slow service: RequestTimeout in the route's Destination in its service-router, for callers, and
@@ -113,6 +125,15 @@ tests:
     service: api
     expect: likely
     says: [The sidecar of "api" gives its app 15s]
+  - name: the destination's limit is set, and callers have the same one by default
+    given:
+      entries:
+        proxy-defaults/global: {Config: {protocol: http, local_request_timeout_ms: 15000}}
+        service-router/api: {Routes: [{Match: {HTTP: {PathPrefix: /health}}, Destination: {NumRetries: 2}}]}
+    paste: '{"response_code":504,"response_flags":"UT","duration":15003}'
+    service: api
+    expect: confirmed
+    says: [LocalRequestTimeoutMs = 60000, 'Callers would still stop at 15s, so also set RequestTimeout = "60s" in the service-router of "api"']
   - name: behind a splitter the resolver's timeout is unused
     given:
       entries:

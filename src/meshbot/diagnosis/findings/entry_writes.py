@@ -45,16 +45,21 @@ def entry_step(edit: EntryEdit, filler: Filler, mesh: Mesh) -> Step:
         return Step(unless_there, _command(_CREATE, fresh), action)
     if existing is None:
         return Step("Write this entry:", _command(aim.at(_WRITE), fresh), action)
-    previous = existing.content
+    previous, file = existing.content, file_of(existing)
+    fragment = _as_text(_edited({}, changes, upserts))
+    # Consul may hold more than the file does, and a write of the file's entry would drop that.
+    in_file = f"Merge this into the entry in {file}, keep the rest, and deploy that file as usual:"
     if any(mark in json.dumps(previous) for mark in (REDACTED, UNKNOWN_KEY)):
-        text = (
-            f"The {kind} entry of {name} holds values that meshbot does not show, and a write replaces the whole entry."
-            f" Add this to {file_of(existing) or f'what `{read}` shows'}, and write that:"
+        text = f"The {kind} entry of {name} holds values that meshbot does not show"
+        text += (
+            f". {in_file}"
+            if file
+            else f", and a write replaces the whole entry. Add this to what `{read}` shows, and write that:"
         )
-        return Step(text, _as_hcl(_edited({}, changes, upserts)), {"kind": "manual", "text": text})
+        return Step(text, fragment, {"kind": "manual", "text": text})
     action |= {"entry": _edited({**identity, **previous}, changes, upserts), "previous": previous}
-    if file := file_of(existing):
-        action["file"] = file
+    if file:
+        return Step(in_file, fragment, action | {"file": file})
     return Step(
         "Write this entry, which keeps the fields that it has now:", _command(aim.at(_WRITE), action["entry"]), action
     )
@@ -69,11 +74,13 @@ def _edited(entry: dict[str, Any], changes: dict[str, Any], upserts: dict[str, A
     return entry
 
 
-def _as_hcl(entry: dict[str, Any]) -> str:
+def _as_text(entry: dict[str, Any]) -> str:
     # Every string is quoted on one line, so no value can end a here-document.
-    fields = without_nulls(entry).items()
-    return "\n".join(f"{key_text(key)} = {literal(value, templates=False)}" for key, value in fields)
+    fields = without_nulls(entry)
+    hcl = "\n".join(f"{key_text(key)} = {literal(value, templates=False)}" for key, value in fields.items())
+    # After `${`, Consul's HCL reads neither escapes nor the closing quote until it finds a `}`.
+    return json.dumps(fields, indent=2) if "${" in hcl else hcl
 
 
 def _command(write: str, entry: dict[str, Any]) -> str:
-    return f"{write} - <<'EOF'\n{_as_hcl(entry)}\nEOF"
+    return f"{write} - <<'EOF'\n{_as_text(entry)}\nEOF"
