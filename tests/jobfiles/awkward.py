@@ -103,6 +103,9 @@ STATIC = 'port "a" { static = 8080 }\nport "b" { static = 81 }\n'
 BIND_PORT = f"{PROXY}.Upstreams.0.LocalBindPort"
 EDGE = gateway(BRIDGE + 'port "in" { static = 80 }\n', 80, protocol="http")
 TRANSPARENT = service(port="80", inside=proxy("transparent_proxy {}"))
+META = 'meta {\ndb = "localhost:8080"\n}\n'
+IN_NOMAD = service(port="80", inside=SIDECAR + 'provider = "nomad"\n')
+LOOKUP = 'template {\ndestination = "x"\ndata = "{{ range nomadService \\"api\\" }}{{ end }}"\n}'
 
 CASES = {
     "a healthy file of the same job": Case(
@@ -226,6 +229,54 @@ CASES = {
     "a gateway with no network": one(NETWORK, gateway(None, 80), says="a port block"),
     "host mode in Docker too": one(
         NETWORK, job(service(), network=HTTP, config='network_mode = "host"'), says="no network_mode"
+    ),
+    "host mode, and another service's port is a number": one(
+        NETWORK, job(service(port="80"), service("b", "9100", ""), network=None), says="a port block"
+    ),
+    "host mode, and a check dials a number": one(
+        NETWORK, job(service(port="80", inside=SIDECAR + http_check()), network=None), says="a port block"
+    ),
+    "host mode, and a task dials the host": one(
+        NETWORK, job(service(port="80"), network=None, task=env("A", "localhost:8125")), says="or loopback"
+    ),
+    "host mode, and a task dials its upstream": one(
+        NETWORK,
+        job(service(port="80", inside=proxy(upstream("db", 81))), network=None, task=env("A", "localhost:81")),
+        {"Networks.0.Mode": "bridge"},
+    ),
+    "no sidecar, and a task dials the host": plain(
+        BARE, network=HTTP, task=env("A", "127.0.0.1:8500"), says="or loopback"
+    ),
+    "no sidecar, and a task listens on the host's address": plain(
+        BARE, network=HTTP, config='args = ["${NOMAD_ADDR_http}"]', says="or loopback"
+    ),
+    "a clash, and the group's meta has the address": one(CLASH, job(ON_8080, META), says="each place", status="likely"),
+    "a clash, and the job's meta has the address": one(
+        CLASH, job(ON_8080, head=META), says="each place", status="likely"
+    ),
+    "a clash, and a task has the first spare port": one(CLASH, job(ON_8080, task=env("A", ":9191")), {BIND_PORT: 9192}),
+    "a new upstream leaves the first spare port to a clash": one(
+        UNDECLARED,
+        job(ON_8080, task=env("A", "${NOMAD_UPSTREAM_ADDR_cache}")),
+        {f"{PROXY}.Upstreams.1.DestinationName": "cache", f"{PROXY}.Upstreams.1.LocalBindPort": 9192},
+    ),
+    "Nomad's provider, which its template reads": one(INVALID, job(IN_NOMAD, task=LOOKUP), says="nomadService"),
+    "Nomad's provider, which another job reads": one(
+        INVALID, job(IN_NOMAD), says="nomadService", reader=job(name="reader", task=LOOKUP)
+    ),
+    "two checks that dial the host": one(
+        "check-cannot-reach-app",
+        job(service(port="8080", inside=SIDECAR + http_check() + http_check() + http_check('port = "3000"'))),
+        {
+            "Services.0.Checks.0.Expose": True,
+            "Services.0.Checks.1.Expose": True,
+            "Services.0.Checks.2.PortLabel": "http",
+        },
+    ),
+    "an exposed check with no path, which Nomad accepts": Case(
+        INVALID,
+        {"a.nomad": job(service(inside=SIDECAR + TCP_CHECK.replace('"tcp"', '"grpc"\nexpose = true')))},
+        [],
     ),
     "checks with no name": one(
         INVALID,

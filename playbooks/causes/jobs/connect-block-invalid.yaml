@@ -8,7 +8,9 @@ let:
   refused: group.job.refused
   services: group.service_blocks if not refused
   capitals: group.breaks('capitals') or group.breaks('group-capitals')
-  other_nomad_services: services | selectattr('provider', 'eq', 'nomad') | rejectattr('has_connect') | any
+  needs_nomad_provider: >-
+    services | selectattr('provider', 'eq', 'nomad') | rejectattr('has_connect') | any
+    or (not refused and mesh.service(group.name).bindings_in(group).looked_up_in_nomad)
   tcp_checks: group.checks_breaking('tcp-check')
   exposed: group.checks_breaking('expose-dynamic-port')
   mapped: exposed | map(attribute='service') | selectattr('port.to', 'present')
@@ -43,12 +45,12 @@ evidence:
 fix:
   - {when: maybe(group.breaks('connect-in-task')), manual: "Move the service block out of the task, into its group."}
   - for: group.services_breaking('nomad-provider')
-    only_if: group.breaks('nomad-provider') and not maybe(other_nomad_services)
+    only_if: group.breaks('nomad-provider') and not maybe(needs_nomad_provider)
     edit_job: {in: item, set: provider, to: consul}
-  - only_if: group.breaks('nomad-provider') and other_nomad_services
+  - only_if: group.breaks('nomad-provider') and needs_nomad_provider
     manual: >-
       A group's services must have one provider. Set provider = "consul" on all of them, and change whatever looks them up in
-      Nomad; or move the service with the connect block to a group of its own.
+      Nomad, such as nomadService in a template; or move the service with the connect block to a group of its own.
   - {only_if: group.breaks('nomad-provider') and refused, manual: 'Set provider = "consul" on the service, or remove its connect block.'}
   - {only_if: group.breaks('not-one-role'), manual: "Keep one of the three. For a sidecar:", code: "connect {\n  sidecar_service {}\n}"}
   - {when: maybe(capitals), manual: "Write the service's and the group's names in lower case, also in upstreams and intentions."}

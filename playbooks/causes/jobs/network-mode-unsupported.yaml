@@ -16,13 +16,21 @@ let:
   accepted_now: refused and not miscounted and is_cni and accepts_cni
   bindings: mesh.service(group.name).bindings_in(group)
   own_network: bindings.tasks_with_own_network | first if not refused
-  # In bridge mode nothing would reach such a gateway, and Nomad would refuse such a port.
-  needs_ports: not refused and (group.has_gateway and group.network.ports is empty or group.network.ports | selectattr('shared') | any)
-  in_words: own_network is present or needs_ports
+  on_the_host: not refused and not group.network.isolated
+  # A sidecar leads to its own service, but not to a check that dials the host.
+  cut_off: >-
+    bindings.unmapped_services | selectattr('sidecar', 'absent') | any
+    or bindings.unmapped_services | map(attribute='checks') | flatten | rejectattr('exposed') | rejectattr('type', 'eq', 'script') | any
+  # In bridge mode nothing would reach those or such a gateway, and Nomad would refuse such a port.
+  needs_ports: >-
+    not refused and (group.has_gateway and group.network.ports is empty or group.network.ports | selectattr('shared') | any
+    or on_the_host and cut_off)
+  needs_address: on_the_host and bindings.uses_host_address
+  in_words: own_network is present or needs_ports or needs_address
   # In bridge mode their sidecars would dial the host's port.
   unpinned: >-
     group.services | selectattr('sidecar', 'present') | selectattr('sidecar.local_port', 'absent') | selectattr('port.remapped')
-    if not refused and not group.network.isolated
+    if on_the_host
   maybe_cni: maybe(is_cni)
 
 screen: listed.declared is present
@@ -65,7 +73,8 @@ fix:
     manual: >-
       Set mode = "bridge" in the group's network.{% if needs_ports %} Give it a port block, without ignore_collision, for
       each port that is reached from outside.{% endif %}{% if own_network is present %} Have task "{{ own_network.name }}" use
-      that network, with no network_mode or resources.network of its own.{% endif %}
+      that network, with no network_mode or resources.network of its own.{% endif %}{% if needs_address %} A task names the
+      host's address or loopback. In bridge mode it cannot listen on the first or reach the second, so change that too.{% endif %}
   - when: gateway_only is not known or (gateway_only and not miscounted)
     alternative: true
     manual: a gateway, unlike a sidecar, may use mode = "host"; its listeners then bind on the node itself.

@@ -10,9 +10,10 @@ let:
   task: instance.group.tasks | selectattr('main') | first
   declared: instance.declared
   ports: instance.network.ports
+  checks: declared.checks
   # These go from the Consul agent to the host's address, not through the sidecar.
   direct: >-
-    declared.checks | selectattr('type', 'in', ['http', 'grpc']) | rejectattr('exposed')
+    checks | selectattr('type', 'in', ['http', 'grpc']) | rejectattr('exposed')
     | selectattr('address_mode', 'eq', 'host')
   unmapped: >-
     direct | selectattr('port_label', 'matching', '^\\d+$') | rejectattr('port_number', 'in', ports | map(attribute='host'))
@@ -27,20 +28,20 @@ let:
     not instance.allocation.unsteady and app_tasks | selectattr('running_seconds', 'ge', 120) | any
     and app_tasks | selectattr('awaited') is empty
   wrong_port: unmapped | any
-  check: (unmapped if wrong_port else direct | selectattr('name', 'in', unanswered | map(attribute='name'))) | first
-  label: ports | selectattr('to', 'eq', check.port_number) | map(attribute='label') | first
+  faulty: unmapped if wrong_port else direct | selectattr('name', 'in', unanswered | map(attribute='name'))
+  check: faulty | first
+  to_relabel: unmapped | selectattr('port_number', 'in', ports | map(attribute='to'))
+  to_expose: faulty | reject('in', to_relabel)
   app_port: instance.port.to | default(declared.sidecar.local_port)
-  to_expose: not wrong_port or label is absent
   # Nomad sends an exposed check to its service's port, which must be a number or a static port.
   service_number: app_port if instance.port is present else declared.port_label | int
   in_words: >-
-    to_expose and ((wrong_port and check.has_own_port and check.port_number != service_number)
-    or (instance.port is present and app_port is absent and declared.port.host is absent))
-  renumbered: to_expose and not in_words and instance.port is present and app_port is present
+    to_expose if instance.port is present and app_port is absent and declared.port.host is absent
+    else to_expose | select('in', unmapped) | selectattr('has_own_port') | rejectattr('port_number', 'eq', service_number)
+  exposable: to_expose | reject('in', in_words)
+  renumbered: exposable | any and instance.port is present and app_port is present
   # These probe the host, so they must keep the label when the service's port becomes a number.
-  on_the_label: >-
-    declared.checks | rejectattr('name', 'eq', check.name) | rejectattr('exposed') | rejectattr('has_own_port')
-    | rejectattr('type', 'eq', 'script')
+  on_the_label: checks | reject('in', exposable) | rejectattr('exposed') | rejectattr('has_own_port') | rejectattr('type', 'eq', 'script')
 
 screen: listed.declared is present or listed.failing
 applies_when: declared.sidecar is present and instance.network.isolated and direct | any
@@ -54,6 +55,7 @@ finding: >-
   the allocation, and nothing maps it.
   {% else %}Check "{{ check.name }}" dials the host's port and is refused, while the app's task runs. An app that binds
   only 127.0.0.1, as one behind a sidecar should, cannot be reached that way.{% endif %}
+  {% if faulty | length > 1 %}{{ faulty | length }} of the service's checks have this fault.{% endif %}
   Consul sends no traffic to an instance whose check fails.
 ruled_out: No check of a running app goes unanswered on the host's address.
 evidence:
@@ -63,31 +65,32 @@ evidence:
     shows: check on port "{{ check.port_label }}", with no expose and no address_mode
 
 fix:
-  - only_if: wrong_port
-    when: label is present
-    edit_job: {in: check, set: port, to: "{{ label }}"}
+  - for: to_relabel
+    only_if: to_relabel | any
+    edit_job: {in: item, set: port, to: "{{ ports | selectattr('to', 'eq', item.port_number) | map(attribute='label') | first }}"}
   - only_if: renumbered
     say: Nomad exposes a check only on a service whose port is a number.
     edit_job: {in: declared, set: port, to: "{{ app_port | string }}"}
   - for: on_the_label
     only_if: renumbered
     edit_job: {in: item, set: port, to: "{{ item.port_label }}"}
-  - only_if: not in_words
-    when: to_expose and check.has_own_port
-    edit_job: {in: check, remove: port}
-  - when: in_words is not known or (to_expose and not in_words)
+  - for: exposable
+    only_if: item.has_own_port
+    edit_job: {in: item, remove: port}
+  - for: exposable
     say: Send the check through the sidecar.
-    edit_job: {in: check, set: expose, to: true}
-  - only_if: in_words
+    edit_job: {in: item, set: expose, to: true}
+  - for: in_words
+    only_if: in_words | any
     manual: >-
-      Send the check through the sidecar: add a port block for it, make that label the check's port, and put this in the
+      Send check "{{ item.name }}" through the sidecar: add a port block for it, make that label the check's port, and put this in the
       sidecar's proxy block. The app must listen on a fixed port.
     code: |-
       expose {
         path {
           path            = "<the check's path>"
-          protocol        = "{{ 'http2' if check.type == 'grpc' else 'http' }}"
-          local_path_port = {{ check.port_number | default('<port>') }}
+          protocol        = "{{ 'http2' if item.type == 'grpc' else 'http' }}"
+          local_path_port = {{ item.port_number | default('<port>') }}
           listener_port   = "<label>"
         }
       }

@@ -29,9 +29,10 @@ let:
     not group.network.isolated
     and (bindings.unmapped_services | any or group.has_gateway or group.network.ports | selectattr('shared') | any
          or group.networks | length != 1 or group.network.mode != 'host')
+  needs_address: not group.network.isolated and bindings.uses_host_address
   own_network: bindings.tasks_with_own_network | first
   simple: >-
-    declared is present and not (declared.in_task or tcp_checks or capitals or portless or needs_host
+    declared is present and not (declared.in_task or tcp_checks or capitals or portless or needs_host or needs_address
     or own_network is present or group.has_transparent_proxy)
   in_words: surely(declared is present and not simple)
   call: service.inbound | first
@@ -74,7 +75,8 @@ fix:
   - when: in_words and not group.network.isolated
     manual: >-
       Give the group one network block, with mode = "bridge".{% if needs_host %} Whatever reaches its tasks at the host's
-      address then needs a port block that leads to them.{% endif %}
+      address then needs a port block that leads to them.{% endif %}{% if needs_address %} A task names the
+      host's address or loopback. In bridge mode it cannot listen on the first or reach the second, so change that too.{% endif %}
   - when: in_words and own_network is present
     manual: Have task "{{ own_network.name }}" use the group's network, with no network_mode or resources.network of its own.
   - when: in_words and tcp_checks

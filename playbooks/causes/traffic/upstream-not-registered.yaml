@@ -71,7 +71,9 @@ fix:
     manual: Name that datacenter, namespace or partition in the caller's upstreams block, or run "{{ target.name }}" here too.
   - only_if: target is present
     when: renamable
-    say: If "{{ near }}" was meant, rename the upstream "{{ upstream.name }}".
+    say: >-
+      If "{{ near }}" was meant, rename the upstream "{{ upstream.name }}". Change the upstreams block that now has
+      destination_name = "{{ instance.declared.upstream_name(upstream.name) }}", and do not add another.
     edit_job:
       in: instance.declared
       set: connect.sidecar_service.proxy.upstreams[{{ instance.declared.upstream_name(upstream.name) }}].destination_name
@@ -103,7 +105,7 @@ tests:
     paste: no healthy upstream
     expect: confirmed
     target: web
-    says: ['calls "aip"', 'nearest registered name is "api"', 'destination_name = "api"', 'rename the upstream "aip"', "NOMAD_UPSTREAM_*_aip, rename that to NOMAD_UPSTREAM_*_api"]
+    says: ['calls "aip"', 'nearest registered name is "api"', 'destination_name = "api"', 'rename the upstream "aip"', 'block that now has destination_name = "aip"', "NOMAD_UPSTREAM_*_aip, rename that to NOMAD_UPSTREAM_*_api"]
   - name: its job is not placed, so no other name is suggested
     given:
       jobs: {api: {placed: false}}

@@ -47,7 +47,9 @@ def _exposes_dynamic_port(check: DeclaredCheck) -> bool:
     service = check.service
     if not (check.exposed and service.sidecar and check.type in ("http", "grpc")):
         return False
-    return not ((service.port_label or "").isdecimal() or (service.port and service.port.host))
+    has_number = (service.port_label or "").isdecimal() or (service.port and service.port.host)
+    # Nomad ignores `expose` on a check whose path does not start with a slash.
+    return not has_number and (check.doc.text("Path") or "").startswith("/")
 
 
 def _lacks_native_task(service: DeclaredService) -> bool:

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import count, islice
 from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.entries import setting
@@ -20,6 +23,8 @@ _EVERY_ADDRESS = ("0.0.0.0", "::")
 _METRICS_SETTINGS = ("envoy_prometheus_bind_addr", "envoy_stats_bind_addr")
 _PROXY_BLOCK = ("Connect", "SidecarService", "Proxy")
 _FIRST_SPARE_PORT = 9191
+_LOOPBACK = r"(?:127\.0\.0\.1|localhost|\[::1\])"
+_HOST_ADDRESS = r"NOMAD_(HOST_)?(ADDR|IP)_|unique\.network\.ip-address"
 
 
 class Listener(Fact):
@@ -104,29 +109,45 @@ class Bindings(Fact):
 
     @fact
     def spare_port(self) -> int:
-        """A port that none of them has."""
-        return self._spare_port(0)
+        """A port that none of them has, that no task names, and that no clashing upstream is to move to."""
+        return self._spare_port(len(self._clashing))
 
     @lookup
     def spare_port_for(self, name: str, port: int) -> int:
         """The same for the upstream of this name and port. Each upstream that clashes gets a port of its own."""
+        return self._spare_port([*self._clashing, (name, port)].index((name, port)))
+
+    @property
+    def _clashing(self) -> Sequence[tuple[str, int]]:
         bound = self.upstreams.map(lambda each: (each.name, each.bind_port) if each.bind_port else None)
-        clashing = bound.where(lambda each: self.clash_with(*each)).known
-        return self._spare_port(clashing.index((name, port)) if (name, port) in clashing else 0)
+        return bound.where(lambda each: self.clash_with(*each)).known
 
     def _spare_port(self, skipped: int) -> int:
-        taken = set(self.ports.known)
-        return [port for port in range(_FIRST_SPARE_PORT, _FIRST_SPARE_PORT + 1000) if port not in taken][skipped]
+        taken = {*map(str, self.ports.known), *re.findall(r"\d+", self._task_text)}
+        return next(islice((port for port in count(_FIRST_SPARE_PORT) if str(port) not in taken), skipped, None))
 
     @lookup
     def hard_codes(self, port: int) -> bool:
-        """Whether a task's env, templates or config hold this number. Only a job file shows them."""
+        """Whether a task's env, meta, templates or config hold this number. Only a job file shows them."""
         return bool(re.search(rf"(?<![\d.]){port}(?!\d)", self._task_text))
 
     @lookup
     def dials(self, port: int) -> bool:
         """Whether they hold a loopback address with this port."""
-        return bool(re.search(rf"(127\.0\.0\.1|localhost):{port}(?!\d)", self._task_text))
+        return bool(re.search(rf"{_LOOPBACK}:{port}(?!\d)", self._task_text))
+
+    @fact
+    def uses_host_address(self) -> bool:
+        """Whether they hold the host's address, or a loopback address with no port of the group's own."""
+        own = "|".join([r"[^,]{0,12}NOMAD_\w*PORT_", *(rf"{port}\b" for port in self.ports.known)])
+        return bool(re.search(rf"{_HOST_ADDRESS}|{_LOOPBACK}(?!:({own}))", self._task_text))
+
+    @fact
+    def looked_up_in_nomad(self) -> bool:
+        """Whether its tasks call `nomadService`, or another job file does so for one of its services."""
+        names = "|".join(re.escape(each.name) for each in self._group.service_blocks)
+        files = str([file.data for file in self._group.mesh.job_files])
+        return "nomadService" in self._task_text or bool(re.search(rf'nomadService [^}}]{{0,99}}[".]({names})"', files))
 
     @lookup
     def reads_variable_of(self, name: str) -> bool:
@@ -169,14 +190,14 @@ class Bindings(Fact):
             lambda each: is_unmapped(each.port_label) or any(is_unmapped(check.port_label) for check in each.checks)
         )
 
-    @property
+    @cached_property
     def _task_text(self) -> str:
         # Facts hold no values of env and templates, so these are read from the file, and never shown.
         path = self._group.origin.where.rpartition(":")[0]
-        files = (file for file in self._group.mesh.job_files if str(file.path) == path)
-        groups = [at(file.data, self._group.doc.pointer) for file in files]
+        jobs = [file.data for file in self._group.mesh.job_files if str(file.path) == path]
+        groups = [at(job, self._group.doc.pointer) for job in jobs]
         tasks = [task for group in groups for task in group.get("Tasks") or () if isinstance(task, dict)]
-        return str([task.get(key) for task in tasks for key in ("Env", "Templates", "Config")])
+        return str([part.get(key) for part in jobs + groups + tasks for key in ("Env", "Meta", "Templates", "Config")])
 
     @property
     def _upstreams_read(self) -> Listing[str]:
