@@ -24,25 +24,19 @@ let:
   mesh_needs: >-
     waiting.obstacles | select('matching', 'attr\\.(consul\\.(version\\} \\w+ >=|grpc)|plugins\\.cni\\.version\\.(bridge|firewall|host-local|loopback|portmap|consul-cni))|^missing network$')
   only_mesh: last | select('in', mesh_needs) | any and waiting.obstacles | reject('in', mesh_needs) is empty
-  # The causes for these fire on the scheduler's word alone.
+  held: nomad.clients.held_back | selectattr('job.id', 'eq', group.job.id) | selectattr('constraint', 'in', last)
+  # Only what another cause reports on the scheduler's word alone, so that a job that waits is always a fault.
   handed_on: >-
     only_mesh and (last | select('matching', 'consul\\.version\\} (semver|version) >= 1\\.[78]\\.|^missing network$') | any
     or (last | select('matching', 'cni\\.version\\.(bridge|firewall|host-local|loopback|portmap)') | any and group.network.mode == 'bridge')
-    or (last | select('containing', 'consul-cni') | any and group.has_transparent_proxy))
-  # The causes for the rest fire only if a node shows the lack, so this one stays until a node does.
-  held: nomad.clients.held_back | selectattr('job.id', 'eq', group.job.id) | selectattr('constraint', 'in', last)
-  seen_on_a_node: >-
-    only_mesh and last | select('containing', 'attr.consul.') | any
-    and (held | selectattr('constraint', 'containing', 'consul.grpc') | map(attribute='clients') | flatten | selectattr('grpc_off') | any
-    or held | selectattr('clients_too_old') | any or waiting.nodes | selectattr('consul_version', 'absent') | any)
+    or (last | select('containing', 'consul-cni') | any and group.has_transparent_proxy)
+    or (last | select('containing', 'attr.consul.grpc') | any and held | selectattr('alone') | any))
   no_volume: "'missing compatible host volumes' in last"
   no_room: waiting.exhausted | any
 
 screen: listed.declared is present
 applies_when: service.declarations | selectattr('group.job.stored') | any and not (port_taken or handed_on)
-confirmed_when: waiting is present and not seen_on_a_node
-ruled_out_when: seen_on_a_node
-likely_when: waiting is present
+confirmed_when: waiting is present
 
 finding: >-
   {% if waiting.node_name is present %}System group "{{ group.name }}" is missing from
@@ -52,7 +46,7 @@ finding: >-
   {% else %}Group "{{ group.name }}" cannot be placed:{% endif %} {{ waiting.summary }}.
   {% if no_volume %}The nodes that got furthest are missing a host volume{% if group.host_volumes | any %}; it asks
   for {{ group.host_volumes | join }}{% endif %}.{% endif %}
-ruled_out: "{{ 'It waits only because of Consul on its nodes, which is another cause.' if waiting is present else 'No allocation of it waits for a node.' }}"
+ruled_out: No allocation of it waits for a node.
 evidence:
   - from: waiting
     shows: the scheduler tried {{ waiting.nodes_tried }} {{ 'node' if waiting.nodes_tried == 1 else 'nodes' }}
@@ -146,23 +140,13 @@ tests:
         nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {NodesEvaluated: 2, QuotaExhausted: ["memory exhausted (2048 needed > 1000 limit)"]}}}]
     expect: confirmed
     says: ["its quota is used up", "Raise the namespace's quota"]
-  - name: only the gRPC port is in the way, and a node has it off, which is another cause
+  - name: only the gRPC port is in the way, which is another cause
     given:
       jobs: *unplaced
-      nodes: {node-1: {Attributes: {consul.grpc: "-1"}}}
-      replies: &no_grpc
-        nomad /v1/job/api/evaluations: &grpc_filter [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${attr.consul.grpc} > 0": 2}}}}]
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${attr.consul.grpc} > 0": 2}}}}]
     target: api
-    expect: ruled_out
-  - name: the nodes have the gRPC port by now, and it still waits
-    given: {jobs: *unplaced, replies: *no_grpc}
-    expect: confirmed
-    says: ["attr.consul.grpc", nomad job eval -namespace default api]
-  - name: it waits for the gRPC port, and the nodes cannot be read
-    given:
-      jobs: *unplaced
-      replies: {nomad /v1/job/api/evaluations: *grpc_filter, nomad /v1/nodes: {status: 403}}
-    expect: likely
+    expect: nothing
   - name: it waits for a version of Consul that the nodes have by now
     given:
       jobs: *unplaced

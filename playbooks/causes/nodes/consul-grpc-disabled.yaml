@@ -16,20 +16,25 @@ let:
     else nomad.clients.with_proxy if about_proxies else nomad.clients.with_failing_proxy
   suspects: (waiting | map(attribute='clients') | flatten) + hosts
   closed: suspects | selectattr('grpc_off')
-  client: closed | first
+  client: (closed + suspects) | first
+  stuck: waiting | selectattr('alone')
+  # The scheduler turned nodes away, but none that was read has the port off.
+  only_reported: surely(stuck | any) and not surely(closed | any)
   agent_seen: surely(client.agent is present)
   agent_serves: agent_seen and (client.agent.grpc_port is present or client.agent.grpc_tls_port is present)
 
 applies_when: mesh.has_cluster
-confirmed_when: ((waiting | selectattr('alone') | map(attribute='clients') | flatten) + hosts) | selectattr('grpc_off') | any
-likely_when: closed | any
+confirmed_when: ((stuck | map(attribute='clients') | flatten) + hosts) | selectattr('grpc_off') | any
+likely_when: closed | any or stuck | any
 linked_when: pasted_constraint or 'grpc-socket-failed' in paste.symptoms
 
 finding: >-
+  {% if only_reported %}Nomad does not place {{ stuck | map(attribute='job.id') | unique | join }}, because it found no node with a gRPC port
+  of Consul's when it last tried.{% if surely(closed is empty) %} The nodes show the port now.{% endif %}{% else %}
   On {{ closed | map(attribute='node.name') | unique | join }}, Nomad has no gRPC port of Consul's to give to proxies, which get
   their configuration through it.
   {% if waiting | any %}So it does not place {{ waiting | map(attribute='job.id') | unique | join }}.{% endif %}
-  {% if agent_serves %}The agent there does serve gRPC now: either Nomad has not looked again, or it looks for the other port.{% endif %}
+  {% if agent_serves %}The agent there does serve gRPC now: either Nomad has not looked again, or it looks for the other port.{% endif %}{% endif %}
 ruled_out: >-
   {% if suspects | any %}Consul serves gRPC on {{ suspects | map(attribute='node.name') | unique | join }}.
   {% else %}No proxy is failing, and no job waits for a node with a gRPC port.{% endif %}
@@ -42,6 +47,10 @@ evidence:
     shows: 'job "{{ (waiting | first).job.id }}" is blocked: {{ (waiting | first).placement.summary }}'
 
 fix:
+  - for: stuck
+    only_if: only_reported
+    say: "Have the scheduler try again. If the job still waits, go on with the nodes that it may use."
+    command: nomad job eval -namespace {{ item.job.namespace }} {{ item.job.id }}
   - when: maybe(client.consul_version >= '1.14')
     manual: >-
       On each of those nodes, open the port that fits Nomad's consul block, and restart Consul if that is a change:
@@ -136,6 +145,19 @@ tests:
       replies:
         nomad /v1/job/cart/evaluations: [{Status: blocked, FailedTGAllocs: {cart: {ConstraintFiltered: {"${attr.consul.grpc} > 0": 1, "${node.class} = web": 1}}}}]
     expect: confirmed
+  - name: the nodes have the port by now, and the job still waits
+    given:
+      jobs: {cart: {placed: false}}
+      replies:
+        nomad /v1/job/cart/evaluations: &filtered [{Status: blocked, FailedTGAllocs: {cart: {ConstraintFiltered: {"${attr.consul.grpc} > 0": 2}}}}]
+    expect: likely
+    says: [does not place cart, show the port now, nomad job eval -namespace default cart]
+  - name: a job waits for the port, and the nodes cannot be read
+    given:
+      jobs: {cart: {placed: false}}
+      replies: {nomad /v1/job/cart/evaluations: *filtered, nomad /v1/nodes: {status: 403}}
+    expect: likely
+    says: [does not place cart]
   - name: the nodes cannot be read
     given:
       nodes: *closed
