@@ -15,7 +15,7 @@ from meshbot.facts.core.store import Store
 from meshbot.facts.core.values import Fact, Listing, Origin, Version, fact, lookup
 from meshbot.facts.envoy.admin_access import EnvoyAccess
 from meshbot.facts.gateways.directory import Gateways
-from meshbot.facts.gateways.gateway import GatewayLink, links_declared_by, links_in
+from meshbot.facts.gateways.links import GatewayLink, links_declared_by, links_in
 from meshbot.facts.nomad.cluster import Nomad
 from meshbot.facts.nomad.declared import DeclaredService
 from meshbot.facts.nomad.job import Job

@@ -2,7 +2,8 @@
 
 from meshbot.facts.consul.datacenter import Consul
 from meshbot.facts.consul.registration import Upstream
-from meshbot.facts.gateways.gateway import Gateway, GatewayLink
+from meshbot.facts.gateways.gateway import Gateway
+from meshbot.facts.gateways.links import GatewayLink
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.cluster import Nomad
 from meshbot.facts.nomad.job import Group

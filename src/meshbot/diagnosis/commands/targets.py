@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from meshbot.errors import InputError
 from meshbot.facts.core.values import Listing, or_else
-from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS, links_in
+from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS
+from meshbot.facts.gateways.links import links_in
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.cluster import name_of

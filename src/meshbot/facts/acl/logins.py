@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.acl.selectors import Claims, selects
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc
 from meshbot.facts.core.values import Fact, Listing, Unknown, fact, or_else
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.sources.kinds.control_plane import BINDING_RULES, POLICIES, ROLES
@@ -22,14 +23,11 @@ _MUST_EXIST = {"role": ROLES, "policy": POLICIES}
 class Binding(View):
     """A binding rule whose selector matches a login."""
 
+    type = from_doc(Doc.required_text, "BindType", means="service, node, role, policy or templated-policy.")
+
     def __init__(self, mesh: Mesh, doc: Doc, claims: Claims) -> None:
         super().__init__(mesh, doc)
         self._claims = claims
-
-    @fact
-    def type(self) -> str:
-        """service, node, role, policy or templated-policy."""
-        return self.doc.required_text("BindType")
 
     @fact
     def name(self) -> str:

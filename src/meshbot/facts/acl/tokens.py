@@ -10,7 +10,8 @@ from functools import cached_property
 from meshbot.facts.acl.grants import identities_of, rules_of
 from meshbot.facts.acl.logins import Login
 from meshbot.facts.acl.rules import NAMED_RESOURCES, UNNAMED_RESOURCES, AclRule, allows
-from meshbot.facts.core.doc import OfMesh, View
+from meshbot.facts.core.doc import Doc, OfMesh, View
+from meshbot.facts.core.fields import from_doc, text_or
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
 from meshbot.sources.kinds import consul
@@ -179,20 +180,9 @@ class Right(Fact):
 class Token(View):
     """A Consul token. Its secret is never held."""
 
-    @fact
-    def accessor(self) -> str:
-        """Its accessor id."""
-        return self.doc.required_text("AccessorID")
-
-    @fact
-    def description(self) -> str:
-        """Its description."""
-        return self.doc.text("Description") or ""
-
-    @fact
-    def auth_method(self) -> str | None:
-        """The auth method that made it, if a login did."""
-        return self.doc.text("AuthMethod")
+    accessor = from_doc(Doc.required_text, "AccessorID", means="Its accessor id.")
+    description = text_or("", "Description", means="Its description.")
+    auth_method = from_doc(Doc.text, "AuthMethod", means="The auth method that made it, if a login did.")
 
     @fact
     def requested_by(self) -> str | None:

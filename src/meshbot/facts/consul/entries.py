@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.consul.entry_schema import MisspeltKey, misspelt_keys
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
 from meshbot.jobfiles.readers.entry_keys import ENTRIES
 
@@ -24,10 +25,7 @@ _SET_BY_CONSUL_IN_SOURCES = ("Precedence", "LegacyID", "LegacyMeta", "LegacyCrea
 class Entry(View):
     """A config entry."""
 
-    @fact
-    def kind(self) -> str:
-        """Its kind."""
-        return self.doc.required_text("Kind")
+    kind = from_doc(Doc.required_text, "Kind", means="Its kind.")
 
     @fact
     def name(self) -> str:

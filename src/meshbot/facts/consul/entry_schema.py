@@ -9,6 +9,7 @@ from functools import cached_property
 from rapidfuzz.distance import OSA
 
 from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Origin, Version, fact
 from meshbot.jobfiles.readers.entry_keys import ENTRIES, KINDS, LATER, SPELLINGS, EntryKey, fold
 from meshbot.spelling import nearest
@@ -22,20 +23,13 @@ def _nearest(word: str, keys: Sequence[EntryKey]) -> list[EntryKey]:
 class EntryTerm(Fact):
     """A valid kind or key."""
 
+    name: str = given("Its spelling.")
+    exact: bool = given("Whether it is the word that was written, not merely the nearest.")
+
     def __init__(self, name: str, release: str, exact: bool) -> None:
-        self._name = name
+        self.name = name
         self._release = release
-        self._exact = exact
-
-    @fact
-    def name(self) -> str:
-        """Its spelling."""
-        return self._name
-
-    @fact
-    def exact(self) -> bool:
-        """Whether it is the word that was written, not merely the nearest."""
-        return self._exact
+        self.exact = exact
 
     @fact
     def since(self) -> Version | None:
@@ -46,28 +40,25 @@ class EntryTerm(Fact):
 class EntryWord(Fact):
     """A word that Consul refused in a config entry. A key may follow its kind, as in `mesh/TLS.Incoming`."""
 
+    word: str = given("The word itself, without the path to it.")
+
     def __init__(self, word: str) -> None:
         kind, _, path = word.rpartition("/")
         self._kind = kind or None
-        *self._parents, self._word = re.sub(r"\[[^\]]*\]?", "", path).split(".")
+        *self._parents, self.word = re.sub(r"\[[^\]]*\]?", "", path).split(".")
         self._entries = [entry for each, entry in ENTRIES.items() if self._kind in (None, each)]
-
-    @fact
-    def word(self) -> str:
-        """The word itself, without the path to it."""
-        return self._word
 
     @fact
     def as_kind(self) -> EntryTerm | None:
         """The kind that it is, or is nearest to."""
-        name = self._word if self._word in KINDS else nearest(self._word, KINDS)
-        return EntryTerm(name, KINDS[name], name == self._word) if name else None
+        name = self.word if self.word in KINDS else nearest(self.word, KINDS)
+        return EntryTerm(name, KINDS[name], name == self.word) if name else None
 
     @fact
     def as_key(self) -> EntryTerm | None:
         """The key that it is, or is nearest to: in its block if that has one, else among those of its kind."""
         same = self._in_block or self._elsewhere
-        keys = same or _nearest(self._word, self._block_keys) or _nearest(self._word, self._kind_keys)
+        keys = same or _nearest(self.word, self._block_keys) or _nearest(self.word, self._kind_keys)
         if not keys:
             return None
         keys = [key for key in keys if self._is_spelt(key)] or keys
@@ -79,7 +70,7 @@ class EntryWord(Fact):
     @fact
     def other_kind(self) -> str | None:
         """A kind that has such a key, when its own has none."""
-        holders = [kind for kind, entry in ENTRIES.items() if any(key.resembles(self._word) for key in entry.below())]
+        holders = [kind for kind, entry in ENTRIES.items() if any(key.resembles(self.word) for key in entry.below())]
         return next(iter(holders), None) if self._kind in ENTRIES and self._kind not in holders else None
 
     @fact
@@ -97,7 +88,7 @@ class EntryWord(Fact):
         return next((f'"{key.name}" in {key.kind} entries' for key in self._in_block if not self._is_spelt(key)), None)
 
     def _is_spelt(self, key: EntryKey) -> bool:
-        return self._word.lower() == key.name.lower() or (key.alias_everywhere and key.accepts(self._word))
+        return self.word.lower() == key.name.lower() or (key.alias_everywhere and key.accepts(self.word))
 
     @cached_property
     def _block_keys(self) -> list[EntryKey]:
@@ -114,30 +105,23 @@ class EntryWord(Fact):
 
     @cached_property
     def _in_block(self) -> list[EntryKey]:
-        return [key for key in self._block_keys if key.resembles(self._word)]
+        return [key for key in self._block_keys if key.resembles(self.word)]
 
     @cached_property
     def _elsewhere(self) -> list[EntryKey]:
-        return [key for key in self._kind_keys if key.resembles(self._word)]
+        return [key for key in self._kind_keys if key.resembles(self.word)]
 
 
 class MisspeltKey(Fact):
     """A key in a config entry's file that Consul will not know."""
 
+    written: str = given("The key: in CamelCase, unless its underscores are the mistake.")
+    meant: str = given("The valid key that it resembles.")
+
     def __init__(self, written: str, meant: str, origin: Origin) -> None:
-        self._written = written
-        self._meant = meant
+        self.written = written
+        self.meant = meant
         self.origin = origin
-
-    @fact
-    def written(self) -> str:
-        """The key: in CamelCase, unless its underscores are the mistake."""
-        return self._written
-
-    @fact
-    def meant(self) -> str:
-        """The valid key that it resembles."""
-        return self._meant
 
 
 def misspelt_keys(block: EntryKey, doc: Doc) -> Iterator[MisspeltKey]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, OfMesh, View
+from meshbot.facts.core.fields import from_doc, given
 from meshbot.facts.core.values import Listing, fact, lookup
 from meshbot.sources.kinds import gateways
 from meshbot.sources.reasons import Code
@@ -78,29 +78,22 @@ class Federation(OfMesh):
 class Remote(View):
     """An upstream, or a resolver's redirect or failover, that names a datacenter or a peer."""
 
+    name: str = given("The destination's name.")
+    peer: str | None = given("The peer that it names.")
+
     def __init__(
         self, mesh: Mesh, doc: Doc, name: str, datacenter: str | None, peer: str | None, caller: Instance | None = None
     ) -> None:
         super().__init__(mesh, doc)
-        self._name = name
+        self.name = name
         self._datacenter = datacenter
-        self._peer = peer
+        self.peer = peer
         self._caller = caller
-
-    @fact
-    def name(self) -> str:
-        """The destination's name."""
-        return self._name
-
-    @fact
-    def peer(self) -> str | None:
-        """The peer that it names."""
-        return self._peer
 
     @fact
     def datacenter(self) -> str | None:
         """The datacenter that it names. Absent when it names a peer."""
-        return None if self._peer else self._datacenter
+        return None if self.peer else self._datacenter
 
     @fact
     def is_upstream(self) -> bool:
@@ -150,10 +143,8 @@ class Remote(View):
 class Peering(View):
     """A peering with another cluster."""
 
-    @fact
-    def name(self) -> str:
-        """The peer's name here."""
-        return self.doc.required_text("Name")
+    name = from_doc(Doc.required_text, "Name", means="The peer's name here.")
+    last_heartbeat = from_doc(Doc.time, "StreamStatus", "LastHeartbeat", means="When the peer was last heard from.")
 
     @fact
     def state(self) -> str:
@@ -164,8 +155,3 @@ class Peering(View):
     def addresses(self) -> Listing[str]:
         """The addresses that this side dials. Empty on the side that made the token."""
         return self.doc.strings("PeerServerAddresses")
-
-    @fact
-    def last_heartbeat(self) -> datetime | None:
-        """When the peer was last heard from."""
-        return self.doc.time("StreamStatus", "LastHeartbeat")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.entries import setting
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc, given, text_or
 from meshbot.facts.core.values import Listing, fact
 
 if TYPE_CHECKING:
@@ -26,25 +27,10 @@ def allocation_id_in(service_id: str) -> str | None:
 class HealthCheck(View):
     """A Consul health check."""
 
-    @fact
-    def id(self) -> str | None:
-        """Its id. `serfHealth` is the agent's own."""
-        return self.doc.text("CheckID")
-
-    @fact
-    def name(self) -> str | None:
-        """Its name."""
-        return self.doc.text("Name")
-
-    @fact
-    def type(self) -> str | None:
-        """How it probes, such as http, tcp or grpc."""
-        return self.doc.text("Type")
-
-    @fact
-    def status(self) -> str:
-        """passing, warning or critical."""
-        return self.doc.required_text("Status")
+    id = from_doc(Doc.text, "CheckID", means="Its id. `serfHealth` is the agent's own.")
+    name = from_doc(Doc.text, "Name", means="Its name.")
+    type = from_doc(Doc.text, "Type", means="How it probes, such as http, tcp or grpc.")
+    status = from_doc(Doc.required_text, "Status", means="passing, warning or critical.")
 
     @fact
     def failing(self) -> bool:
@@ -70,30 +56,15 @@ class HealthCheck(View):
 class Upstream(View):
     """An explicit upstream of a sidecar."""
 
-    @fact
-    def name(self) -> str:
-        """The destination's name."""
-        return self.doc.required_text("DestinationName")
+    name = from_doc(Doc.required_text, "DestinationName", means="The destination's name.")
+    bind_address = text_or("127.0.0.1", "LocalBindAddress", means="The local address that the app dials.")
+    datacenter = from_doc(Doc.text, "Datacenter", means="The destination's datacenter, if one is named.")
+    peer = from_doc(Doc.text, "DestinationPeer", means="The destination's peer, if one is named.")
 
     @fact
     def bind_port(self) -> int | None:
         """The local port that the app dials."""
         return self.doc.number("LocalBindPort") or None
-
-    @fact
-    def bind_address(self) -> str:
-        """The local address that the app dials."""
-        return self.doc.text("LocalBindAddress") or "127.0.0.1"
-
-    @fact
-    def datacenter(self) -> str | None:
-        """The destination's datacenter, if one is named."""
-        return self.doc.text("Datacenter")
-
-    @fact
-    def peer(self) -> str | None:
-        """The destination's peer, if one is named."""
-        return self.doc.text("DestinationPeer")
 
     @fact
     def is_local(self) -> bool:
@@ -119,25 +90,20 @@ class Upstream(View):
 class Registration(View):
     """A service instance, sidecar or gateway in Consul's catalog."""
 
+    checks: Listing[HealthCheck] = given("Its checks and its node's.")
+    id = from_doc(Doc.required_text, "ID", means="Its id.")
+    kind = from_doc(Doc.text, "Kind", means="connect-proxy or a kind of gateway. Absent for a plain service.")
+    native = from_doc(Doc.flag, "Connect", "Native", means="Whether it is Connect-native.")
+
     def __init__(self, mesh: Mesh, doc: Doc, node: Doc, checks: Listing[HealthCheck]) -> None:
         super().__init__(mesh, doc)
         self._node = node
-        self._checks = checks
+        self.checks = checks
 
     @classmethod
     def from_health(cls, mesh: Mesh, row: Doc) -> Registration:
         checks = Listing.attempt(lambda: row.required("Checks").each().map(lambda doc: HealthCheck(mesh, doc)))
         return cls(mesh, row.required("Service"), row.child("Node"), checks)
-
-    @fact
-    def id(self) -> str:
-        """Its id."""
-        return self.doc.required_text("ID")
-
-    @fact
-    def kind(self) -> str | None:
-        """connect-proxy or a kind of gateway. Absent for a plain service."""
-        return self.doc.text("Kind")
 
     @fact
     def node_name(self) -> str:
@@ -158,11 +124,6 @@ class Registration(View):
     def allocation_id(self) -> str | None:
         """The allocation that it belongs to, if Nomad registered it."""
         return allocation_id_in(self.id)
-
-    @fact
-    def checks(self) -> Listing[HealthCheck]:
-        """Its checks and its node's."""
-        return self._checks
 
     @fact
     def healthy(self) -> bool:
@@ -212,11 +173,6 @@ class Registration(View):
     def virtual_ip(self) -> str | None:
         """The virtual IP that transparent proxies reach it by."""
         return self.doc.text("TaggedAddresses", "consul-virtual", "Address")
-
-    @fact
-    def native(self) -> bool:
-        """Whether it is Connect-native."""
-        return self.doc.flag("Connect", "Native")
 
     @property
     def fronted_id(self) -> str:

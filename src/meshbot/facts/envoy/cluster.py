@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.consul.registration import Upstream
 from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup, or_else
 from meshbot.facts.envoy.admin_access import Page
 from meshbot.facts.envoy.counters import Counter, Limit, row_in
@@ -32,15 +33,12 @@ def _total(counts: list[int | None]) -> int | None:
 class EnvoyCluster(Fact):
     """Where a proxy sends traffic: `local_app` or an upstream. What no open access method shows is absent."""
 
+    name: str = given("Its name in Envoy, or what the access log shows of it.")
+
     def __init__(self, envoy: Envoy, name: str, parsed: ClusterName | None = None) -> None:
         self._envoy = envoy
-        self._name = name
+        self.name = name
         self.parsed = parsed or parse(name)
-
-    @fact
-    def name(self) -> str:
-        """Its name in Envoy, or what the access log shows of it."""
-        return self._name
 
     @fact
     def service_name(self) -> str | None:
@@ -50,7 +48,7 @@ class EnvoyCluster(Fact):
     @fact
     def label(self) -> str:
         """The shortest name for it."""
-        return self.parsed.name or self._name
+        return self.parsed.name or self.name
 
     @fact
     def target(self) -> ClusterTarget:
@@ -152,7 +150,7 @@ class EnvoyCluster(Fact):
     def limits(self) -> Listing[Limit]:
         """The limits that its circuit breaker has."""
         page = self._envoy.admin.page("clusters")
-        limits = row_in(page, self._name).get("limits", {})
+        limits = row_in(page, self.name).get("limits", {})
         return Listing(Limit(name, value, page.origin) for name, value in limits.items()) if page else Listing()
 
     @fact
@@ -214,7 +212,7 @@ class EnvoyCluster(Fact):
     def _failover_targets(self) -> list[EnvoyCluster]:
         """A cluster with failover has no hosts of its own."""
         targets = self._envoy.failover_targets if self.parsed.name and not self.parsed.failover else []
-        own = [each for each in targets if each.parsed.failover == self._name]
+        own = [each for each in targets if each.parsed.failover == self.name]
         if not own or own[0].parsed.failover_index is not None:
             # There are at least two, so a page with one is cut short.
             return own if len(own) > 1 or any(each.healthy for each in own) else []
@@ -224,7 +222,7 @@ class EnvoyCluster(Fact):
 
     @property
     def _listed(self) -> dict[str, Any]:
-        return row_in(or_else(lambda: self._envoy.admin.page("clusters"), None), self._name)
+        return row_in(or_else(lambda: self._envoy.admin.page("clusters"), None), self.name)
 
     @property
     def _hosts(self) -> list[dict[str, Any]]:
@@ -233,7 +231,7 @@ class EnvoyCluster(Fact):
     def _read(self, name: str) -> tuple[Page, int] | None:
         """From /stats, or else added up from the hosts of /clusters."""
         stats = self._envoy.admin.page("stats")
-        if stats and name in (row := row_in(stats, self._name)):
+        if stats and name in (row := row_in(stats, self.name)):
             return stats, int(row[name])
         values = [host[name] for host in self._hosts if name in host]
         page = self._envoy.admin.page("clusters") if values else None
@@ -245,4 +243,4 @@ class EnvoyCluster(Fact):
 
     def _counter(self, name: str) -> Counter | None:
         read = self._read(name)
-        return Counter(self._envoy, *read, self._name, name) if read else None
+        return Counter(self._envoy, *read, self.name, name) if read else None

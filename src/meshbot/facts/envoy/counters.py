@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Origin, fact
 from meshbot.facts.envoy.admin_access import Page
 
@@ -18,18 +19,15 @@ def row_in(page: Page | None, name: str) -> dict[str, Any]:
 class Counter(Fact):
     """A counter, which holds all that happened since the proxy started. Only `rising` speaks of the present."""
 
+    total: int = given("Its value.")
+
     def __init__(self, envoy: Envoy, page: Page, total: int, cluster: str | None, name: str) -> None:
         self._envoy = envoy
         self._page = page
-        self._total = total
+        self.total = total
         self._cluster = cluster
         self._name = name
         self.origin = page.origin
-
-    @fact
-    def total(self) -> int:
-        """Its value."""
-        return self._total
 
     @fact
     def from_dump(self) -> bool:
@@ -39,11 +37,11 @@ class Counter(Fact):
     @fact
     def rise(self) -> int:
         """How much it rose between two readings. The second is taken only if the first is above zero."""
-        if not self._total or self._page.later is None:
+        if not self.total or self._page.later is None:
             return 0
         later = self._envoy.later_stats(self._page)
         row = later.data if self._cluster is None else row_in(later, self._cluster)
-        return max(0, int(row.get(self._name, 0)) - self._total)
+        return max(0, int(row.get(self._name, 0)) - self.total)
 
     @fact
     def rising(self) -> bool:
@@ -54,17 +52,10 @@ class Counter(Fact):
 class Limit(Fact):
     """One of a circuit breaker's limits."""
 
+    name: str = given("Its name.")
+    value: int = given("Its value.")
+
     def __init__(self, name: str, value: int, origin: Origin) -> None:
-        self._name = name
-        self._value = value
+        self.name = name
+        self.value = value
         self.origin = origin
-
-    @fact
-    def name(self) -> str:
-        """Its name."""
-        return self._name
-
-    @fact
-    def value(self) -> int:
-        """Its value."""
-        return self._value

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Origin, fact
 from meshbot.facts.nomad.task_state import Log
 
@@ -22,8 +23,10 @@ _QUOTED = re.compile(r'"([^"]*)"')
 class LoggedRequest(Fact):
     """One line of the access log. Its path is left out: the caller chose it, and it may hold a secret."""
 
+    time: datetime = given("When it began.")
+
     def __init__(self, time: datetime, status: str, flags: str, places: Sequence[str], origin: Origin) -> None:
-        self._time = time
+        self.time = time
         self._status = status
         self.flags = frozenset(flags.split(",")) - {"-"}
         # What it says of where the request went. Each may be empty.
@@ -31,35 +34,23 @@ class LoggedRequest(Fact):
         self.origin = origin
 
     @fact
-    def time(self) -> datetime:
-        """When it began."""
-        return self._time
-
-    @fact
     def summary(self) -> str:
         """Its time, status, flags and upstream host."""
         status = "" if self._status == "0" else f"{self._status} "
         host = f" to {self.host}" if self.host else ""
-        return f"{self._time:%H:%M:%S}Z {status}{','.join(sorted(self.flags))}{host}"
+        return f"{self.time:%H:%M:%S}Z {status}{','.join(sorted(self.flags))}{host}"
 
 
 class LogLine(Fact):
     """One line of Envoy's own log."""
 
+    time: datetime = given("When it was written.")
+    message: str = given("What it says.")
+
     def __init__(self, time: datetime, message: str, origin: Origin) -> None:
-        self._time = time
-        self._message = message
+        self.time = time
+        self.message = message
         self.origin = origin
-
-    @fact
-    def time(self) -> datetime:
-        """When it was written."""
-        return self._time
-
-    @fact
-    def message(self) -> str:
-        """What it says."""
-        return self._message
 
 
 def recent_lines(log: Log, now: datetime) -> list[LogLine]:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.core.values import Fact, Listing, Unknown, fact, lookup
 from meshbot.facts.gateways.api_gateway import ROUTE_KINDS, RouteBinding
-from meshbot.facts.gateways.gateway import Gateway, GatewayLink, links_in
+from meshbot.facts.gateways.gateway import Gateway
+from meshbot.facts.gateways.links import GatewayLink, links_in
 from meshbot.facts.traffic.calls import NameIndex
 from meshbot.sources.kinds import gateways
 

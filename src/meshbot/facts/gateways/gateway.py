@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from meshbot.facts.nomad.declared import DeclaredService
     from meshbot.facts.services.service import Service
 
-__all__ = ["GATEWAY_ENTRY_KINDS", "GATEWAY_KINDS", "Gateway", "GatewayLink", "links_declared_by", "links_in"]
-
 GATEWAY_ENTRY_KINDS = ("ingress-gateway", "terminating-gateway", "api-gateway")
 GATEWAY_KINDS = (*GATEWAY_ENTRY_KINDS, "mesh-gateway")
 

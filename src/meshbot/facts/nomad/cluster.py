@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, Version, fact, grouped_by, lookup, or_else
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.job import Group, Job
@@ -29,15 +30,8 @@ _BATCH = ("batch", "sysbatch")
 class Server(View):
     """A Nomad server."""
 
-    @fact
-    def name(self) -> str:
-        """Its name."""
-        return self.doc.required_text("Name")
-
-    @fact
-    def status(self) -> str:
-        """alive, leaving, left or failed."""
-        return self.doc.required_text("Status")
+    name = from_doc(Doc.required_text, "Name", means="Its name.")
+    status = from_doc(Doc.required_text, "Status", means="alive, leaving, left or failed.")
 
     @fact
     def version(self) -> Version:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from meshbot.facts.core.doc import View
+from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc
 from meshbot.facts.core.values import Listing, Version, fact
 
 DEFAULT_AUTH_METHOD = "nomad-workloads"
@@ -11,10 +12,7 @@ DEFAULT_AUTH_METHOD = "nomad-workloads"
 class NomadAgent(View):
     """The Nomad agent that meshbot talks to. A server's `consul` block need not be that of the clients."""
 
-    @fact
-    def node_id(self) -> str | None:
-        """Its node's id. Absent unless it is a client."""
-        return self.doc.text("NodeID")
+    node_id = from_doc(Doc.text, "NodeID", means="Its node's id. Absent unless it is a client.")
 
     @fact
     def acls_enabled(self) -> bool:
@@ -62,15 +60,8 @@ class NomadAgent(View):
 class ConsulAgent(View):
     """The Consul agent that meshbot talks to."""
 
-    @fact
-    def name(self) -> str:
-        """Its node's name."""
-        return self.doc.required_text("Config", "NodeName")
-
-    @fact
-    def is_server(self) -> bool:
-        """Whether it is a server."""
-        return self.doc.flag("Config", "Server")
+    name = from_doc(Doc.required_text, "Config", "NodeName", means="Its node's name.")
+    is_server = from_doc(Doc.flag, "Config", "Server", means="Whether it is a server.")
 
     @fact
     def connect_enabled(self) -> bool:

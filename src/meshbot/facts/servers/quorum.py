@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import from_doc, given
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact
 from meshbot.sources.reasons import Code
@@ -21,19 +22,12 @@ _SERF_STATES = {1: "alive", 2: "leaving", 3: "left", 4: "failed"}
 class Member(View):
     """A Nomad or Consul server, as gossip shows it."""
 
+    quorum: Quorum = given("The servers that it is one of.")
+    name = from_doc(Doc.required_text, "Name", means="Its name.")
+
     def __init__(self, quorum: Quorum, doc: Doc) -> None:
         super().__init__(quorum.mesh, doc)
-        self._quorum = quorum
-
-    @fact
-    def quorum(self) -> Quorum:
-        """The servers that it is one of."""
-        return self._quorum
-
-    @fact
-    def name(self) -> str:
-        """Its name."""
-        return self.doc.required_text("Name")
+        self.quorum = quorum
 
     @fact
     def status(self) -> str:
@@ -50,7 +44,7 @@ class Member(View):
     @fact
     def is_peer(self) -> bool:
         """Whether Raft still counts on it. A server that was replaced stays in gossip for days."""
-        return self.address in self._quorum.peers
+        return self.address in self.quorum.peers
 
 
 class Quorum(Fact):

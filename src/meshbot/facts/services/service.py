@@ -10,7 +10,8 @@ from meshbot.facts.consul.entries import Entry, Protocol
 from meshbot.facts.consul.registration import SIDECAR_SUFFIX, Registration, Upstream
 from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Unknown, Version, fact, lookup, or_else
-from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS, GATEWAY_KINDS, Gateway, GatewayLink
+from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS, GATEWAY_KINDS, Gateway
+from meshbot.facts.gateways.links import GatewayLink
 from meshbot.facts.nomad.declared import DeclaredService
 from meshbot.facts.nomad.group_ports import Bindings
 from meshbot.facts.services.instance import Instance

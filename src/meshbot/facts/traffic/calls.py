@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, fact
-from meshbot.facts.gateways.gateway import GatewayLink, links_declared_by, links_in
+from meshbot.facts.gateways.links import GatewayLink, links_declared_by, links_in
 from meshbot.facts.traffic.intentions import Access
 
 if TYPE_CHECKING:

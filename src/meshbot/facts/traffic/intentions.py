@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, grouped_by, lookup
 from meshbot.regex import RegexError, compiled
@@ -71,19 +72,16 @@ def _path_matches(http: Doc, path: str) -> bool:
 class Intention(View):
     """An intention: a row of Consul's list, or a source of a service-intentions file."""
 
+    destination: str = given("The destination's name, or `*`.")
+
     def __init__(self, mesh: Mesh, doc: Doc, destination: str) -> None:
         super().__init__(mesh, doc)
-        self._destination = destination
+        self.destination = destination
 
     @fact
     def source(self) -> str:
         """The caller's name, or `*`."""
         return self.doc.text("SourceName") or self.doc.required_text("Name")
-
-    @fact
-    def destination(self) -> str:
-        """The destination's name, or `*`."""
-        return self._destination
 
     @fact
     def stored(self) -> bool:
@@ -179,9 +177,11 @@ class Intentions:
 class Access(Fact):
     """What intentions say about one service calling another."""
 
+    destination: Service = given("The service that is called.")
+
     def __init__(self, caller: Service, destination: Service) -> None:
         self._caller = caller
-        self._destination = destination
+        self.destination = destination
         self._mesh = caller.mesh
         self._intentions = caller.mesh.inventory.intentions
 
@@ -189,18 +189,13 @@ class Access(Fact):
     def origin(self) -> Origin:
         if self.intention:
             return self.intention.origin
-        entry = self._mesh.consul.entry_in_files("service-intentions", self._destination.name)
+        entry = self._mesh.consul.entry_in_files("service-intentions", self.destination.name)
         return entry.origin if entry else origin_of(routing.INTENTIONS())
-
-    @fact
-    def destination(self) -> Service:
-        """The service that is called."""
-        return self._destination
 
     @fact
     def intention(self) -> Intention | None:
         """The intention of highest precedence that covers the pair."""
-        pairs = [(source, to) for to in (self._destination.name, "*") for source in (self._caller.name, "*")]
+        pairs = [(source, to) for to in (self.destination.name, "*") for source in (self._caller.name, "*")]
         covering = [each for pair in pairs for each in self._intentions.between(*pair).known]
         best = min(covering, key=lambda each: each.rank, default=None)
         if (gap := self._intentions.all.gap) and (best is None or any(best.rank)):
@@ -222,13 +217,13 @@ class Access(Fact):
         if self.default_allow or not self._mesh.consul.is_enterprise:
             return not self.default_allow
         # An intention for every namespace is not in this namespace's list.
-        check = routing.INTENTION_CHECK(self._caller.name, self._destination.name)
+        check = routing.INTENTION_CHECK(self._caller.name, self.destination.name)
         return not self._mesh.store.doc(check).flag("Allowed")
 
     @fact
     def written(self) -> bool:
         """Whether a file given to meshbot holds the destination's intentions."""
-        return self._mesh.consul.entry_in_files("service-intentions", self._destination.name) is not None
+        return self._mesh.consul.entry_in_files("service-intentions", self.destination.name) is not None
 
     @fact
     def permissions(self) -> Listing[Permission]:
@@ -238,7 +233,7 @@ class Access(Fact):
     @fact
     def has_namesake(self) -> bool:
         """Whether the destination's intentions name a service like the caller in a peer, partition or namespace."""
-        own = self._intentions.to(self._destination.name).known
+        own = self._intentions.to(self.destination.name).known
         return any(each.source == self._caller.name and not each.is_local for each in own)
 
     @lookup
