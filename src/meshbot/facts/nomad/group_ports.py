@@ -9,6 +9,7 @@ from itertools import count, islice
 from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.entries import setting
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, fact, lookup
 from meshbot.jobfiles.document import at
 
@@ -30,6 +31,10 @@ _HOST_ADDRESS = r"NOMAD_(HOST_)?(ADDR|IP)_|unique\.network\.ip-address"
 class Listener(Fact):
     """Something that listens on a port inside an allocation."""
 
+    what: str = given("Whose it is, in words.")
+    port: int = given("Its port.")
+    service: DeclaredService | None = given("For an app, its `service` block.")
+
     def __init__(
         self,
         what: str,
@@ -39,22 +44,12 @@ class Listener(Fact):
         upstream: Upstream | None = None,
         service: DeclaredService | None = None,
     ) -> None:
-        self._service = service
-        self._what = what
-        self._port = port
+        self.service = service
+        self.what = what
+        self.port = port
         self.address = "127.0.0.1" if address == "localhost" else address
         self.origin = origin
         self.upstream = upstream
-
-    @fact
-    def what(self) -> str:
-        """Whose it is, in words."""
-        return self._what
-
-    @fact
-    def port(self) -> int:
-        """Its port."""
-        return self._port
 
     @fact
     def is_upstream(self) -> bool:
@@ -62,19 +57,14 @@ class Listener(Fact):
         return self.upstream is not None
 
     @fact
-    def service(self) -> DeclaredService | None:
-        """For an app, its `service` block."""
-        return self._service
-
-    @fact
     def only_in_service(self) -> bool:
         """Whether a number in a service's `port` is the only sign of it: no check, mapping or local_service_port."""
-        service = self._service
+        service = self.service
         if service is None or service.sidecar is None or service.sidecar.local_port or service.port:
             return False
         ports = service.group.networks.flat(lambda network: network.ports)
         probed = any(check.type != "script" and (check.exposed or not check.has_own_port) for check in service.checks)
-        return not probed and all((port.to or port.host) != self._port for port in ports)
+        return not probed and all((port.to or port.host) != self.port for port in ports)
 
     def overlaps(self, other: Listener) -> bool:
         addresses = {self.address, other.address}

@@ -7,6 +7,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.core.doc import Doc
+from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact
 from meshbot.facts.traffic.routing import ROUTING_KINDS, is_catch_all
 
@@ -39,6 +40,13 @@ def _as_text(ms: int) -> str:
 class Timeout(Fact):
     """One limit on how long a request to a service may take."""
 
+    service: Service = given("The service that is called.")
+    owner: Service = given(
+        "The service whose entry sets it: the one that is called, or one that the call is sent on to."
+    )
+    kind: str = given("The kind of entry that sets it, or that would change it.")
+    ms: int = given("Its length in milliseconds.")
+
     def __init__(
         self,
         service: Service,
@@ -48,36 +56,21 @@ class Timeout(Fact):
         route: int | None = None,
         owner: Service | None = None,
     ) -> None:
-        self._service = service
-        self._owner = owner or service
-        self._kind = kind
-        self._ms = ms
+        self.service = service
+        self.owner = owner or service
+        self.kind = kind
+        self.ms = ms
         self._written = written
         self._route = route
 
     @property
     def origin(self) -> Origin:
-        return self._written.origin if self._written else self._service.protocol.origin
-
-    @fact
-    def service(self) -> Service:
-        """The service that is called."""
-        return self._service
-
-    @fact
-    def owner(self) -> Service:
-        """The service whose entry sets it: the one that is called, or one that the call is sent on to."""
-        return self._owner
+        return self._written.origin if self._written else self.service.protocol.origin
 
     @fact
     def unused_length(self) -> str | None:
         """Where Envoy's default applies to callers, the resolver's timeout that a router or splitter puts aside."""
         return _as_text(self._unused_ms) if self._unused_ms > 0 else None
-
-    @fact
-    def kind(self) -> str:
-        """The kind of entry that sets it, or that would change it."""
-        return self._kind
 
     @fact
     def explicit(self) -> bool:
@@ -87,17 +80,12 @@ class Timeout(Fact):
     @fact
     def at_destination(self) -> bool:
         """Whether the destination's sidecar applies it, not the caller's."""
-        return self._kind == "service-defaults"
-
-    @fact
-    def ms(self) -> int:
-        """Its length in milliseconds."""
-        return self._ms
+        return self.kind == "service-defaults"
 
     @fact
     def length(self) -> str:
         """Its length as Consul writes it."""
-        return _as_text(self._ms)
+        return _as_text(self.ms)
 
     @fact
     def path(self) -> str | None:
@@ -110,7 +98,7 @@ class Timeout(Fact):
     @fact
     def raised_ms(self) -> int:
         """A longer limit to try, in milliseconds."""
-        return max(self._ms * _RAISE_BY, self._unused_ms)
+        return max(self.ms * _RAISE_BY, self._unused_ms)
 
     @fact
     def raised_length(self) -> str:
@@ -125,16 +113,16 @@ class Timeout(Fact):
     @fact
     def earliest_ms(self) -> int:
         """The shortest logged duration that it accounts for. Envoy's timers may fire a little early."""
-        return self._ms - 20
+        return self.ms - 20
 
     @fact
     def latest_ms(self) -> int:
         """The longest. The timer starts only once the whole request has arrived."""
-        return self._ms + max(250, self._ms // 20)
+        return self.ms + max(250, self.ms // 20)
 
     @property
     def _unused_ms(self) -> int:
-        routing = self._service.routing
+        routing = self.service.routing
         if self.explicit or self.at_destination or not (routing.resolver and (routing.router or routing.splitter)):
             return 0
         return milliseconds(routing.resolver.doc.child("RequestTimeout").data)
@@ -142,10 +130,10 @@ class Timeout(Fact):
     def _raised_fields(self) -> dict[str, Any]:
         if self.at_destination:
             # A service-defaults entry with no Protocol would turn the service into tcp.
-            return {"Protocol": self._owner.protocol.value, "LocalRequestTimeoutMs": self.raised_ms}
-        if self._kind == "service-resolver":
+            return {"Protocol": self.owner.protocol.value, "LocalRequestTimeoutMs": self.raised_ms}
+        if self.kind == "service-resolver":
             return {"RequestTimeout": self.raised_length}
-        router = self._service.routing.router
+        router = self.service.routing.router
         routes = copy.deepcopy(router.doc.child("Routes").data or []) if router else []
         if self._route is None:
             routes.append({"Match": {"HTTP": {"PathPrefix": "/"}}})
