@@ -57,7 +57,9 @@ def members_of(owner: type) -> dict[str, Any]:
 @cache
 def result_of(function: Any) -> Any:
     """Any fact may be absent, so `X | None` counts as X."""
-    result = typing.get_type_hints(function, localns={**fact_classes(), "Listing": Listing})["return"]
+    result = typing.get_type_hints(function, localns={**fact_classes(), "Listing": Listing, "datetime": datetime})[
+        "return"
+    ]
     if typing.get_origin(result) in (types.UnionType, typing.Union):
         options = [option for option in typing.get_args(result) if option is not type(None)]
         return options[0] if len(options) == 1 else Any
