@@ -35,9 +35,11 @@ let:
   app_port: instance.port.to | default(declared.sidecar.local_port)
   # Nomad sends an exposed check to its service's port, which must be a number or a static port.
   service_number: app_port if instance.port is present else declared.port_label | int
+  on_another_port: to_expose | select('in', unmapped) | selectattr('has_own_port') | rejectattr('port_number', 'eq', service_number)
+  # Nomad ignores `expose` on a check with no path, as a gRPC check has none.
   in_words: >-
     to_expose if instance.port is present and app_port is absent and declared.port.host is absent
-    else to_expose | select('in', unmapped) | selectattr('has_own_port') | rejectattr('port_number', 'eq', service_number)
+    else (on_another_port + to_expose | selectattr('type', 'eq', 'grpc')) | unique
   exposable: to_expose | reject('in', in_words)
   renumbered: exposable | any and instance.port is present and app_port is present
   # These probe the host, so they must keep the label when the service's port becomes a number.
@@ -88,7 +90,7 @@ fix:
     code: |-
       expose {
         path {
-          path            = "<the check's path>"
+          path            = "{{ '/grpc.health.v1.Health/Check' if surely(item.type == 'grpc') else '<path>' }}"
           protocol        = "{{ 'http2' if item.type == 'grpc' else 'http' }}"
           local_path_port = {{ item.port_number | default('<port>') }}
           listener_port   = "<label>"
@@ -105,6 +107,12 @@ references:
   - https://github.com/hashicorp/nomad/blob/main/nomad/job_endpoint_hook_expose_check.go
 
 tests:
+  - name: a gRPC check has no path, so expose alone would do nothing
+    given:
+      jobs: {api: {service: {port: "9000", "check[alive].type": grpc, "check[alive].path": null}}}
+      checks: {api: {alive: {Status: critical, Output: "dial tcp 192.0.2.11:9000: connect: connection refused"}}}
+    expect: confirmed
+    says: [/grpc.health.v1.Health/Check, local_path_port = 9000]
   - name: the service's port is a number, which the check dials on the host
     given:
       jobs: {api: {service: {port: "8080"}}}
