@@ -20,6 +20,7 @@ def test_exit_codes(meshbot, mesh, command):
 
 @both
 @pytest.mark.parametrize("source", ["nomad", "consul"])
+@pytest.mark.slow
 def test_a_source_that_cannot_be_read_is_never_clean(meshbot, mesh, command, source):
     mesh.intercept = lambda request: SimulatedReply(403, b"Permission denied") if request.source == source else None
     result = meshbot(*command, "--json")

@@ -168,7 +168,7 @@ def test_the_demo_runs_the_engine_on_a_recording_and_says_so(meshbot):
         ("Connect Sidecar Listening: dial tcp: connection refused", "sidecar-check-wrong-address", "inventory"),
     ],
 )
-def test_the_demo_shows_the_other_founding_failures(meshbot, paste, cause, target):
+def test_the_demo_shows_the_other_faults(meshbot, paste, cause, target):
     assert (cause, target) in [
         (each["cause"], each["target"]) for each in meshbot("why", "--demo", "--json", paste).faults
     ]

@@ -72,6 +72,7 @@ def said(report):
 
 @everywhere
 @pytest.mark.parametrize("screen_above", [0, 15])
+@pytest.mark.slow
 async def test_a_healthy_service_is_read_where_it_registers(place, screen_above):
     async with split_bot(place) as bot:
         bot.settings = replace(

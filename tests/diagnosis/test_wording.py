@@ -29,6 +29,7 @@ async def large_scan(own):
         {"let": {"proxy": "instance.envoy"}, "applies_when": "proxy is present"},
         {"let": {"one": "instance", "proxy": "one['envoy']", "up": "proxy is present"}, "applies_when": "up"},
         {"confirmed_when": "instance.envoy.starting"},
+        {"confirmed_when": "instance.envoy.starting", "likely_when": "instance.placed"},
         {"confirmed_when": "service.instances | selectattr('envoy.starting') | any"},
     ],
 )
@@ -67,8 +68,18 @@ async def test_a_cause_for_each_group_reaches_one_with_no_service():
             await bot.scan(),
             *[await bot.why(Question("no healthy upstream", job=job)) for job in (None, "report")],
         ]
-        with pytest.raises(MeshbotError, match='no job "repot"'):
+        with pytest.raises(MeshbotError, match='Did you mean "report"'):
             await bot.why(Question("no healthy upstream", job="repot"))
     assert [[fault.target for fault in report.faults] for report in reports] == [["report"]] * 3
     assert verdicts(reports[0], "own")["api"] is Status.RULED_OUT
     assert (await large_scan(own)).faults == ()
+
+
+async def test_a_cause_for_each_group_leaves_requests_for_the_others():
+    own = cause(for_each="group", screen="true", explains=["no-healthy-upstream"], confirmed_when="group.count > 5")
+    seen = []
+    given = {"jobs": {f"job-{number}": {} for number in range(60)} | BATCH}
+    async with bot_on(given, playbooks=only(own), seen=seen) as bot:
+        report = await bot.why(Question("no healthy upstream"))
+    assert [fault.target for fault in report.faults] == ["report"]
+    assert len([request for request in seen if request.startswith("nomad /v1/job/")]) == 40

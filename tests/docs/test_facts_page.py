@@ -22,6 +22,7 @@ def write_cause(folder, name, **keys):
 
 
 @pytest.mark.parametrize("example", COMMON_FACTS, ids=lambda example: example.fact)
+@pytest.mark.slow
 def test_each_example_is_true_of_the_healthy_mesh(example, tmp_path):
     path = write_cause(
         tmp_path,

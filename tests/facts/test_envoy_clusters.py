@@ -56,6 +56,7 @@ async def verdict(dump):
         ("db:custom", "db_custom"),
     ],
 )
+@pytest.mark.slow
 async def test_a_dead_cluster_is_named_and_no_healthy_one_hides_it(form, name, title):
     status, summary = await verdict(form({name: False, API: True}))
     assert status == "confirmed"

@@ -65,7 +65,7 @@ def test_a_json_list_gives_each_entry(tmp_path):
         ('Kind = "service-defaults"\nProtocol = http', 2, "double quotes"),
         ('Kind = "service-defaults"\nProtocol =', 2, "truncated"),
         ('Kind = "service-router"\nRoutes = [\n', 2, "never closed"),
-        ('{"Kind": "service-defaults",\n"Name": "a",\n}', 3, "comma too many"),
+        ('{"Kind": "service-defaults",\n"Name": "a",\n}', 3, "an extra comma"),
     ],
 )
 def test_a_malformed_entry_is_refused_even_in_a_folder(tmp_path, text, line, problem):

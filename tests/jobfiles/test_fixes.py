@@ -18,6 +18,7 @@ ONLY_LIKELY = ("upstream-has-no-sidecar", "upstream-not-declared", "check-cannot
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=list(CASES))
+@pytest.mark.slow
 async def test_a_diff_changes_only_what_its_finding_is_about(case):
     faults = [fault for fault in await faults_in(case.files) if fault.cause == case.cause]
     before = {name: read(name) for name in case.files}

@@ -43,6 +43,8 @@ def test_the_error_stays(text):
     [
         ("reset-password: {}", "letmein"),
         ("could not change password: {} is too short", "hunter2"),
+        ("failed to verify password: {} was rejected", "letmein"),
+        ("vault/password: {} for admin", "swordfish"),
         ("could not change password: {} is too short", "p@ss:w0rd(1"),
         ('could not change password: "{}" is too short', "letmein"),
         ('auth-token: "{}" # prod', "correct horse battery"),
@@ -54,3 +56,8 @@ def test_the_error_stays(text):
 )
 def test_a_secret_in_the_same_place_goes(form, secret):
     assert redact_text(form.format(secret)) == form.format(REDACTED)
+
+
+@pytest.mark.parametrize("key", ["DB_PASSWORD", "password"])
+def test_a_password_is_no_label_of_an_error(key):
+    assert read_paste(f"{key}: Sunshine: login failed").text == f"{key}: [redacted]"

@@ -11,6 +11,7 @@ from meshbot.slack.intake.requests import Ask
 from meshbot.slack.logs import JsonFormatter
 from meshbot.slack.replies import blocks
 from meshbot.slack.replies.answers import Answer, draw_answer
+from meshbot.slack.replies.blocks import _in_slack_words
 from tests.history.reports import fault, report
 from tests.slack.limits import check_message, pings, walk
 
@@ -63,3 +64,7 @@ def test_a_log_line_holds_no_secret_or_reply_url():
     line = JsonFormatter(["sesame"]).format(record)
     assert json.loads(line)["message"].startswith("failed")
     assert not any(secret in line for secret in ("hunter2", "sesame", "abcdef"))
+
+
+def test_a_command_for_slack_has_no_shell_comment():
+    assert _in_slack_words("meshbot check web  # then repeat it") == "/mesh check web, then repeat it"

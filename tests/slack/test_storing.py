@@ -21,6 +21,7 @@ def diagnosis(reply):
 
 
 @pytest.mark.parametrize("error", [REFUSED, QUOTED, "error: the widget quota is exceeded"])
+@pytest.mark.slow
 async def test_no_way_in_stores_what_stands_beside_the_error(bot, slack, ana, stored, error):
     for secret, form in zip(SECRETS, ("json", "line after", "environment"), strict=False):
         paste = around(error, secret)[form]

@@ -69,7 +69,7 @@ fix:
       {% elif rule == 'wan-port' %}Add a port to the group's network, and set the service's `port` to its label.
       {% elif rule == 'kind' %}Keep one of the three, and give any other gateway a service of its own.
       {% else %}Correct the field that the error names, and submit it again.{% endif %}
-risk: None; nothing of a refused config is stored.
+risk: None; Consul stores no part of a config that it refuses.
 verify: It is accepted when submitted again.
 by_hand:
   - "meshbot lint <job-or-entry-file>  # gives the line"

@@ -30,7 +30,7 @@ finding: >-
   {% elif rule == 'star-with-tls' %}The host "*" cannot go into a certificate, and the gateway has TLS enabled.
   {% elif gateway.kind == 'api-gateway' %}An API gateway needs a listener.
   {% else %}The gateway links {{ gateway.repeated_links | join }} more than once.{% endif %}
-ruled_out: Its ports, protocols, services and hosts keep the rules that meshbot knows.
+ruled_out: Its ports, protocols, services and hosts follow the rules that meshbot knows.
 evidence:
   - {from: listener, shows: "port {{ listener.port }}, protocol {{ listener.protocol | default('unset') }}"}
   - {from: gateway, when: listener is absent, shows: 'the config of "{{ gateway.name }}"'}
@@ -50,7 +50,7 @@ fix:
       {% elif rule == 'same-service' %}List the service once, with all its hosts.
       {% elif gateway.kind == 'api-gateway' %}Add a listener with a Name, Port and Protocol.
       {% else %}Link each service once.{% endif %}
-risk: None; nothing of a refused config is stored.
+risk: None; Consul stores no part of a config that it refuses.
 verify: "meshbot lint <job-or-entry-file>  # finds nothing, and the file is then accepted"
 by_hand: meshbot lint <job-or-entry-file>
 references:

@@ -68,9 +68,9 @@ fix:
     alternative: true
     manual: if this service's nodes can reach the other side's gateway, set the upstream's mesh_gateway mode to "remote".
   - only_if: sample.allocation.status == 'failed'
-    say: "Fix the error in its log, then have Nomad place it again:"
+    say: "Fix the error that its log shows, then have Nomad place it again:"
     reschedule: sample.allocation
-    or_say: Fix the error in its log. Nomad will not reschedule it, so submit a new version of the job. Any change will do.
+    or_say: Fix the error that its log shows. Nomad will not reschedule it, so submit a new version of the job. Any change will do.
   - only_if: sample is present
     when: sample.allocation.status != 'failed'
     manual: >-

@@ -57,7 +57,7 @@ fix:
   - only_if: no_room
     manual: >-
       Make room on {{ waiting.node_name | default('a node, or add one') }}, or have the job ask for less.
-      What runs short: {{ last | join }}.
+      The nodes are short of {{ last | join }}.
   - only_if: no_volume
     manual: >-
       Add the host volume to a node that the job may use, or correct source in the group's volume block. A read-only
@@ -100,7 +100,7 @@ tests:
         nomad /v1/job/edge/evaluations: [{Status: blocked, FailedTGAllocs: {edge: {DimensionExhausted: {memory: 4, "network: reserved port collision inbound=8000": 1}}}}]
     paste: 'Dimension "network: reserved port collision inbound=8000" exhausted on 1 nodes'
     expect: confirmed
-    says: ["its next allocation", "4 of 5 nodes lack memory; 1 of 5", "What runs short: memory."]
+    says: ["its next allocation", "4 of 5 nodes lack memory; 1 of 5", "The nodes are short of memory."]
   - name: a system job finds no room on one node
     given:
       jobs: {edge: {raw: {Type: system}, group: {count: 2}, waiting: 1}}

@@ -74,7 +74,7 @@ fix:
       Set mode = "bridge" in the group's network.{% if needs_ports %} Give it a port block, without ignore_collision, for
       each port that is reached from outside.{% endif %}{% if own_network is present %} Have task "{{ own_network.name }}" use
       that network, with no network_mode or resources.network of its own.{% endif %}{% if needs_address %} A task names the
-      host's address or loopback. In bridge mode it cannot listen on the first or reach the second, so change that too.{% endif %}
+      host's address or loopback. In bridge mode it cannot listen on the host's address or reach the host's loopback, so change that too.{% endif %}
   - when: gateway_only is not known or (gateway_only and not miscounted)
     alternative: true
     manual: a gateway, unlike a sidecar, may use mode = "host"; its listeners then bind on the node itself.

@@ -23,7 +23,7 @@ finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: it asks for network mode "{{ network.mode }}".
   {% if surely(lacking | any) %}Nodes without it: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
   {% if surely(meant is present) %}The nearest that a node offers is "{{ meant }}".{% endif %}
-  {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}
+  {% if others | any %}The scheduler also reports: {{ waiting.summary }}.{% endif %}
 ruled_out: No allocation of it waits for a network.
 evidence:
   - from: waiting

@@ -32,7 +32,7 @@ finding: >-
   {% if failed is present %}Allocation {{ failed.short_id }} failed on {{ node.name }}, which has no CNI plugin "{{ plugin }}".
   {% else %}Group "{{ waiting.group.name }}" cannot be placed: bridge mode needs the CNI reference plugins, 0.4.0 or later.
   {% if surely(lacking | any) %}Nodes without them: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
-  {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}{% endif %}
+  {% if others | any %}The scheduler also reports: {{ waiting.summary }}.{% endif %}{% endif %}
 ruled_out: No allocation of it waits for a CNI plugin, or failed for lack of one.
 evidence:
   - from: failed.network_failure

@@ -26,7 +26,7 @@ linked_when: filtered | any and 'transparent-proxy-prereq' in paste.symptoms
 finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: transparent_proxy needs Nomad 1.8 and the consul-cni plugin, 1.4.2 or later.
   {% if surely(lacking | any) %}Nodes without them: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
-  {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}
+  {% if others | any %}The scheduler also reports: {{ waiting.summary }}.{% endif %}
 ruled_out: No allocation of it waits for consul-cni.
 evidence:
   - from: waiting

@@ -31,7 +31,7 @@ linked_when: pasted_constraint or 'grpc-socket-failed' in paste.symptoms
 finding: >-
   {% if only_reported %}Nomad does not place {{ stuck | map(attribute='job.id') | unique | join }}, because it found no node with a gRPC port
   of Consul's when it last tried.{% if surely(closed is empty) %} The nodes show the port now.{% endif %}{% else %}
-  On {{ closed | map(attribute='node.name') | unique | join }}, Nomad has no gRPC port of Consul's to give to proxies, which get
+  On {{ closed | map(attribute='node.name') | unique | join }}, Nomad has no Consul gRPC port to give to proxies, which get
   their configuration through it.
   {% if waiting | any %}So it does not place {{ waiting | map(attribute='job.id') | unique | join }}.{% endif %}
   {% if agent_serves %}The agent there does serve gRPC now: either Nomad has not looked again, or it looks for the other port.{% endif %}{% endif %}
@@ -49,7 +49,7 @@ evidence:
 fix:
   - for: stuck
     only_if: only_reported
-    say: "Have the scheduler try again. If the job still waits, go on with the nodes that it may use."
+    say: "Have the scheduler try again. If the job still waits, take the next steps on each node that it can run on."
     command: nomad job eval -namespace {{ item.job.namespace }} {{ item.job.id }}
   - when: maybe(client.consul_version >= '1.14')
     manual: >-

@@ -23,7 +23,7 @@ finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: it needs a node with Consul 1.8 or later.
   {% if surely(lacking | any) %}Nomad has not been able to read a Consul agent on {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
   {% if surely(too_old | any) %}Consul is older on {{ too_old | map(attribute='name') | join | truncate(120) }}.{% endif %}
-  {% if others | any %}That is not all that the scheduler reports: {{ waiting.summary }}.{% endif %}
+  {% if others | any %}The scheduler also reports: {{ waiting.summary }}.{% endif %}
 ruled_out: No allocation of it waits for a node with Consul.
 evidence:
   - from: waiting

@@ -80,7 +80,7 @@ fix:
     only_if: item.has_own_port
     edit_job: {in: item, remove: port}
   - for: exposable
-    say: Send the check through the sidecar.
+    say: Send the check through the sidecar.{% if renumbered is not known %} The service's port must be a number.{% endif %}
     edit_job: {in: item, set: expose, to: true}
   - for: in_words
     only_if: in_words | any

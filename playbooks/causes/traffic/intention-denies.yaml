@@ -36,7 +36,7 @@ finding: >-
   {% if rule is present %}The intention {{ rule.source }} => {{ rule.destination }} denies that{% if not rule.exact %}, and none that is more exact allows it{% endif %}.
   {% elif mesh.has_cluster %}No intention covers the pair, and the default is deny.
   {% else %}The intentions of "{{ callee }}" do not name it, so under a default of deny it is refused.{% endif %}
-  {% if refused | length > 1 %}It is refused by {{ refused | map(attribute='destination.name') | unique | join }} in all.{% endif %}
+  {% if refused | length > 1 %}These services refuse it: {{ refused | map(attribute='destination.name') | unique | join }}.{% endif %}
 ruled_out: No intention, and no default, refuses the connections of "{{ service.name }}" to what it calls.
 evidence:
   - {from: access.call, shows: "{{ 'routes to' if access.call.from_gateway else 'upstream' }} \"{{ access.call.name }}\""}

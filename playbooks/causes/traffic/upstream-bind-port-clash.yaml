@@ -75,7 +75,7 @@ fix:
     when: instance.allocation.status == 'failed'
     say: "Its allocation has failed, so after submitting the job:"
     reschedule: instance.allocation
-    or_say: Nomad will not reschedule its failed allocation, so have this version replace it.
+    or_say: Nomad will not reschedule its failed allocation, so also add this, to force a new allocation.
   - only_if: instance.allocation is present
     when: instance.allocation.status == 'running'
     say: "For a new allocation, once the job is deployed:"

@@ -76,7 +76,7 @@ fix:
     manual: >-
       Give the group one network block, with mode = "bridge".{% if needs_host %} Whatever reaches its tasks at the host's
       address then needs a port block that leads to them.{% endif %}{% if needs_address %} A task names the
-      host's address or loopback. In bridge mode it cannot listen on the first or reach the second, so change that too.{% endif %}
+      host's address or loopback. In bridge mode it cannot listen on the host's address or reach the host's loopback, so change that too.{% endif %}
   - when: in_words and own_network is present
     manual: Have task "{{ own_network.name }}" use the group's network, with no network_mode or resources.network of its own.
   - when: in_words and tcp_checks

@@ -24,9 +24,12 @@ _JOINTS = re.compile(r"[./_-]+")
 _WORD = r"(?![a-z]*[b-df-hj-np-tv-xz]{6})[A-Z]?[a-z]{1,14}"
 _PLAIN = re.compile(_WORD)
 _KEY = re.compile(rf"@?(?:(?:{_WORD}|[A-Z]{{1,14}}|(?:[A-Z][a-z]{{2,14}}){{2,4}})(?:[._-]|$))+")
+# Other words in CamelCase may be a passphrase.
+_ENDS_AN_ERROR = "(?:Exception|Error|Failure|ed|Off|Timeout|Found|able|Ready|Pressure|Memory)"
 # OOMKilled, java.lang.NullPointerException and DEADLINE_EXCEEDED, and words in other scripts.
 _TERM = re.compile(
-    rf"(?:(?:{_WORD}\.)+[A-Z]{{0,5}}|[A-Z]{{2,5}}|[A-Z][a-z]{{1,14}})(?:[A-Z][a-z]{{2,14}}|Of|To|In|Up){{1,6}}"
+    rf"(?:(?:{_WORD}\.)+[A-Z]{{0,5}}|[A-Z]{{2,5}}|(?=\w+{_ENDS_AN_ERROR}$)[A-Z][a-z]{{1,14}})"
+    r"(?:[A-Z][a-z]{2,14}|Of|To|In|Up){1,6}"
     r"|[A-Z]{2,14}(?:_[A-Z]{2,14}){1,5}|(?=.*[^ -~])[A-Z]?[^ -`{-~]+"
 )
 _FIGURE = re.compile(

@@ -1,6 +1,6 @@
 """What a cause reads, going by its syntax trees and without running it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -39,10 +39,10 @@ def reads_name(cause: Cause, condition: str | None, name: str) -> bool:
     return any(isinstance(node, nodes.Name) and node.name == name for node in nodes_of(condition, cause.let))
 
 
-def rests_on_envoy(cause: Cause) -> bool:
-    """Whether it cannot fire without what a proxy says of itself."""
-    firing = [condition for condition in (cause.confirmed_when, cause.likely_when) if condition]
-    return _reads_a_proxy(cause, cause.applies_when) or all(_reads_a_proxy(cause, each) for each in firing)
+def rests_on_envoy(cause: Cause, of_its_conditions: Callable[[Iterable[bool]], bool] = all) -> bool:
+    """Whether it cannot fire without what a proxy says of itself; with `any`, whether that alone can make it fire."""
+    firing = (_reads_a_proxy(cause, each) for each in (cause.confirmed_when, cause.likely_when) if each)
+    return _reads_a_proxy(cause, cause.applies_when) or of_its_conditions(firing)
 
 
 def _reads_a_proxy(cause: Cause, condition: str | None) -> bool:

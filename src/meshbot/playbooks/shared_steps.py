@@ -13,22 +13,20 @@ _JOINED = {"when": "({}) and ({})", "only_if": "({}) and ({})", "consul": "{}, {
 def plain_steps(step: FixStep) -> list[FixStep]:
     bare = step.model_copy(update={"reschedule": None, "attach_policy": None, "or_say": None})
     if step.reschedule:
-        return _rescheduling(bare, f"({step.reschedule})", step.or_say or _NEW_VERSION)
+        return _rescheduling(bare, f"({step.reschedule})", step.or_say)
     if step.attach_policy:
         return _attaching(bare, f"({step.attach_policy.token})", step.attach_policy.name)
     return [step]
 
 
-def _rescheduling(step: FixStep, allocation: str, otherwise: str) -> list[FixStep]:
+def _rescheduling(step: FixStep, allocation: str, otherwise: str | None) -> list[FixStep]:
     job = f"-namespace {_value(f'{allocation}.namespace')} {_value(f'{allocation}.job_id')}"
     change = {"in": f"{allocation}.group", "set": "meta.retry_after", "to": _value(f"{allocation}.short_id")}
+    # The stock sentence states that Nomad will not reschedule it, so that must be known.
+    refused = {"when" if otherwise else "only_if": f"not {allocation}.reschedulable"}
     return [
         _with(step, when=f"{allocation}.reschedulable", command=f"nomad job eval -force-reschedule -detach {job}"),
-        _with(
-            step.model_copy(update={"say": otherwise}),
-            only_if=f"not {allocation}.reschedulable",
-            edit_job=JobEdit.model_validate(change),
-        ),
+        _with(step.model_copy(update={"say": otherwise or _NEW_VERSION}), edit_job=JobEdit(**change), **refused),
     ]
 
 

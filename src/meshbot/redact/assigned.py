@@ -58,6 +58,8 @@ AS_A_NAME = lazy(
     r"""(?i)(?:(?:service|task|job|group|cluster|upstream"""
     r"""|(?:alloc|allocation|node|deployment|eval|evaluation)(?: id)? (?:for|of))[ =]["']?|://)\Z"""
 )
+_WRAPS_IN_WORDS = lazy(r"(?:[a-z]{2,20} ){1,3}[a-z]{2,20}: ")
+_IN_A_PATH = lazy(r"(?:^|\s)/(?:[\w.-]+/)*\Z")
 # This reads up to a key's end.
 _AN_ACTION = lazy(
     r"(?i)(?:\b(?:reset|change|forgot|update|recover|verify|validate|check|rotate|hash|fetch|read|get)"
@@ -103,10 +105,13 @@ def assigned_values(text: str, key: re.Match[str], level: Secrecy, sign: re.Matc
 
 def _starts_an_error(text: str, key: re.Match[str], level: Secrecy, at: int) -> bool:
     """Programs put what failed before the error: a service, a path, or what they were doing."""
+    is_a_name, is_a_password = may_be_a_service(key[0]), level is Secrecy.PASSWORD
+    is_an_action = _AN_ACTION.search(text, max(0, key.start() - 30), key.end())
     if (label := _WRAPS_AN_ERROR.match(text, at)) and not looks_generated(label[0][:-2]):
-        return True
-    is_a_service = level is not Secrecy.PASSWORD and may_be_a_service(key[0])
-    if not (is_a_service or _AN_ACTION.search(text, max(0, key.start() - 30), key.end())):
+        return bool(is_a_name or is_an_action or not is_a_password)
+    # After a plain "password: " even an ordinary word may be one, so the rest must read like an error too.
+    is_plain = is_a_password and not (is_a_name or before_key(text, key, _IN_A_PATH) or _WRAPS_IN_WORDS.match(text, at))
+    if is_plain or not (is_an_action or (is_a_name and not is_a_password)):
         return False
     word = _LIKE_A_SECRET.match(text, at, at + 200)
     is_secret = word and (looks_generated if word[0].isalpha() else looks_random)(word[0])

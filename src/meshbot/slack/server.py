@@ -22,13 +22,13 @@ from meshbot.slack.concurrency import Background
 from meshbot.slack.environment import SCOPES, read_environment
 from meshbot.slack.handlers.conversation import Conversation
 from meshbot.slack.handlers.repeats import Triage
-from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.handlers.responder import Responder
 from meshbot.slack.intake.access import Access
 from meshbot.slack.intake.listeners import Listeners
 from meshbot.slack.intake.workqueue import WorkQueue
 from meshbot.slack.logs import event
 from meshbot.slack.metrics import Metrics
-from meshbot.slack.store import Memory
+from meshbot.slack.store import BotStore
 
 DRAIN_SECONDS = 25
 CLOSE_SECONDS = 2
@@ -111,19 +111,19 @@ class Server:
             event("scope missing", logging.WARNING, scope=scope, disables=SCOPES[scope])
 
         retention = self._settings.config.history.retention_days
-        memory = Memory(database_path(self._settings.environ), retention, self._metrics)
-        stack.push_async_callback(memory.close)
+        store = BotStore(database_path(self._settings.environ), retention, self._metrics)
+        stack.push_async_callback(store.close)
         chores = Background()
         stack.push_async_callback(chores.cancel)
-        desk = Desk(bot, api, me, self._access, memory, self._metrics)
-        triage = Triage(desk, self._config)
-        conversation = Conversation(desk, triage)
-        queue = WorkQueue(desk, conversation, self._config)
+        responder = Responder(bot, api, me, self._access, store, self._metrics)
+        triage = Triage(responder, self._config)
+        conversation = Conversation(responder, triage)
+        queue = WorkQueue(responder, conversation, self._config)
         stack.push_async_callback(_drain, queue, triage)
         await queue.resume()
-        chores.start(memory.keep_tidy())
+        chores.start(store.keep_tidy())
 
-        app = Listeners(desk, conversation, queue, self._config.own_teams).app(self.environment)
+        app = Listeners(responder, conversation, queue, self._config.own_teams).app(self.environment)
         if self.environment.app_token:
             url = await self._until_slack_answers(api.socket_url, "SLACK_APP_TOKEN")
             self._socket = socket = AsyncSocketModeHandler(

@@ -31,7 +31,7 @@ Stored = tuple[str, float]  # JSON, and when it expires.
 _GONE: Stored = ("", 0)
 
 
-class Memory:
+class BotStore:
     def __init__(self, path: Path, retention_days: int, metrics: Metrics) -> None:
         self._path, self.retention_days, self._metrics = path, retention_days, metrics
         self._thread = ThreadPoolExecutor(1, "history")
@@ -138,26 +138,26 @@ def _save(db: Database, batch: dict[Key, Stored], scrub: bool) -> bool:
 
 
 class Shelf(Generic[T]):
-    """Values of one type in a Memory, each kept for `seconds`."""
+    """Values of one type in a BotStore, each kept for `seconds`."""
 
-    def __init__(self, memory: Memory, kind: str, model: Any, seconds: float) -> None:
-        self._memory, self._kind, self._seconds = memory, f"{kind}/{STATE_VERSION}", seconds
+    def __init__(self, store: BotStore, kind: str, model: Any, seconds: float) -> None:
+        self._store, self._kind, self._seconds = store, f"{kind}/{STATE_VERSION}", seconds
         self._adapter: TypeAdapter[T] = TypeAdapter(model)
 
     async def get(self, key: str) -> T | None:
-        return self._parse(await self._memory.read((self._kind, key)))
+        return self._parse(await self._store.read((self._kind, key)))
 
     def put(self, key: str, value: T, expires: float | None = None) -> None:
         stored = self._adapter.dump_json(value).decode(), expires or time.time() + self._seconds
-        self._memory.write((self._kind, key), stored)
+        self._store.write((self._kind, key), stored)
 
     def drop(self, key: str, scrub: bool = False) -> None:
-        self._memory.write((self._kind, key), _GONE, scrub)
+        self._store.write((self._kind, key), _GONE, scrub)
 
     async def saved(self) -> dict[str, T]:
         """What the database holds, oldest first."""
         query = "SELECT key, value FROM slack_state WHERE kind = ? AND expires > ? ORDER BY expires"
-        rows = await self._memory.use(lambda db: db.execute(query, [self._kind, time.time()]).fetchall())
+        rows = await self._store.use(lambda db: db.execute(query, [self._kind, time.time()]).fetchall())
         return {key: value for key, text in rows or () if (value := self._parse(text)) is not None}
 
     def _parse(self, text: str | None) -> T | None:

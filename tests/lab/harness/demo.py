@@ -1,4 +1,4 @@
-"""The demo mesh: the founding failures that can stand side by side, among healthy services."""
+"""The demo mesh: the faults that can stand side by side, among healthy services."""
 
 import re
 import tempfile

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from meshbot.diagnosis.commands.question import Question
 from meshbot.errors import InputError
 from meshbot.facts.core.values import Listing, or_else
 from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS
@@ -10,7 +11,7 @@ from meshbot.facts.gateways.links import links_in
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.cluster import name_of
-from meshbot.facts.nomad.job import Group, Job
+from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.instance import Instance
 from meshbot.facts.services.service import Service
 from meshbot.facts.traffic.routing import ROUTING_KINDS
@@ -37,10 +38,10 @@ def flagged_targets(mesh: Mesh, service: str | None, job: str | None, allocation
     if service:
         return Listing([Target(service)])
     if allocation:
-        names = _or_complain(_services_in_allocation(mesh, allocation), f'allocation "{allocation}"', mesh, ())
+        names = _or_complain(_names_in(_groups_in_allocation(mesh, allocation)), f'allocation "{allocation}"', mesh, ())
     elif job:
         job_ids = Listing.attempt(lambda: mesh.nomad.job_stubs).map(lambda stub: stub.text("ID")).known
-        names = _or_complain(_services_in_job(mesh, job), f'job "{job}"', mesh, job_ids, job)
+        names = _or_complain(_names_in(_groups_in_job(mesh, job)), f'job "{job}"', mesh, job_ids, job)
     else:
         names = mesh.file_services.map(lambda declared: declared.name)
     return names.unique().map(Target)
@@ -70,11 +71,11 @@ def pasted_targets(mesh: Mesh, matches: Sequence[Match], clues: Clues) -> list[T
     ]
     lookups: list[Callable[[], Iterable[Target]]] = [
         lambda: named,
-        lambda: Listing(clues.allocation_ids).flat(lambda id_: _services_in_allocation(mesh, id_)).map(Target),
+        lambda: Listing(clues.allocation_ids).flat(lambda id_: _names_in(_groups_in_allocation(mesh, id_))).map(Target),
     ]
     if not named:
         lookups += [
-            lambda: Listing(clues.jobs).flat(lambda job: _services_in_job(mesh, job)).map(Target),
+            lambda: Listing(clues.jobs).flat(lambda job: _names_in(_groups_in_job(mesh, job))).map(Target),
             lambda: _at_addresses(mesh, clues).map(lambda name: Target(name, "destination")),
         ]
     return list(Listing.joined(*lookups).unique(lambda target: target.name).known[:MAX_TARGETS])
@@ -123,33 +124,32 @@ def _destinations(mesh: Mesh, name: str) -> Listing[str]:
     return Listing.joined(lambda: service.destinations.where(lambda each: each != "*"), lambda: routed)
 
 
-def _services_in_allocation(mesh: Mesh, prefix: str) -> Listing[str]:
+def flagged_groups(mesh: Mesh, question: Question) -> Listing[Group]:
+    """The groups of the allocation or the job that a flag names."""
+    if question.service or not (question.alloc or question.job):
+        return Listing()
+    return _groups_in_allocation(mesh, question.alloc) if question.alloc else _groups_in_job(mesh, question.job or "")
+
+
+def _groups_in_allocation(mesh: Mesh, prefix: str) -> Listing[Group]:
     def allocations() -> Listing[Allocation]:
         if len(prefix) == _FULL_ID_LENGTH:
             return Listing([Allocation(mesh, prefix.lower())])
         return mesh.nomad.all_allocations.where(lambda each: each.id.startswith(prefix.lower()))
 
     found = Listing.attempt(allocations)
-    services = Listing(found.known[:MAX_TARGETS], found.gap).flat(lambda each: each.group.services)
-    return services.map(lambda each: each.name)
+    return Listing(found.known[:MAX_TARGETS], found.gap).map(lambda each: each.group)
 
 
-def groups_of_job(mesh: Mesh, job_id: str) -> Listing[Group]:
-    """Raises InputError if Nomad was seen to have no such job."""
-    groups = _jobs_called(mesh, job_id).flat(lambda job: job.groups)
-    if not (groups.known or groups.gap):
-        raise InputError(f'Nomad shows no job "{job_id}" in {_place(mesh)}.')
-    return groups
-
-
-def _services_in_job(mesh: Mesh, job_id: str) -> Listing[str]:
-    return _jobs_called(mesh, job_id).flat(lambda job: job.services).map(lambda declared: declared.name)
-
-
-def _jobs_called(mesh: Mesh, job_id: str) -> Listing[Job]:
+def _groups_in_job(mesh: Mesh, job_id: str) -> Listing[Group]:
     stubs = Listing.attempt(lambda: mesh.nomad.job_stubs).where(lambda stub: stub.text("ID") == job_id)
     stored = stubs.map(lambda stub: mesh.nomad.job(*name_of(stub)))
-    return Listing.joined(lambda: mesh.file_jobs.where(lambda job: job.id == job_id), lambda: stored)
+    jobs = Listing.joined(lambda: mesh.file_jobs.where(lambda job: job.id == job_id), lambda: stored)
+    return jobs.flat(lambda job: job.groups)
+
+
+def _names_in(groups: Listing[Group]) -> Listing[str]:
+    return groups.flat(lambda group: group.services).map(lambda declared: declared.name)
 
 
 def _at_addresses(mesh: Mesh, clues: Clues) -> Listing[str]:

@@ -89,7 +89,7 @@ class _Why:
 
     def _needs_no_service(self, lead: Lead) -> bool:
         for_each = lead.cause.for_each
-        in_hand = for_each == "group" and bool(lead.submission or self._mesh.job_files or self._question.job)
+        in_hand = for_each == "group" and bool(lead.submission or self._mesh.job_files)
         return for_each == "cluster" or in_hand or (for_each == "node" and bool(self._clues.nodes) and self._unflagged)
 
     @property
@@ -97,7 +97,7 @@ class _Why:
         return not (self._question.service or self._question.job or self._question.alloc or self._mesh.job_files)
 
     async def _standalone(self, lead: Lead) -> Verdicts:
-        examination, mesh, job_id = self._examination, self._mesh, self._question.job
+        examination, mesh = self._examination, self._mesh
         if lead.cause.for_each == "cluster":
             return await examination.examine_cluster(lead, Link.CANDIDATE)
         if lead.cause.for_each == "node":
@@ -107,21 +107,25 @@ class _Why:
             return await examination.search(lead, Link.CANDIDATE)
         if mesh.job_files:
             return await examination.examine_file_groups(lead)
-        if lead.submission or not job_id:
-            groups = lead.paste.refused_job(mesh, job_id).groups
-        else:
-            groups = await self._resolve(lambda: targets.groups_of_job(mesh, job_id))
+        groups = lead.paste.refused_job(mesh, self._question.job).groups
         return await examination.judge_all(lead, groups.map(group_case), Link.NAMED)
 
     async def _on_services(self, leads: list[Lead]) -> tuple[Verdicts, list[Target]]:
         if not leads:
             return [], []
+        question, of_groups = self._question, [lead for lead in leads if lead.cause.for_each == "group"]
+        groups = await self._resolve(lambda: targets.flagged_groups(self._mesh, question) if of_groups else Listing())
+        bare = Listing(groups.where(lambda group: not group.services).map(group_case).known)
+        on_bare = await together(self._examination.judge_all(lead, bare, Link.NAMED) for lead in of_groups)
+        if bare and len(bare) == len(groups.known):
+            return on_bare, []
         named, certain = await self._targets(all(lead.submission for lead in leads))
         leads = self._knowing(leads, named) if named and certain else leads
         verdicts, meshes = await self._examination.in_each_home(
             [target.name for target in named],
             lambda there, names: _around(there, leads, [target for target in named if target.name in names]),
         )
+        verdicts += on_bare
         explained = any(map(_explains_the_error, verdicts))
         if not named or not (certain or explained):
             return await together(self._search(lead, verdicts) for lead in leads), []

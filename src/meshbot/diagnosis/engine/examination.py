@@ -139,7 +139,9 @@ class Examination:
         if lead.cause.for_each in ("cluster", "node"):
             return await self.search_here(lead, link)  # Nodes are Nomad's, and each reads its own Consul.
         meshes = await self.loader.resolve(lambda: self.mesh.whereabouts.everywhere, searching=True)
-        others = await self.loader.resolve(lambda: groups_without_services(lead, self.mesh), searching=True)
+        others = await self.loader.resolve(
+            lambda: groups_without_services(lead, self.mesh, self.most_per_cause), searching=True
+        )
         rest = Listing(others.map(group_case).known, meshes.gap or others.gap)
         searches = (self.at(mesh).search_here(lead, link) for mesh in meshes.known)
         return await together([*searches, self.judge_all(lead, rest, link, searching=True)])
@@ -164,7 +166,7 @@ class Examination:
         turned_away = len(names) - len(suspects)
         if turned_away <= 0 or only or lead.submission:
             return verdicts
-        if rests_on_envoy(lead.cause):
+        if rests_on_envoy(lead.cause, any):
             # A screen has seen nothing of a proxy, so it rules nothing out there.
             self.tally.proxies_unread.append(turned_away)
             return verdicts

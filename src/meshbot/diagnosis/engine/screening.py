@@ -39,7 +39,7 @@ async def suspects_for(
     return list(dict.fromkeys(name for _, name in sorted((not sure, listed.name) for listed, sure in passed)))
 
 
-def groups_without_services(lead: Lead, mesh: Mesh) -> Listing[Group]:
+def groups_without_services(lead: Lead, mesh: Mesh, most: int | None) -> Listing[Group]:
     """No service leads to these. A screen that reads `listed` is about services, and so lets none of them through."""
     cause = lead.cause
     if cause.for_each != "group" or lead.submission or mesh.files_only or reads_name(cause, cause.screen, "listed"):
@@ -47,8 +47,10 @@ def groups_without_services(lead: Lead, mesh: Mesh) -> Listing[Group]:
     stubs = Listing.attempt(lambda: mesh.nomad.job_stubs).where(
         lambda stub: not (stub.flag("Stop") or stub.text("ParentID"))
     )
-    jobs = stubs.map(lambda stub: mesh.nomad.job(*name_of(stub)))
-    return jobs.flat(lambda job: job.groups).where(lambda group: not group.services)
+    meshed = {each.job_id for each in Listing.attempt(lambda: mesh.nomad.allocations).known if each.proxies}
+    names = Listing(sorted(stubs.map(name_of).known, key=lambda name: name[1] in meshed), stubs.gap)
+    names = names.capped(most, f"only {most} jobs were read for groups with no service") if most else names
+    return names.flat(lambda name: mesh.nomad.job(*name).groups).where(lambda group: not group.services)
 
 
 async def _sift(loader: Loader, candidates: Passed, test: Callable[[Listed], bool]) -> Passed:

@@ -122,8 +122,8 @@ class Allocation(NomadObject):
                 return task.declared.prepares or (task.declared.main and task.running_seconds < _SECONDS_TO_LISTEN)
             # A download may take long. A template that lacks a value may wait for ever.
             latest = task.events.first
-            doing = latest.type if latest else None
-            return bool(latest and latest.recent and doing in _DOWNLOADING) or (new and doing != "Template")
+            doing, lately = (latest.type, latest.recent) if latest else (None, False)
+            return (doing in _DOWNLOADING and (lately or age < LATELY)) or (new and doing != "Template")
 
         if new and all((task.running_seconds or 0) < _SECONDS_TO_LISTEN for task in self.tasks):
             return True

@@ -8,7 +8,7 @@ from meshbot.history import diagnoses
 from meshbot.history.diagnoses import Feedback
 from meshbot.report.layout import lay_out
 from meshbot.slack.api import NOT_A_MEMBER, TOO_LONG, SlackError, in_thread
-from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.handlers.responder import Responder
 from meshbot.slack.intake.access import AccessError
 from meshbot.slack.intake.requests import Origin, Press
 from meshbot.slack.logs import event
@@ -19,101 +19,105 @@ from meshbot.slack.replies.recheck import MAX_WATCHED, same_fault, what_changed
 FEEDBACK = {answers.RIGHT: Feedback.RIGHT, answers.WRONG: Feedback.WRONG}
 
 
-async def on_press(desk: Desk, press: Press) -> None:
-    async with desk.locks("answer", press.answer):
-        answer = await desk.answers.get(press.answer)
+async def on_press(responder: Responder, press: Press) -> None:
+    async with responder.locks("answer", press.answer):
+        answer = await responder.answers.get(press.answer)
         if not answer:
             raise InputError("meshbot no longer has that answer. Ask again with /mesh why.")
         origin = press.origin.but(thread=answer.thread if answer.ts else None)
         if origin.outsider and not (answer.ask.offline and press.action == answers.DETAILS):
             raise AccessError("That button is for members of the workspace that runs meshbot.")
         if not answer.ask.offline:
-            desk.access.confine(answer.ask, origin, public=False)
+            responder.access.confine(answer.ask, origin, public=False)
 
         if press.action == answers.DETAILS:
-            await _details(desk, answer, origin)
+            await _details(responder, answer, origin)
         elif press.action == answers.SHARE:
-            await _share(desk, answer, origin)
+            await _share(responder, answer, origin)
         elif press.action in FEEDBACK:
-            await _feedback(desk, answer, origin, FEEDBACK[press.action])
+            await _feedback(responder, answer, origin, FEEDBACK[press.action])
         else:
-            await _run_again(desk, answer, origin, press)
+            await _run_again(responder, answer, origin, press)
 
 
-async def _may_post_data(desk: Desk, answer: Answer) -> bool:
+async def _may_post_data(responder: Responder, answer: Answer) -> bool:
     """A channel can become shared after an answer was posted, so Slack is asked each time."""
     if answer.direct:
-        return desk.access.may_post_data(answer.channel, answer.shared)
-    shared = await desk.api.is_shared(answer.channel)
+        return responder.access.may_post_data(answer.channel, answer.shared)
+    shared = await responder.api.is_shared(answer.channel)
     # Only an answer that is in the channel already has been seen to be safe there.
-    return desk.access.may_post_data(answer.channel, (answer.shared or not answer.public) if shared is None else shared)
+    return responder.access.may_post_data(
+        answer.channel, (answer.shared or not answer.public) if shared is None else shared
+    )
 
 
-async def _details(desk: Desk, answer: Answer, origin: Origin) -> None:
+async def _details(responder: Responder, answer: Answer, origin: Origin) -> None:
     page = lay_out(answer.report, details=True)
     drawn = blocks.draw(page)
     if drawn.whole:
         try:
-            return await desk.api.whisper(origin, blocks.body(page.headline, drawn.blocks))
+            return await responder.api.whisper(origin, blocks.body(page.headline, drawn.blocks))
         except SlackError as error:
             if error.code not in TOO_LONG:
                 raise
-    to_thread = bool(answer.ts) and (answer.ask.offline or await _may_post_data(desk, answer))
+    to_thread = bool(answer.ts) and (answer.ask.offline or await _may_post_data(responder, answer))
     try:
-        await desk.upload_details(answer, origin, to_thread)
+        await responder.upload_details(answer, origin, to_thread)
     except SlackError as error:
         event("details not uploaded", logging.WARNING, error=error.code)
         cut = [blocks.small_print(f"The rest does not fit, and Slack refused it as a file ({error.code}).")]
-        return await desk.api.whisper(origin, blocks.body(page.headline, blocks.draw(page, cut).blocks + cut))
+        return await responder.api.whisper(origin, blocks.body(page.headline, blocks.draw(page, cut).blocks + cut))
     if not to_thread:
-        await desk.tell(origin, "The details are long, so meshbot sent you a file in a direct message.")
+        await responder.tell(origin, "The details are long, so meshbot sent you a file in a direct message.")
     return None
 
 
-async def _share(desk: Desk, answer: Answer, origin: Origin) -> None:
+async def _share(responder: Responder, answer: Answer, origin: Origin) -> None:
     if answer.public:
         return
-    if not answer.ask.offline and not await _may_post_data(desk, answer):
+    if not answer.ask.offline and not await _may_post_data(responder, answer):
         raise AccessError(
             "Not shared: this channel has people from another organisation in it, or Slack would not say whether it "
             "has. In a private channel, invite meshbot first with /invite @meshbot."
         )
     answer = answer.but(public=True)
     try:
-        answer = await desk.publish(answer, origin)
+        answer = await responder.publish(answer, origin)
     except SlackError as error:
         if error.code not in NOT_A_MEMBER or not origin.response_url:
             raise
-        await desk.api.respond(origin.response_url, {**draw_answer(answer), **in_thread(answer.thread)}, public=True)
-        desk.answers.put(answer.id, answer)
-    if link := desk.link_to(answer):
-        await desk.memory.use(lambda db: diagnoses.set_link(db, answer.id, link))
+        await responder.api.respond(
+            origin.response_url, {**draw_answer(answer), **in_thread(answer.thread)}, public=True
+        )
+        responder.answers.put(answer.id, answer)
+    if link := responder.link_to(answer):
+        await responder.store.use(lambda db: diagnoses.set_link(db, answer.id, link))
     if origin.response_url:
         with suppress(SlackError):  # The private copy does no harm by staying.
-            await desk.api.remove_original(origin.response_url)
+            await responder.api.remove_original(origin.response_url)
 
 
-async def _feedback(desk: Desk, answer: Answer, origin: Origin, feedback: Feedback) -> None:
-    await desk.memory.use(lambda db: diagnoses.set_feedback(db, answer.id, feedback))
-    desk.metrics.feedback.labels(feedback.name.lower()).inc()
-    await desk.redraw(answer.but(feedback=feedback), origin)
+async def _feedback(responder: Responder, answer: Answer, origin: Origin, feedback: Feedback) -> None:
+    await responder.store.use(lambda db: diagnoses.set_feedback(db, answer.id, feedback))
+    responder.metrics.feedback.labels(feedback.name.lower()).inc()
+    await responder.redraw(answer.but(feedback=feedback), origin)
 
 
-async def _run_again(desk: Desk, answer: Answer, origin: Origin, press: Press) -> None:
-    if answer.public and not await _may_post_data(desk, answer):
-        await desk.answer_privately(origin, answer.ask)
+async def _run_again(responder: Responder, answer: Answer, origin: Origin, press: Press) -> None:
+    if answer.public and not await _may_post_data(responder, answer):
+        await responder.answer_privately(origin, answer.ask)
         return
     ask = answer.ask.but(service=press.service, namespace=press.namespace) if press.service else answer.ask
-    report = await desk.diagnose(ask)
+    report = await responder.diagnose(ask)
     if press.service:
         answer = answer.but(watched=(), banner=None, feedback=None)
     else:
         watched = list(answer.watched)
         watched += [new for new in answer.report.suspects if not any(same_fault(new, old) for old in watched)]
         del watched[MAX_WATCHED:]
-        answer = answer.but(watched=tuple(watched), banner=await what_changed(desk, ask, watched, report))
-    answer = await desk.with_report(answer, ask, report)
-    await desk.redraw(answer, origin)
+        answer = answer.but(watched=tuple(watched), banner=await what_changed(responder, ask, watched, report))
+    answer = await responder.with_report(answer, ask, report)
+    await responder.redraw(answer, origin)
     # The history keeps the fault that was fixed, so that "this was it" still says which one.
     if not answer.watched:
-        await desk.record(answer)
+        await responder.record(answer)

@@ -3,7 +3,7 @@
 from meshbot.errors import MeshbotError
 from meshbot.history import diagnoses
 from meshbot.report.layout import Page, Row, Section
-from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.handlers.responder import Responder
 from meshbot.slack.intake.requests import Ask, Origin
 from meshbot.slack.replies import blocks
 from meshbot.slack.replies.blocks import Body
@@ -23,25 +23,25 @@ HELP = (
 )
 
 
-async def run_command(desk: Desk, origin: Origin, ask: Ask) -> None:
+async def run_command(responder: Responder, origin: Origin, ask: Ask) -> None:
     if ask.verb == "help":
         rows = tuple(Row(usage, meaning, None) for usage, meaning in HELP)
         headline = "meshbot diagnoses Nomad, Consul and Envoy errors. It only reads. Only you see a reply to /mesh."
-        await desk.api.whisper(origin, _draw(Page(headline, (Section("", "", None, rows),))))
+        await responder.api.whisper(origin, _draw(Page(headline, (Section("", "", None, rows),))))
     elif ask.verb == "playbooks":
-        await desk.api.whisper(origin, _playbooks(desk, ask.text))
+        await responder.api.whisper(origin, _playbooks(responder, ask.text))
     elif ask.verb == "history":
-        await desk.api.whisper(origin, await _history(desk, origin, ask))
+        await responder.api.whisper(origin, await _history(responder, origin, ask))
     else:
-        await desk.answer_privately(origin, ask)
+        await responder.answer_privately(origin, ask)
 
 
 def _draw(page: Page) -> Body:
     return blocks.body(page.headline, blocks.draw(page).blocks)
 
 
-def _playbooks(desk: Desk, text: str) -> Body:
-    playbooks, words = desk.bot.playbooks, text.lower().split()
+def _playbooks(responder: Responder, text: str) -> Body:
+    playbooks, words = responder.bot.playbooks, text.lower().split()
     sections = []
     for kind, books in (("Errors", playbooks.symptoms), ("Causes", playbooks.causes)):
         titles = {key: books[key].title for key in books}
@@ -56,12 +56,12 @@ def _playbooks(desk: Desk, text: str) -> Body:
     return _draw(Page("Playbooks", tuple(sections)))
 
 
-async def _history(desk: Desk, origin: Origin, ask: Ask) -> Body:
+async def _history(responder: Responder, origin: Origin, ask: Ask) -> Body:
     """Lists outcomes but not pastes, which may have been private."""
-    desk.access.confine(ask, origin, public=False)
-    clusters = [ask.cluster] if ask.cluster else desk.access.clusters_in(origin.channel)
+    responder.access.confine(ask, origin, public=False)
+    clusters = [ask.cluster] if ask.cluster else responder.access.clusters_in(origin.channel)
     words = [*ask.text.split(), *(value for key, value in ask.options.items() if key not in ("cluster", "namespace"))]
-    entries = await desk.memory.use(lambda db: diagnoses.search(db, words, MAX_HISTORY, clusters))
+    entries = await responder.store.use(lambda db: diagnoses.search(db, words, MAX_HISTORY, clusters))
     if entries is None:
         raise MeshbotError("The history cannot be read just now; meshbot's log says why. Diagnoses still work.")
     if not entries:

@@ -10,7 +10,7 @@ from meshbot.report.model import Status
 from meshbot.slack.api import SlackError
 from meshbot.slack.handlers.commands import run_command
 from meshbot.slack.handlers.repeats import Triage, faults_of
-from meshbot.slack.handlers.responder import Desk, is_search
+from meshbot.slack.handlers.responder import Responder, is_search
 from meshbot.slack.intake.grammar import bare_name, parse_message, with_options
 from meshbot.slack.intake.messages import read_message
 from meshbot.slack.intake.requests import Ask, Message, Origin, Said, Shortcut
@@ -22,11 +22,11 @@ MOST_READ_IN_THREAD = 50
 
 
 class Conversation:
-    def __init__(self, desk: Desk, triage: Triage) -> None:
-        self._desk, self._triage = desk, triage
-        seconds = desk.memory.retention_days * DAY
-        self._replies: Shelf[str] = Shelf(desk.memory, "reply", str, seconds)
-        self._warned: Shelf[bool] = Shelf(desk.memory, "warned", bool, seconds)
+    def __init__(self, responder: Responder, triage: Triage) -> None:
+        self._responder, self._triage = responder, triage
+        seconds = responder.store.retention_days * DAY
+        self._replies: Shelf[str] = Shelf(responder.store, "reply", str, seconds)
+        self._warned: Shelf[bool] = Shelf(responder.store, "warned", bool, seconds)
 
     async def worth_reading(self, origin: Origin, said: Said, addressed: bool) -> Message | None:
         """Decides from what is at hand, before the ack, whether a message may need an answer."""
@@ -34,7 +34,7 @@ class Conversation:
         if addressed:
             return message
         context = await self._context(origin)
-        if not context and origin.channel not in self._desk.access.triage_channels:
+        if not context and origin.channel not in self._responder.access.triage_channels:
             return None
         if self._matches(said.text, asked=False):
             return message
@@ -48,11 +48,11 @@ class Conversation:
         await self._warn(task.origin, said)
         if not (said.text or said.gist):
             raise InputError("That message has no text to diagnose. meshbot cannot read screenshots.")
-        await self._desk.answer_privately(task.origin, Ask(text=said.text, gist=said.gist))
+        await self._responder.answer_privately(task.origin, Ask(text=said.text, gist=said.gist))
 
     async def on_message(self, task: Message) -> None:
         # In order within a thread, so that a follow-up or an edit meets the answer that it builds on.
-        async with self._desk.locks("thread", task.origin.channel, task.origin.root):
+        async with self._responder.locks("thread", task.origin.channel, task.origin.root):
             if task.addressed:
                 await self._on_addressed(task.origin, task.said)
             else:
@@ -67,7 +67,7 @@ class Conversation:
         if ask.verb in ("why", "check", "scan"):
             await self._reply(origin, ask)
         else:
-            await run_command(self._desk, origin, ask)
+            await run_command(self._responder, origin, ask)
 
     async def _on_overheard(self, origin: Origin, said: Said) -> None:
         context = await self._context(origin)
@@ -85,20 +85,22 @@ class Conversation:
         elif context:
             await self._reply(origin, self._carry(context.ask, ask), unless_same_as=context)
         else:
-            ask = self._desk.access.confine(ask, origin, public=True)
+            ask = self._responder.access.confine(ask, origin, public=True)
             self._replies.put(_key(origin), await self._triage.handle(origin, ask, counts=not earlier) or COUNTED)
 
     async def _reply(self, origin: Origin, ask: Ask, unless_same_as: Answer | None = None) -> None:
-        desk = self._desk
-        ask = desk.access.confine(ask, origin, public=True)
-        report = await desk.diagnose(ask)
+        responder = self._responder
+        ask = responder.access.confine(ask, origin, public=True)
+        report = await responder.diagnose(ask)
         earlier = await self._replies.get(_key(origin))
         if earlier and earlier != COUNTED:
-            async with desk.locks("answer", earlier):
-                if answer := await desk.answers.get(earlier):
-                    answer = await desk.with_report(answer.but(watched=(), banner=None, feedback=None), ask, report)
-                    await desk.redraw(answer, origin)
-                    await desk.record(answer)
+            async with responder.locks("answer", earlier):
+                if answer := await responder.answers.get(earlier):
+                    answer = await responder.with_report(
+                        answer.but(watched=(), banner=None, feedback=None), ask, report
+                    )
+                    await responder.redraw(answer, origin)
+                    await responder.record(answer)
                     return
         if unless_same_as:
             before = unless_same_as.report
@@ -108,7 +110,7 @@ class Conversation:
                     await self._triage.count(unless_same_as.id, origin)
                 self._replies.put(_key(origin), COUNTED)
                 return
-        self._replies.put(_key(origin), (await desk.answer_in_thread(origin, ask, report)).id)
+        self._replies.put(_key(origin), (await responder.answer_in_thread(origin, ask, report)).id)
 
     async def _complete(self, origin: Origin, ask: Ask) -> Ask:
         """Fills in from the thread what a mention leaves out."""
@@ -134,8 +136,8 @@ class Conversation:
         if context and ask.service in {fault.target for fault in context.report.faults}:
             return True
         try:
-            check = self._desk.access.confine(ask.but(verb="check"), origin, public=True)
-            report = await self._desk.diagnose(check)
+            check = self._responder.access.confine(ask.but(verb="check"), origin, public=True)
+            report = await self._responder.diagnose(check)
         except MeshbotError:
             return False
         judged = {finding.target for finding in report.findings if finding.status is not Status.UNCHECKED}
@@ -143,9 +145,9 @@ class Conversation:
 
     async def _thread_error(self, origin: Origin, own_text: str) -> str | None:
         """The thread's latest error; failing that its first message, which may be an error with no playbook."""
-        me = self._desk.me
+        me = self._responder.me
         try:
-            messages = await self._desk.api.thread(origin.channel, origin.root or "")
+            messages = await self._responder.api.thread(origin.channel, origin.root or "")
         except SlackError as error:
             raise InputError(
                 f"meshbot cannot read this thread ({error.code}). Paste the error with the mention."
@@ -167,7 +169,7 @@ class Conversation:
     async def _with_snippets(self, said: Said, asked: bool) -> Said:
         for snippet in said.snippets:
             try:
-                if content := await self._desk.api.download(snippet):
+                if content := await self._responder.api.download(snippet):
                     paste = await asyncio.to_thread(read_paste, content)
                     text = f"{said.text}\n{paste.text}".strip()
                     said = said.but(text=text, had_secret=said.had_secret or paste.had_secret)
@@ -179,11 +181,11 @@ class Conversation:
     async def _warn(self, origin: Origin, said: Said) -> None:
         if said.had_secret and not await self._warned.get(_key(origin)):
             self._warned.put(_key(origin), True)
-            await self._desk.warn_of_secret(origin, said.author)
+            await self._responder.warn_of_secret(origin, said.author)
 
     async def _context(self, origin: Origin) -> Answer | None:
         # Alerts that a bot posts into one thread are separate errors, not follow-ups.
-        return await self._desk.context_of(origin) if origin.user else None
+        return await self._responder.context_of(origin) if origin.user else None
 
     def _shows_an_error(self, ask: Ask) -> bool:
         return bool(ask.gist and ask.gist.matches) or self._matches(ask.text, ask.asked)
@@ -194,12 +196,12 @@ class Conversation:
             before = before.but(service=None, job=None, alloc=None)
         gist = before.gist
         if ask.gist and gist:
-            gist = joined_gists(ask.gist, gist, self._desk.bot.playbooks)
+            gist = joined_gists(ask.gist, gist, self._responder.bot.playbooks)
         text = f"{ask.text}\n{before.text}".strip()
         return before.but(verb="why", text=text, gist=gist or ask.gist, asked=ask.asked or before.asked, **ask.options)
 
     def _matches(self, text: str, asked: bool) -> bool:
-        return bool(text and self._desk.bot.match(text, asked=asked).matches)
+        return bool(text and self._responder.bot.match(text, asked=asked).matches)
 
 
 def _key(origin: Origin) -> str:

@@ -11,7 +11,7 @@ from meshbot.matching.matcher import Match
 from meshbot.paste.clues import Clues
 from meshbot.report.model import Report
 from meshbot.slack.concurrency import Background
-from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.handlers.responder import Responder
 from meshbot.slack.intake.requests import Ask, Data, Origin
 from meshbot.slack.store import Shelf
 
@@ -71,19 +71,19 @@ class Likeness:
 
 
 class Triage:
-    def __init__(self, desk: Desk, config: SlackConfig) -> None:
-        self._desk, self._config = desk, config
-        self._outages: Shelf[Outage] = Shelf(desk.memory, "outage", Outage, config.repeat_window_seconds)
-        self._likenesses: Shelf[str] = Shelf(desk.memory, "likeness", str, config.repeat_window_seconds)
+    def __init__(self, responder: Responder, config: SlackConfig) -> None:
+        self._responder, self._config = responder, config
+        self._outages: Shelf[Outage] = Shelf(responder.store, "outage", Outage, config.repeat_window_seconds)
+        self._likenesses: Shelf[str] = Shelf(responder.store, "likeness", str, config.repeat_window_seconds)
         self._unchecked: dict[str, tuple[Origin, Ask, Likeness]] = {}
         self._stale_counts: set[str] = set()
         self.rechecks, self.redraws = Background(), Background()
 
     async def handle(self, origin: Origin, ask: Ask, counts: bool = True) -> str | None:
         """Gives the id of the new answer, or None for a repeat. An edit of a counted message does not count again."""
-        understood = ask.taken_in(self._desk.bot.playbooks).understood
+        understood = ask.taken_in(self._responder.bot.playbooks).understood
         like = Likeness.of(origin, ask, understood.matching.matches, understood.clues)
-        async with self._desk.locks("likeness", like.without_ids):
+        async with self._responder.locks("likeness", like.without_ids):
             key = await self._likenesses.get(like.with_ids) or await self._likenesses.get(like.without_ids)
             outage = await self._outages.get(key) if key else None
             if not outage or (not outage.targeted and self._until_recheck(outage) <= 0):
@@ -95,25 +95,25 @@ class Triage:
             return None
 
     async def count(self, answer_id: str, origin: Origin) -> None:
-        async with self._desk.locks("answer", answer_id):
-            if answer := await self._desk.answers.get(answer_id):
-                self._desk.answers.put(answer_id, answer.but(count=answer.count + 1))
-        self._desk.metrics.repeats.inc()
+        async with self._responder.locks("answer", answer_id):
+            if answer := await self._responder.answers.get(answer_id):
+                self._responder.answers.put(answer_id, answer.but(count=answer.count + 1))
+        self._responder.metrics.repeats.inc()
         if answer_id not in self._stale_counts:
             self._stale_counts.add(answer_id)
             self.redraws.start(self._redraw_count(answer_id, origin))
 
     async def _check(self, origin: Origin, ask: Ask, like: Likeness, counts: bool) -> str | None:
-        report = await self._desk.diagnose(ask)
+        report = await self._responder.diagnose(ask)
         targets = frozenset(report.targets) or like.certain
         key, faults, now = digest(like.about, sorted(targets)), faults_of(report), time.time()
-        async with self._desk.locks("outage", key):
+        async with self._responder.locks("outage", key):
             self._unchecked.pop(key, None)
             outage = await self._outages.get(key) or Outage(
                 key=key, targeted=bool(targets), checked=now, ends=now + self._config.repeat_window_seconds
             )
             earlier = _answer_that_covers(outage, faults, report)
-            current = earlier or (faults, (await self._desk.answer_in_thread(origin, ask, report)).id)
+            current = earlier or (faults, (await self._responder.answer_in_thread(origin, ask, report)).id)
             answers = (*(each for each in outage.answers if each != current), current)
             self._outages.put(key, outage.but(checked=now, answers=answers), outage.ends)
         self._likenesses.put(like.with_ids, key, outage.ends)
@@ -136,20 +136,20 @@ class Triage:
     async def _recheck(self, outage: Outage) -> None:
         await asyncio.sleep(self._until_recheck(outage))
         if waiting := self._unchecked.get(outage.key):
-            async with self._desk.locks("likeness", waiting[2].without_ids):
+            async with self._responder.locks("likeness", waiting[2].without_ids):
                 current = await self._outages.get(outage.key)
                 if current and current.checked > outage.checked:
                     return
                 if self._unchecked.pop(outage.key, None) and current:
                     await self._check(*waiting, counts=False)
-                    await self._desk.memory.save()
+                    await self._responder.store.save()
 
     async def _redraw_count(self, answer_id: str, origin: Origin) -> None:
         await asyncio.sleep(COUNT_REDRAW_SECONDS)
-        async with self._desk.locks("answer", answer_id):
+        async with self._responder.locks("answer", answer_id):
             self._stale_counts.discard(answer_id)
-            if answer := await self._desk.answers.get(answer_id):
-                await self._desk.redraw(answer, origin)
+            if answer := await self._responder.answers.get(answer_id):
+                await self._responder.redraw(answer, origin)
 
 
 def _answer_that_covers(outage: Outage, faults: Faults, report: Report) -> tuple[Faults, str] | None:

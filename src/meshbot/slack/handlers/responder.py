@@ -22,7 +22,7 @@ from meshbot.slack.metrics import Metrics
 from meshbot.slack.replies import blocks
 from meshbot.slack.replies.answers import MAX_SIGHTINGS, Answer, draw_answer
 from meshbot.slack.replies.blocks import Body
-from meshbot.slack.store import Memory, Shelf
+from meshbot.slack.store import BotStore, Shelf
 
 AT_ONCE = 50
 SMALL_BUDGET = 2500
@@ -42,14 +42,14 @@ def is_search(ask: Ask) -> bool:
     return not any(clues.services or clues.jobs or clues.allocation_ids for clues in found)
 
 
-class Desk:
+class Responder:
     def __init__(
-        self, bot: Meshbot, api: SlackApi, me: Identity, access: Access, memory: Memory, metrics: Metrics
+        self, bot: Meshbot, api: SlackApi, me: Identity, access: Access, store: BotStore, metrics: Metrics
     ) -> None:
-        self.bot, self.api, self.me, self.access, self.memory, self.metrics = bot, api, me, access, memory, metrics
+        self.bot, self.api, self.me, self.access, self.store, self.metrics = bot, api, me, access, store, metrics
         self.locks = Locks()
-        self.answers: Shelf[Answer] = Shelf(memory, "answer", Answer, memory.retention_days * DAY)
-        self._threads: Shelf[str] = Shelf(memory, "thread", str, memory.retention_days * DAY)
+        self.answers: Shelf[Answer] = Shelf(store, "answer", Answer, store.retention_days * DAY)
+        self._threads: Shelf[str] = Shelf(store, "thread", str, store.retention_days * DAY)
         # An answer is first shown with its report as it was before it was masked for storage.
         self._unsent: dict[str, Report] = {}
         # Each kind waits only for its own, so a named request never queues behind searches.
@@ -139,7 +139,7 @@ class Desk:
     async def with_report(self, answer: Answer, ask: Ask, report: Report) -> Answer:
         faults = [] if ask.offline else report.suspects[:MAX_SIGHTINGS]
         here = self.me.link(answer.channel, answer.thread) if answer.thread else None
-        seen = await self.memory.use(lambda db: [diagnoses.last_seen(db, each, answer.id, here) for each in faults])
+        seen = await self.store.use(lambda db: [diagnoses.last_seen(db, each, answer.id, here) for each in faults])
         sightings = {sighting.target: sighting for sighting in reversed(seen or ()) if sighting}
         self._unsent[answer.id] = report
         ask, report = answer_to_store(ask, report, self.bot.playbooks)
@@ -147,7 +147,7 @@ class Desk:
 
     async def record(self, answer: Answer) -> None:
         link, paste = self.link_to(answer), answer.ask.gist.text if answer.ask.gist else ""
-        await self.memory.use(lambda db: diagnoses.record(db, answer.id, paste, answer.report, "slack", link))
+        await self.store.use(lambda db: diagnoses.record(db, answer.id, paste, answer.report, "slack", link))
 
     def link_to(self, answer: Answer) -> str | None:
         if answer.public and answer.thread and not answer.direct:

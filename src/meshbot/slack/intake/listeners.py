@@ -13,7 +13,7 @@ from meshbot.slack.api import SlackError
 from meshbot.slack.environment import SlackEnvironment
 from meshbot.slack.handlers.conversation import Conversation
 from meshbot.slack.handlers.repeats import digest
-from meshbot.slack.handlers.responder import Desk
+from meshbot.slack.handlers.responder import Responder
 from meshbot.slack.intake.form import FORM, FormError, draw_form, read_form
 from meshbot.slack.intake.grammar import cleaned, parse_command
 from meshbot.slack.intake.messages import Payload, is_bot, mention_of, own_text, read_message
@@ -30,12 +30,14 @@ RESOLVED = "[RESOLVED]"
 
 
 class Listeners:
-    def __init__(self, desk: Desk, conversation: Conversation, queue: WorkQueue, own_teams: Collection[str]) -> None:
-        self._desk, self._conversation, self._queue = desk, conversation, queue
-        self._own_teams = {desk.me.team, desk.me.enterprise or desk.me.team, *own_teams}
+    def __init__(
+        self, responder: Responder, conversation: Conversation, queue: WorkQueue, own_teams: Collection[str]
+    ) -> None:
+        self._responder, self._conversation, self._queue = responder, conversation, queue
+        self._own_teams = {responder.me.team, responder.me.enterprise or responder.me.team, *own_teams}
 
     def app(self, environment: SlackEnvironment) -> AsyncApp:
-        me = self._desk.me
+        me = self._responder.me
 
         async def authorize() -> AuthorizeResult:
             return AuthorizeResult(enterprise_id=me.enterprise, team_id=me.team, bot_user_id=me.user, bot_id=me.bot)
@@ -46,7 +48,7 @@ class Listeners:
         app = AsyncApp(
             name="meshbot",
             logger=logger,
-            client=self._desk.api.client,
+            client=self._responder.api.client,
             authorize=authorize,
             signing_secret=environment.signing_secret,
             request_verification_enabled=not environment.app_token,
@@ -69,7 +71,7 @@ class Listeners:
             response_url=body["response_url"],
         )
         try:
-            self._desk.access.require_allowed(origin)
+            self._responder.access.require_allowed(origin)
             text, had_secret = cleaned(body.get("text", ""))
             command = Command(origin=origin, ask=parse_command(text), had_secret=had_secret)
             if command.ask.verb == "why" and not command.ask.text:
@@ -96,9 +98,9 @@ class Listeners:
         message = body["message"]
         origin = self._interaction(body).but(ts=message["ts"], thread=message.get("thread_ts"))
         try:
-            await self._add(Shortcut(origin=origin, said=read_message(message, self._desk.me.user)))
+            await self._add(Shortcut(origin=origin, said=read_message(message, self._responder.me.user)))
         except MeshbotError as error:
-            self._queue.running.start(self._desk.tell(origin, str(error)))
+            self._queue.running.start(self._responder.tell(origin, str(error)))
         await ack()
 
     async def on_button(self, ack: AsyncAck, body: Payload) -> None:
@@ -106,11 +108,11 @@ class Listeners:
         try:
             await self._add(Press(origin=origin, action=action["action_id"], **json.loads(action["value"])))
         except MeshbotError as error:
-            self._queue.running.start(self._desk.tell(origin, str(error)))
+            self._queue.running.start(self._responder.tell(origin, str(error)))
         await ack()
 
     async def on_event(self, body: Payload) -> None:
-        event, me = body["event"], self._desk.me
+        event, me = body["event"], self._responder.me
         if not (message := _new_content(event)) or me.user == message.get("user") or me.bot == message.get("bot_id"):
             return
         shared = bool(body.get("is_ext_shared_channel"))
@@ -126,10 +128,10 @@ class Listeners:
         )
         # Another bot is never answered as if it had asked: two bots could keep that up for ever.
         addressed = bool(origin.user) and (origin.direct or bool(mention_of(me.user).search(message.get("text") or "")))
-        if not (addressed or origin.thread or origin.channel in self._desk.access.triage_channels):
+        if not (addressed or origin.thread or origin.channel in self._responder.access.triage_channels):
             return
         try:
-            self._desk.access.require_allowed(origin)
+            self._responder.access.require_allowed(origin)
             said = read_message(message, me.user)
             if not origin.user and said.text.startswith(RESOLVED):
                 return
@@ -139,22 +141,22 @@ class Listeners:
         except MeshbotError as error:
             # A mention comes twice, and one refusal is enough.
             if addressed and (event["type"] == "app_mention" or origin.direct):
-                self._queue.running.start(self._desk.tell(origin, str(error)))
+                self._queue.running.start(self._responder.tell(origin, str(error)))
 
     async def on_error(self, error: Exception) -> None:
         log.error("a payload from Slack could not be read", exc_info=error)
 
     async def _add(self, task: Task) -> None:
-        self._desk.access.require_allowed(task.origin)
+        self._responder.access.require_allowed(task.origin)
         await self._queue.add(task)
 
     async def _open_form(self, command: Command, trigger: str) -> None:
         origin = command.origin
-        clusters = () if origin.outsider else self._desk.access.clusters_in(origin.channel)
+        clusters = () if origin.outsider else self._responder.access.clusters_in(origin.channel)
         try:
-            await self._desk.api.open_form(trigger, draw_form(command, clusters))
+            await self._responder.api.open_form(trigger, draw_form(command, clusters))
         except SlackError as error:
-            await self._desk.tell(origin, f"The form would not open ({error.code}). Use /mesh why ERROR.")
+            await self._responder.tell(origin, f"The form would not open ({error.code}). Use /mesh why ERROR.")
 
     def _interaction(self, body: Payload) -> Origin:
         user = body["user"]

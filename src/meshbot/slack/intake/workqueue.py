@@ -13,7 +13,7 @@ from meshbot.slack.concurrency import Background
 from meshbot.slack.handlers.buttons import on_press
 from meshbot.slack.handlers.commands import run_command
 from meshbot.slack.handlers.conversation import Conversation
-from meshbot.slack.handlers.responder import Desk, is_search
+from meshbot.slack.handlers.responder import Responder, is_search
 from meshbot.slack.intake.gists import task_to_store
 from meshbot.slack.intake.grammar import parse_message
 from meshbot.slack.intake.requests import Ask, Command, Data, Press, Shortcut, Task
@@ -51,22 +51,22 @@ def lane_of(task: Task) -> str:
 
 
 class WorkQueue:
-    def __init__(self, desk: Desk, conversation: Conversation, config: SlackConfig) -> None:
-        self._desk, self._conversation, self._size = desk, conversation, config.queue_size
-        self._pending: Shelf[Pending] = Shelf(desk.memory, "pending", Pending, RESPONSE_URL_SECONDS)
-        self._taken: Shelf[str] = Shelf(desk.memory, "taken", str, DAY)
+    def __init__(self, responder: Responder, conversation: Conversation, config: SlackConfig) -> None:
+        self._responder, self._conversation, self._size = responder, conversation, config.queue_size
+        self._pending: Shelf[Pending] = Shelf(responder.store, "pending", Pending, RESPONSE_URL_SECONDS)
+        self._taken: Shelf[str] = Shelf(responder.store, "taken", str, DAY)
         self._in_lane: Counter[str] = Counter()
         self.running = Background()
 
     async def add(self, task: Task, once: tuple[str, str] | None = None) -> None:
         """`once` is a message's key and the digest of its content: the same content is taken only once."""
-        lane, to_store = lane_of(task), task_to_store(task, self._desk.bot.playbooks)
-        async with self._desk.locks("taken", once or new_id()):
+        lane, to_store = lane_of(task), task_to_store(task, self._responder.bot.playbooks)
+        async with self._responder.locks("taken", once or new_id()):
             if once and await self._taken.get(once[0]) == once[1]:
-                self._desk.metrics.requests.labels(task.kind, "duplicate").inc()
+                self._responder.metrics.requests.labels(task.kind, "duplicate").inc()
                 return
             if self._in_lane[lane] >= self._size * (OVERHEARD_FACTOR if lane == "overheard" else 1):
-                self._desk.metrics.requests.labels(task.kind, "queue_full").inc()
+                self._responder.metrics.requests.labels(task.kind, "queue_full").inc()
                 event("queue full", logging.WARNING, lane=lane)
                 advice = " A question that names a service, with service:NAME, does not wait for searches."
                 raise BusyError(
@@ -76,7 +76,7 @@ class WorkQueue:
             if once:
                 self._taken.put(*once)
             self._start(new_id(), Pending(task=task, ends=time.time() + RESPONSE_URL_SECONDS), lane, to_store)
-        await self._desk.memory.save()
+        await self._responder.store.save()
 
     async def resume(self) -> None:
         """Starts again whatever the last process acked and did not answer."""
@@ -91,22 +91,22 @@ class WorkQueue:
 
     def _count(self, lane: str, change: int) -> None:
         self._in_lane[lane] += change
-        self._desk.metrics.in_hand.labels(lane).set(self._in_lane[lane])
+        self._responder.metrics.in_hand.labels(lane).set(self._in_lane[lane])
 
     async def _run(self, key: str, pending: Pending, lane: str) -> None:
         task = pending.task
         if pending.starts > 1:
-            await self._desk.memory.save()  # If this request is what kills the process, its starts must add up.
+            await self._responder.store.save()  # If this request is what kills the process, its starts must add up.
         outcome, problem = await self._attempt(pending)
         if problem and lane != "overheard":
             try:
-                await self._desk.tell(task.origin, problem)
+                await self._responder.tell(task.origin, problem)
             except SlackError as error:
                 event("reply not delivered", logging.ERROR, error=error.code, channel=task.origin.channel)
         self._pending.drop(key, scrub=bool(task.origin.response_url))
         self._count(lane, -1)
-        await self._desk.memory.save()
-        self._desk.metrics.requests.labels(task.kind, outcome).inc()
+        await self._responder.store.save()
+        self._responder.metrics.requests.labels(task.kind, outcome).inc()
         event("request", kind=task.kind, outcome=outcome, channel=task.origin.channel, user=task.origin.user)
 
     async def _attempt(self, pending: Pending) -> tuple[str, str | None]:
@@ -126,13 +126,13 @@ class WorkQueue:
         return "done", None
 
     async def _handle(self, task: Task) -> None:
-        self._desk.access.require_allowed(task.origin)
+        self._responder.access.require_allowed(task.origin)
         if isinstance(task, Command):
             if task.had_secret:
-                await self._desk.warn_of_secret(task.origin, task.origin.user)
-            await run_command(self._desk, task.origin, task.ask)
+                await self._responder.warn_of_secret(task.origin, task.origin.user)
+            await run_command(self._responder, task.origin, task.ask)
         elif isinstance(task, Press):
-            await on_press(self._desk, task)
+            await on_press(self._responder, task)
         elif isinstance(task, Shortcut):
             await self._conversation.on_shortcut(task)
         else:

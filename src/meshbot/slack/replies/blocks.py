@@ -19,6 +19,7 @@ Block = dict[str, Any]
 Body = dict[str, Any]
 
 _CLI_COMMAND = re.compile(r"\bmeshbot (check|scan)\b")
+_ITS_COMMENT = re.compile(r"^(meshbot \w+[^#\n]*?) +# ")  # /mesh takes none
 _CLI_FLAG = re.compile(r"(?<!\S)--(service|namespace|cluster)\b(?!-)")
 _REFERENCE = re.compile(r"<(?=[!@#])")
 
@@ -117,7 +118,7 @@ def _row(row: Row) -> list[Block]:
 
 
 def _in_slack_words(text: str) -> str:
-    return _CLI_FLAG.sub(r"\1:NAME", _CLI_COMMAND.sub(r"/mesh \1", text))
+    return _CLI_FLAG.sub(r"\1:NAME", _CLI_COMMAND.sub(r"/mesh \1", _ITS_COMMENT.sub(r"\1, ", text)))
 
 
 def _line(*words: Block) -> Block:
