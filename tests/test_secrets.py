@@ -84,7 +84,7 @@ def seeded_mesh(plant, own_tokens):
     }
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))])
+@pytest.mark.parametrize("seed", range(6))
 @pytest.mark.slow
 def test_no_planted_secret_gets_out(seed, tmp_path, caplog, monkeypatch):
     monkeypatch.setattr("meshbot.api.Meshbot._load_playbooks", lambda _: playbooks())

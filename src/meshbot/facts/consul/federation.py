@@ -143,15 +143,14 @@ class Remote(View):
 class Peering(View):
     """A peering with another cluster."""
 
+    state = from_doc(
+        Doc.required_text, "State", means="PENDING, ESTABLISHING, ACTIVE, FAILING, DELETING or TERMINATED."
+    )
+    addresses = from_doc(
+        Doc.strings,
+        "PeerServerAddresses",
+        means="The addresses that this side dials. Empty on the side that made the token.",
+    )
+
     name = from_doc(Doc.required_text, "Name", means="The peer's name here.")
     last_heartbeat = from_doc(Doc.time, "StreamStatus", "LastHeartbeat", means="When the peer was last heard from.")
-
-    @fact
-    def state(self) -> str:
-        """PENDING, ESTABLISHING, ACTIVE, FAILING, DELETING or TERMINATED."""
-        return self.doc.required_text("State")
-
-    @fact
-    def addresses(self) -> Listing[str]:
-        """The addresses that this side dials. Empty on the side that made the token."""
-        return self.doc.strings("PeerServerAddresses")

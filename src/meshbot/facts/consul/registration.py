@@ -90,6 +90,17 @@ class Upstream(View):
 class Registration(View):
     """A service instance, sidecar or gateway in Consul's catalog."""
 
+    local_address = text_or(
+        "127.0.0.1", "Proxy", "LocalServiceAddress", means="For a sidecar, the address that it forwards to."
+    )
+    virtual_ip = from_doc(
+        Doc.text,
+        "TaggedAddresses",
+        "consul-virtual",
+        "Address",
+        means="The virtual IP that transparent proxies reach it by.",
+    )
+
     checks: Listing[HealthCheck] = given("Its checks and its node's.")
     id = from_doc(Doc.required_text, "ID", means="Its id.")
     kind = from_doc(Doc.text, "Kind", means="connect-proxy or a kind of gateway. Absent for a plain service.")
@@ -146,11 +157,6 @@ class Registration(View):
         return self.doc.required("Proxy", "LocalServicePort").number() if self.kind == "connect-proxy" else None
 
     @fact
-    def local_address(self) -> str:
-        """For a sidecar, the address that it forwards to."""
-        return self.doc.text("Proxy", "LocalServiceAddress") or "127.0.0.1"
-
-    @fact
     def transparent(self) -> bool:
         """For a sidecar, whether it is in transparent mode."""
         return self.doc.text("Proxy", "Mode") == "transparent"
@@ -168,11 +174,6 @@ class Registration(View):
             lambda doc: not doc.flag("CentrallyConfigured") and doc.text("DestinationName") != "*"
         )
         return explicit.map(lambda doc: Upstream(self.mesh, doc))
-
-    @fact
-    def virtual_ip(self) -> str | None:
-        """The virtual IP that transparent proxies reach it by."""
-        return self.doc.text("TaggedAddresses", "consul-virtual", "Address")
 
     @property
     def fronted_id(self) -> str:

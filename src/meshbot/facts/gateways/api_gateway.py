@@ -40,6 +40,10 @@ def conditions_of(entry: Entry) -> Listing[StatusCondition]:
 class RouteBinding(View):
     """One parent of an http-route or tcp-route: the gateway, and perhaps the listener, that it asks for."""
 
+    section = from_doc(
+        Doc.text, "SectionName", means="The listener that it names. Without one, it binds to all that fit."
+    )
+
     route: Entry = given("The route's entry.")
     gateway_name = from_doc(Doc.required_text, "Name", means="The gateway that it names.")
 
@@ -51,11 +55,6 @@ class RouteBinding(View):
     def protocol(self) -> str:
         """http or tcp."""
         return self.route.kind.removesuffix("-route")
-
-    @fact
-    def section(self) -> str | None:
-        """The listener that it names. Without one, it binds to all that fit."""
-        return self.doc.text("SectionName")
 
     @fact
     def gateway_entry(self) -> Entry | None:

@@ -6,7 +6,8 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from meshbot.facts.core.values import Fact, Listing, Unknown, fact, lookup
+from meshbot.facts.core.doc import OfMesh
+from meshbot.facts.core.values import Listing, Unknown, fact, lookup
 from meshbot.facts.gateways.api_gateway import ROUTE_KINDS, RouteBinding
 from meshbot.facts.gateways.gateway import Gateway
 from meshbot.facts.gateways.links import GatewayLink, links_in
@@ -14,15 +15,11 @@ from meshbot.facts.traffic.calls import NameIndex
 from meshbot.sources.kinds import gateways
 
 if TYPE_CHECKING:
-    from meshbot.facts.mesh import Mesh
     from meshbot.facts.services.listed import Listed
 
 
-class Gateways(Fact):
+class Gateways(OfMesh):
     """All gateways."""
-
-    def __init__(self, mesh: Mesh) -> None:
-        self.mesh = mesh
 
     @lookup
     def may_include(self, listed: Listed) -> bool:

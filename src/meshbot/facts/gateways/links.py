@@ -24,6 +24,17 @@ _PORT = re.compile(r":\d+$")
 class GatewayLink(View):
     """One service in a gateway's config, or in a route of an API gateway."""
 
+    hosts = from_doc(
+        Doc.strings,
+        "Hosts",
+        means="For an ingress gateway, the Host headers that it answers to, if the config lists any.",
+    )
+    ca_file = from_doc(
+        Doc.text,
+        "CAFile",
+        means="For a terminating gateway, the CA that it checks the service against. Without one it starts no TLS.",
+    )
+
     gateway_name: str = given("The gateway's name.")
     name = from_doc(Doc.required_text, "Name", means="The linked service's name, or `*`.")
     sni = from_doc(Doc.text, "SNI", means="For a terminating gateway, the server name that it asks the service for.")
@@ -83,11 +94,6 @@ class GatewayLink(View):
         return (self.listener.text("Protocol") or "tcp").lower() if self.listener else None
 
     @fact
-    def hosts(self) -> Listing[str]:
-        """For an ingress gateway, the Host headers that it answers to, if the config lists any."""
-        return self.doc.strings("Hosts")
-
-    @fact
     def url_hosts(self) -> Listing[str]:
         """Those of its hosts that have a scheme or a path."""
         return self.hosts.where(lambda host: "/" in host)
@@ -125,11 +131,6 @@ class GatewayLink(View):
             link = link[step]
         link[field] = list(value) if isinstance(value, Listing) else value
         return Doc({top: changed}, lambda _: self.origin)
-
-    @fact
-    def ca_file(self) -> str | None:
-        """For a terminating gateway, the CA that it checks the service against. Without one it starts no TLS."""
-        return self.doc.text("CAFile")
 
     @fact
     def has_cert_file(self) -> bool:

@@ -10,6 +10,10 @@ from meshbot.facts.core.values import Listing, fact
 class Port(View):
     """A labelled port, as a job declares it or as Nomad allocated it."""
 
+    shared = from_doc(
+        Doc.flag, "IgnoreCollision", means="`ignore_collision`, which Nomad allows only on the host's network."
+    )
+
     label = from_doc(Doc.required_text, "Label", means="Its label.")
     host_ip = from_doc(Doc.text, "HostIP", means="The host address that it is allocated on.")
 
@@ -28,11 +32,6 @@ class Port(View):
     def remapped(self) -> bool:
         """Whether the port inside the allocation differs from the host's."""
         return self.to is not None and self.to != self.host
-
-    @fact
-    def shared(self) -> bool:
-        """`ignore_collision`, which Nomad allows only on the host's network."""
-        return self.doc.flag("IgnoreCollision")
 
     @fact
     def is_proxy(self) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import allocation_id_in
-from meshbot.facts.core.doc import Doc, View
+from meshbot.facts.core.doc import Doc, OfMesh, View
 from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, Version, fact, lookup
 from meshbot.facts.nomad.allocation import Allocation
@@ -18,7 +18,7 @@ from meshbot.facts.servers.agents import ConsulAgent
 from meshbot.sources.kinds import consul
 
 if TYPE_CHECKING:
-    from meshbot.facts.mesh import Mesh
+    pass
 
 MAX_NODES_READ = 5
 
@@ -102,11 +102,8 @@ class HeldBack(View):
         return least is not None and any(each.consul_version and each.consul_version < least for each in self.clients)
 
 
-class Clients(Fact):
+class Clients(OfMesh):
     """Nomad's ready nodes. Each list holds the first few, and has a gap if there are more."""
-
-    def __init__(self, mesh: Mesh) -> None:
-        self.mesh = mesh
 
     @fact
     def ready(self) -> Listing[Client]:

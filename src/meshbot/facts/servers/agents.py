@@ -12,6 +12,10 @@ DEFAULT_AUTH_METHOD = "nomad-workloads"
 class NomadAgent(View):
     """The Nomad agent that meshbot talks to. A server's `consul` block need not be that of the clients."""
 
+    grpc_ca_file = from_doc(
+        Doc.text, "Consul", "GRPCCAFile", means="Its `consul.grpc_ca_file`, which makes proxies speak TLS to Consul."
+    )
+
     node_id = from_doc(Doc.text, "NodeID", means="Its node's id. Absent unless it is a client.")
 
     @fact
@@ -35,11 +39,6 @@ class NomadAgent(View):
         """The port of its `consul.grpc_address`."""
         port = (self.doc.text("Consul", "GRPCAddr") or "").rpartition(":")[2]
         return int(port) if port.isdecimal() else None
-
-    @fact
-    def grpc_ca_file(self) -> str | None:
-        """Its `consul.grpc_ca_file`, which makes proxies speak TLS to Consul."""
-        return self.doc.text("Consul", "GRPCCAFile")
 
     @fact
     def identity_audience(self) -> str | None:

@@ -202,11 +202,10 @@ class Whereabouts:
 
     def _registered_at(self, place: Place) -> frozenset[str]:
         if place not in self._registered:
-            closed = place.cluster or place.doubt
-            rows = Listing.attempt(lambda: () if closed else self._home.store.doc(consul.CHECKS().at(place)).each())
-            self._registered[place] = frozenset(
-                rows.map(lambda row: allocation_id_in(row.text("ServiceID") or "")).known
-            )
+            rows = None if place.cluster or place.doubt else self._home.store.reading(consul.CHECKS().at(place)).data
+            # Read as plain data: a large mesh has many thousands of checks.
+            ids = {str(row.get("ServiceID")) for row in rows or () if isinstance(row, dict)}
+            self._registered[place] = frozenset(filter(None, map(allocation_id_in, ids)))
         return self._registered[place]
 
     @property
