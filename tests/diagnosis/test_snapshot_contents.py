@@ -103,7 +103,7 @@ def firing(cause):
 @pytest.mark.slow
 async def test_every_firing_example_gives_the_same_findings_from_a_snapshot(cause, file, fields_read, monkeypatch):
     now = datetime.now(UTC).replace(microsecond=0)
-    monkeypatch.setattr("meshbot.api.datetime", SimpleNamespace(now=lambda _: now))
+    monkeypatch.setattr("meshbot.diagnosis.commands.run.datetime", SimpleNamespace(now=lambda _: now))
     monkeypatch.setattr(Meshbot, "_load_playbooks", lambda _: only(cause))
     for example in firing(cause):
         mesh = mesh_of(example)

@@ -73,8 +73,8 @@ class Process(Routes):
 async def serve(environ, log):
     environ = {"PATH": os.environ["PATH"], "PYTHONPATH": os.pathsep.join(sys.path), **environ}
     with log.open("w") as file:
-        code = "from meshbot.cli.main import main; main()"
-        process = await asyncio.create_subprocess_exec(sys.executable, "-c", code, "serve", env=environ, stderr=file)
+        command = [sys.executable, "-m", "meshbot", "serve"]
+        process = await asyncio.create_subprocess_exec(*command, env=environ, stderr=file)
     try:
         running = Process(process, log)
         running.address = (await running.logged("ready"))["listen"]
