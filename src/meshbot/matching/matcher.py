@@ -1,12 +1,12 @@
 """Says which symptoms a paste shows, root first."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from meshbot.errors import InputError
+from meshbot.facts.core.values import grouped_by
 from meshbot.matching.exact import Hit, RuleIndex, compiled
 from meshbot.matching.fuzzy import PhraseIndex
 from meshbot.matching.symptom import Symptom
@@ -163,9 +163,7 @@ def _rests_on(hit: Hit, fixed: Collection[str]) -> bool:
 
 
 def _matches(hits: Sequence[Hit], score: float, fixed: Collection[str] = ()) -> tuple[Match, ...]:
-    by_symptom: dict[str, list[Hit]] = defaultdict(list)
-    for hit in hits:
-        by_symptom[hit.symptom.id].append(hit)
+    by_symptom = grouped_by(hits, lambda hit: hit.symptom.id)
     matches = [_match(own, score, fixed) for own in by_symptom.values()]
     return tuple(_root_first(matches, {name: {hit.line for hit in own} for name, own in by_symptom.items()}))
 
@@ -187,9 +185,7 @@ def _root_first(matches: list[Match], lines: Mapping[str, set[str]]) -> Iterator
 
 def _match(hits: Sequence[Hit], score: float, fixed: Collection[str]) -> Match:
     """Values all come from one record, the one that gives most, so that two errors' names are never mixed."""
-    by_line: dict[str, list[Hit]] = defaultdict(list)
-    for hit in hits:
-        by_line[hit.line].append(hit)
+    by_line = grouped_by(hits, lambda hit: hit.line)
     values, hit = max(((_values(same), same[0]) for same in by_line.values()), key=lambda pair: len(pair[0]))
     # A name that was taken for a typo is no longer the person's name.
     values = {name: value for name, value in values.items() if not any(word in value for word in fixed)}

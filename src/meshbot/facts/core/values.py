@@ -160,6 +160,20 @@ class Listing(Generic[T_co]):
             raise Unknown(self.gap)
 
 
+class NameIndex(Generic[T]):
+    """A list, looked up by name. A gap in the list is a gap in each answer."""
+
+    def __init__(self, items: Listing[T], names_of: Callable[[T], Iterable[str]]) -> None:
+        pairs = items.flat(lambda item: [(name, item) for name in dict.fromkeys(names_of(item))])
+        self._gap = pairs.gap
+        self._items: dict[str, list[T]] = defaultdict(list)
+        for name, item in pairs.known:
+            self._items[name].append(item)
+
+    def __getitem__(self, name: str) -> Listing[T]:
+        return Listing(self._items.get(name, ()), self._gap)
+
+
 def grouped_by(items: Iterable[T], key: Callable[[T], U]) -> dict[U, list[T]]:
     groups = defaultdict(list)
     for item in items:

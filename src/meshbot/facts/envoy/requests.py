@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.consul.registration import Upstream
-from meshbot.facts.core.values import Listing, grouped_by, or_else
+from meshbot.facts.core.values import Listing, NameIndex, grouped_by, or_else
 from meshbot.facts.envoy.cluster import LOCAL_APP, EnvoyCluster
 from meshbot.facts.envoy.log import LoggedRequest
 from meshbot.paste.cluster_names import ClusterName, parse
@@ -68,7 +67,7 @@ class Traffic:
         if host.startswith(_LOOPBACK) or (host and host == self._app_address):
             return LOCAL_APP
         # Clusters share a host when it is a gateway.
-        holders = self._clusters_by_host.get(host, [])
+        holders: list[str] = [row["name"] for row in self._clusters_by_host[host].known]
         if len({parse(name).without_subset for name in holders}) == 1:
             return holders[-1]
         explicit = self._explicit_upstreams
@@ -97,13 +96,10 @@ class Traffic:
         return f"{sidecar.local_address}:{sidecar.local_port}" if sidecar else None
 
     @cached_property
-    def _clusters_by_host(self) -> dict[str, list[str]]:
+    def _clusters_by_host(self) -> NameIndex[dict[str, Any]]:
         page = or_else(lambda: self._envoy.admin.page("clusters"), None)
-        holders = defaultdict(list)
-        for row in page.data["clusters"] if page else ():
-            for host in row["hosts"]:
-                holders[host["address"]].append(row["name"])
-        return holders
+        rows = Listing(page.data["clusters"] if page else ())
+        return NameIndex(rows, lambda row: [host["address"] for host in row["hosts"]])
 
 
 def _leads_to(destination: Destination, cluster: EnvoyCluster) -> bool:

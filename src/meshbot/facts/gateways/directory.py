@@ -7,11 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import OfMesh
-from meshbot.facts.core.values import Listing, Unknown, fact, lookup
+from meshbot.facts.core.values import Listing, NameIndex, Unknown, fact, lookup
 from meshbot.facts.gateways.api_gateway import ROUTE_KINDS, RouteBinding
 from meshbot.facts.gateways.gateway import Gateway
 from meshbot.facts.gateways.links import GatewayLink, links_in
-from meshbot.facts.traffic.calls import NameIndex
 from meshbot.sources.kinds import gateways
 
 if TYPE_CHECKING:

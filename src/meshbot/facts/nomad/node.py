@@ -88,7 +88,7 @@ class Node(NomadObject):
         """Consul's `serfHealth` check of its agent. Absent when the catalog holds no such agent."""
         check = self._agent_check_in(self.mesh)
         if check is None and self.mesh_services:
-            return self._agent_check_in(self.mesh.whereabouts.mesh_at(self.mesh.whereabouts.of_node(self)))
+            return self._agent_check_in(self.mesh.whereabouts.mesh_of(self))
         return check
 
     def _agent_check_in(self, mesh: Mesh) -> HealthCheck | None:

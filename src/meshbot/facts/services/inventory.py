@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.entries import Entry
 from meshbot.facts.consul.registration import SIDECAR_SUFFIX, HealthCheck, Registration, allocation_id_in
-from meshbot.facts.core.values import Listing, Unknown, grouped_by
+from meshbot.facts.core.values import Listing, NameIndex, Unknown, grouped_by
 from meshbot.facts.gateways.gateway import GATEWAY_ENTRY_KINDS
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.services.listed import Listed
@@ -30,9 +30,6 @@ class Inventory:
         self._entries: dict[str, dict[str, Entry]] = {}
         self.graph = CallGraph(mesh)
         self.intentions = Intentions(mesh)
-
-    def named(self, name: str) -> Listing[Listed]:
-        return Listing(self._by_name.get(name, ()), self.listed.gap)
 
     def want_entries(self, *kinds: str) -> None:
         if not self.mesh.files_only:
@@ -56,8 +53,8 @@ class Inventory:
         return grouped_by(self.mesh.file_entries.where(lambda entry: entry.name).known, lambda entry: entry.name)
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Listed]]:
-        return grouped_by(self.listed.known, lambda listed: listed.name)
+    def by_name(self) -> NameIndex[Listed]:
+        return NameIndex(self.listed, lambda listed: [listed.name])
 
     @cached_property
     def names(self) -> Listing[str]:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import allocation_id_in
 from meshbot.facts.core.store import Store
-from meshbot.facts.core.values import Listing, Unknown, grouped_by, or_else
+from meshbot.facts.core.values import Listing, NameIndex, Unknown, grouped_by, or_else
 from meshbot.sources.kinds import consul
 from meshbot.sources.place import HOME, Place
 
@@ -78,7 +77,7 @@ class Whereabouts:
         # What a catalog shows outweighs what a job and a node say.
         shown = Listing(dict.fromkeys((service, self._home.service(name)))).where(lambda each: each.in_catalog)
         seen = set(shown.flat(lambda each: each.registrations).map(lambda each: each.allocation_id).known)
-        others = Listing(self._by_service.get(name, ())).where(lambda each: each.id not in seen)
+        others = self._by_service[name].where(lambda each: each.id not in seen)
         places = Listing.joined(
             lambda: shown.map(lambda each: each.mesh.place),
             lambda: Listing(others.unique(self._sample_key).known[:MAX_SAMPLED]).map(self.of),
@@ -118,9 +117,9 @@ class Whereabouts:
             return HOME if HOME in places else places[0]
         return or_else(lambda: self._on(None, group), HOME)
 
-    def of_node(self, node: Node) -> Place:
+    def mesh_of(self, node: Node) -> Mesh:
         """The datacenter and partition of its default Consul agent."""
-        return self._on(node, None)
+        return self.mesh_at(self._on(node, None))
 
     def _on(self, node: Node | None, group: Group | None) -> Place:
         home = self._home.consul
@@ -213,11 +212,8 @@ class Whereabouts:
         return Listing.attempt(lambda: self._home.nomad.allocations)
 
     @cached_property
-    def _by_service(self) -> dict[str, list[Allocation]]:
-        by_name = defaultdict(list)
-        for name, allocation in self._allocations.flat(lambda each: [(own, each) for own in each.proxies]).known:
-            by_name[name].append(allocation)
-        return by_name
+    def _by_service(self) -> NameIndex[Allocation]:
+        return NameIndex(self._allocations, lambda each: each.proxies)
 
     @cached_property
     def _unplaced(self) -> dict[str, list[DeclaredService]]:

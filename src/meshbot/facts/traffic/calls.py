@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 from meshbot.facts.core.fields import given
-from meshbot.facts.core.values import Fact, Listing, Origin, fact
+from meshbot.facts.core.values import Fact, Listing, NameIndex, Origin, fact
 from meshbot.facts.gateways.links import GatewayLink, links_declared_by, links_in
 from meshbot.facts.traffic.intentions import Access
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
     from meshbot.facts.services.service import Service
-
-T = TypeVar("T")
 
 
 class Call(Fact):
@@ -75,20 +71,6 @@ class CallAccess(Access):
 
 def _local_name(link: GatewayLink) -> list[str]:
     return [link.name] if link.is_local else []
-
-
-class NameIndex(Generic[T]):
-    """A list, looked up by name. A gap in the list is a gap in each answer."""
-
-    def __init__(self, items: Listing[T], names_of: Callable[[T], Iterable[str]]) -> None:
-        pairs = items.flat(lambda item: [(name, item) for name in dict.fromkeys(names_of(item))])
-        self._gap = pairs.gap
-        self._items: dict[str, list[T]] = defaultdict(list)
-        for name, item in pairs.known:
-            self._items[name].append(item)
-
-    def __getitem__(self, name: str) -> Listing[T]:
-        return Listing(self._items.get(name, ()), self._gap)
 
 
 class CallGraph:

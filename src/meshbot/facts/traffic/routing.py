@@ -99,7 +99,7 @@ class ChainTarget(Fact):
     @fact
     def selects_a_sample(self) -> bool:
         """Whether the bulk listings show its filter selecting a sidecar whose checks all pass."""
-        passing = self._mesh.inventory.named(self.name).where(
+        passing = self._mesh.inventory.by_name[self.name].where(
             lambda listed: all(check.status == "passing" for check in listed.checks)
         )
         sidecars = passing.map(lambda listed: listed.sidecar).map(lambda each: each.doc)
