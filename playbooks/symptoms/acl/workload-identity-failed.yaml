@@ -5,7 +5,7 @@ explanation: >-
   Consul needs a JWT auth method of the name that Nomad uses, must be able to fetch Nomad's signing keys, and must have
   a binding rule that matches: with none, it answers "Permission denied".
 depth: 74
-wins_over: [consul-acl-denied, nomad-acl-denied]
+wins_over: [consul-acl-denied, nomad-acl-denied, task-start-failed]
 quotes: [agent-tls-failure, consul-agent-unreachable, no-cluster-leader]
 patterns:
   - 'failed (attempt )?to derive (consul|SI|service identity) token|failed to derive consul service identity'

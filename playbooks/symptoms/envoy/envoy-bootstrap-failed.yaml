@@ -6,6 +6,7 @@ explanation: >-
   TLS or gRPC setting, a missing consul binary, or a service that is not registered yet.
 causes: [sidecar-task-down, consul-grpc-disabled, workload-token-deleted]
 depth: 60
+wins_over: [task-start-failed, task-restarting]
 quotes: [consul-acl-denied, consul-agent-unreachable, agent-tls-failure, connect-disabled, no-cluster-leader]
 patterns:
   - 'error creating bootstrap configuration for connect proxy'

@@ -4,7 +4,7 @@ explanation: >-
   Each Consul release works with a short range of Envoy versions and refuses the rest. Nomad picks a supported one by
   itself unless the job or the client's meta pins the image, so a pinned image or an upgrade is the usual reason.
 depth: 78
-wins_over: [xds-stream-closed, envoy-bootstrap-failed]
+wins_over: [xds-stream-closed, envoy-bootstrap-failed, task-start-failed]
 patterns:
   - 'envoy (version )?v?(?P<envoy_version>\d+\.\d+[\w.]*) is (too old|not supported|an unsupported)'
   - 'too old (of a point release )?and is not supported by consul'

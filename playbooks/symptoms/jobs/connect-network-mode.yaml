@@ -6,7 +6,7 @@ explanation: >-
   cluster.
 submission: true
 depth: 66
-wins_over: [connect-job-invalid, cni-setup-failed]
+wins_over: [connect-job-invalid, cni-setup-failed, task-start-failed]
 patterns:
   - 'connect (?P<proxy_kind>sidecar) requires bridge network'
   - 'connect (?P<proxy_kind>gateway) service requires task group with network mode'

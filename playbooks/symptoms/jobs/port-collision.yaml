@@ -5,7 +5,7 @@ explanation: >-
   eligible node. Inside an allocation, the app, the sidecar and its upstream listeners share one network namespace,
   so an upstream's local_bind_port must differ from the ports of all the others.
 depth: 55
-wins_over: [sidecar-start-failed]
+wins_over: [sidecar-start-failed, placement-failed, task-start-failed]
 patterns:
   - '(reserved (node |alloc )?|network: |unexpected node )port collision|collision when reserving port'
   - 'dynamic port selection failed'

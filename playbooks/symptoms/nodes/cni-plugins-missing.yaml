@@ -5,7 +5,7 @@ explanation: >-
   of that name in its cni_config_dir. One of them is absent, too old or built for another architecture. Nomad looks
   for them when the client starts, so restart it after installing them.
 depth: 70
-wins_over: [cni-setup-failed]
+wins_over: [cni-setup-failed, placement-failed, task-start-failed]
 patterns:
   - 'failed to find plugin "(?P<plugin>[^"]+)" in path'
   - 'CNI network config not found for name "(?P<network>[^"]*)"|no CNI network config found'

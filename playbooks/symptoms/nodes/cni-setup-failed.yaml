@@ -6,6 +6,7 @@ explanation: >-
   namespace (the client's infra_image), and CNI is not at fault. Otherwise it is nearly always about that one node:
   iptables, a kernel module, or addresses and interfaces left over from earlier allocations.
 depth: 57
+wins_over: [task-start-failed]
 quotes: [port-collision, sidecar-start-failed]
 patterns:
   - 'hook "network" failed'

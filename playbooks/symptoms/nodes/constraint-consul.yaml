@@ -5,6 +5,7 @@ explanation: >-
   them. A client has these attributes only if it can read its local Consul agent, and consul.grpc is -1 while that
   agent's gRPC port is off. When Nomad talks HTTPS to Consul, the port that counts is grpc_tls.
 depth: 65
+wins_over: [placement-failed]
 rules:
   - pattern: '\battr\.consul\.'
     near: ['filter|excluded|unplaced|failed to place']

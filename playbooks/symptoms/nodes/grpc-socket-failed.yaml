@@ -5,7 +5,7 @@ explanation: >-
   the local agent. Nomad could not create that socket or could not connect to Consul behind it. Consul's gRPC port is
   off unless configured, and Nomad's grpc_address must name it.
 depth: 68
-wins_over: [consul-agent-unreachable, local-upstream-unreachable]
+wins_over: [consul-agent-unreachable, local-upstream-unreachable, task-start-failed]
 patterns:
   - 'error connecting to grpc: (alloc_id|error)=|error stopping consul (HTTP )?proxy'
   - 'error in socket proxy; shutting down proxy|timed out waiting for socket proxy to exit'

@@ -5,7 +5,7 @@ explanation: >-
   one connect block, and may set network.dns only together with no_dns. Either no node qualified or the job broke one
   of these rules.
 depth: 71
-wins_over: [cni-plugins-missing, cni-setup-failed, connect-job-invalid]
+wins_over: [cni-plugins-missing, cni-setup-failed, connect-job-invalid, placement-failed, task-start-failed]
 patterns:
   - 'attr\.plugins\.cni\.version\.(?P<plugin>consul-cni)'
   - 'failed to find plugin "(?P<plugin>consul-cni)"'

@@ -6,7 +6,7 @@ explanation: >-
   also dial a host address that does not lead to the sidecar.
 causes: [sidecar-task-down, sidecar-check-wrong-address, envoy-disconnected, grpc-tls-mismatch]
 depth: 40
-wins_over: [local-upstream-unreachable]
+wins_over: [local-upstream-unreachable, service-check-failing]
 rules:
   - pattern: 'check ("[^"]+" )?((socket|TCP) connection failed|is now critical)'
     near: ['sidecar-proxy|connect-proxy|(ingress|terminating|mesh)-gateway']

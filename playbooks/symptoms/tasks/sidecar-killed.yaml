@@ -4,6 +4,7 @@ explanation: >-
   Envoy was killed or aborted because it hit a limit, and its connections dropped with it. Nomad gives a sidecar 128 MB
   unless the job says otherwise, which many upstreams, worker threads or connections can exceed.
 depth: 56
+wins_over: [task-restarting]
 patterns:
   - 'socket\(2\) failed, got error: too many open files|assert failure: SOCKET_VALID'
 rules:

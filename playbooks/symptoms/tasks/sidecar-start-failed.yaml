@@ -6,6 +6,7 @@ explanation: >-
   If the image that is named is `pause`, Envoy is not at fault: Docker needs that image to hold the allocation's
   network, and the client's infra_image setting says where it comes from.
 depth: 58
+wins_over: [task-start-failed, task-restarting]
 patterns:
   - '(invalid path|unable to read file|could not (open|read)( file)?):? \S*envoy_bootstrap\.json'
   - 'error initializing config(uration)? '' ?\S*(envoy|bootstrap)'

@@ -1,0 +1,46 @@
+schema: 1
+title: A task cannot start
+explanation: >-
+  Nomad placed the allocation, but could not start one of its tasks. The driver, the image, an artifact, a volume or a
+  hook failed before the app ran, so the app has written no log. The task's events give the reason.
+depth: 46
+rules:
+  - pattern: '\b(driver failure|failed artifact download|task hook failed|setup failure|failed validation)("|:| \|| (failed|rpc|error|unable|\d+ errors?|\w+:))'
+    near: ['driver|artifact|hook|alloc|\btask\b']
+    unless: ['kernel|nvidia-smi|webdriver|jdbc|odbc']
+    vague: true
+  - pattern: 'running driver failed|failed to setup alloc|pre-?(run|start) hook "\w+" failed|task_runner: prestart failed'
+    vague: true
+  - pattern: 'failed to download artifact "|failed to pull `|failed to find docker auth for repo'
+  - pattern: 'failed to (create|start) container\b.{0,100}API error \(\d+\)|failed to launch command with executor'
+    vague: true
+  - pattern: 'failed to start task, |driver start failed: |logmon: .{0,80}failed to|CSI plugin failed probe'
+    vague: true
+  - pattern: 'driver must run as root|\bdriver\b.* (docker|exec|podman|java|qemu) (true|false) false failed to connect'
+  - pattern: '^\W*(driver failure|failed artifact download|setup failure)\W*$'
+    asked_only: true
+captures:
+  - '(?:failed to pull `|unable to pull image )(?P<image>[^`\s]+)'
+  - 'failed to download artifact "(?P<artifact>[^"?]+)'
+  - 'hook "(?P<hook>\w+)" failed'
+  - '\btask(?:=| ")(?P<task>[\w.-]+)'
+phrases:
+  - Failed Artifact Download
+  - running driver failed
+  - failed to launch command with executor
+by_hand:
+  - "Read the task's events: nomad alloc status -namespace <namespace> <alloc>"
+  - "See the node's drivers and volumes: nomad node status -verbose <node>"
+tests:
+  matches:
+    - text: "Task \"cart\" is \"pending\"\n2026-03-02T10:00:01Z  Driver Failure  Failed to pull `registry.example/cart:2.4`: API error (404): manifest unknown"
+      values: {task: cart, image: "registry.example/cart:2.4"}
+    - text: 'Failed Artifact Download  failed to download artifact "https://files.example/cart.tgz": bad response code: 404'
+      values: {artifact: "https://files.example/cart.tgz"}
+    - text: 'failed to setup alloc: pre-run hook "csi_hook" failed: claiming volumes: volume max claims reached'
+      values: {hook: csi_hook}
+  ignores:
+    - "Driver Failure: Failed to pull `envoyproxy/envoy:v1.31.2`: API error (500): toomanyrequests"
+    - "2026-03-02T10:00:01Z  Driver  Downloading image\n2026-03-02T10:00:00Z  Task Setup  Building Task Directory"
+    - 'Failed to pull image "cart:2.4": rpc error: code = NotFound'
+    - "the order failed validation: no address"

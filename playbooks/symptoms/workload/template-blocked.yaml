@@ -1,0 +1,34 @@
+schema: 1
+title: A template cannot be rendered
+explanation: >-
+  One of the task's templates needs a key, a service, a variable or a secret that does not exist or that its token may
+  not read, or the template has a mistake. Nomad does not start the task until every template is rendered, and waits
+  for a missing value without a time limit.
+depth: 47
+patterns:
+  - '\bmissing( dependency)?: (?P<dependency>(kv|key|vault|nomad|health|catalog|connect|file)(\.\w+)*\([^)]*\)?)'
+  - '\btemplate failed(: | to (read environment variables|send signals))'
+  - '\(runner\) missing data for \d+ dependenc'
+rules:
+  - pattern: '\((view|runner)\) .{0,60}\b(?P<dependency>(kv|vault|nomad|health|catalog)(\.\w+)+\([^)]*\)): '
+    near: ['retry attempt|exceeded maximum retries|error']
+  - pattern: '^\W*(?P<dependency>(kv\.block|nomad\.var\.block|vault\.read)\([^)]*\))\W*$'
+    asked_only: true
+captures:
+  - 'template failed: (?P<dependency>\w+(?:\.\w+)+\([^)]*\))'
+  - '\btask(?:=| ")(?P<task>[\w.-]+)'
+phrases:
+  - Template Missing kv.block
+  - Template failed to read environment variables
+by_hand:
+  - "See what the template waits for: nomad alloc status -namespace <namespace> <alloc>"
+tests:
+  matches:
+    - text: "Task \"cart\" is \"pending\"\n2026-03-02T10:00:01Z  Template  Missing: kv.block(config/cart/rate)"
+      values: {task: cart, dependency: kv.block(config/cart/rate)}
+    - text: "Missing: nomad.var.block(nomad/jobs/cart@default.global), vault.read(kv/data/cart)"
+      values: {dependency: nomad.var.block(nomad/jobs/cart@default.global)}
+    - 'Killing  Template failed: (dynamic): parse: template: :1: function "kye" not defined'
+  ignores:
+    - "Restart Signaled  Template with change_mode restart re-rendered"
+    - "TypeError: missing: 1 required positional argument"
