@@ -22,6 +22,7 @@ from meshbot.facts.nomad.job import Job
 from meshbot.facts.services.inventory import Inventory
 from meshbot.facts.services.service import Service
 from meshbot.facts.services.whereabouts import Whereabouts
+from meshbot.facts.workloads.trouble import Trouble
 from meshbot.jobfiles.document import Document
 from meshbot.redact import redact_data
 from meshbot.sources.envoy.dumps import Dump
@@ -99,6 +100,10 @@ class Mesh(Fact):
     @cached_property
     def inventory(self) -> Inventory:
         return Inventory(self)
+
+    @cached_property
+    def trouble(self) -> Trouble:
+        return Trouble(self)
 
     @cached_property
     def whereabouts(self) -> Whereabouts:

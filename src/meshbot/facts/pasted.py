@@ -38,6 +38,9 @@ class Pasted(Fact):
     services: Listing[str] = given("The services that the question names, by flag or in the error.")
     line: str | None = given("The line that matched.")
     origin = _ORIGIN
+    missed: Listing[str] = given("The services and jobs that the question says are down, or asks why they are.")
+    unreached: Listing[str] = given("The services that the question says a caller cannot reach.")
+    callers: Listing[str] = given("The services that it says cannot reach them.")
 
     def __init__(
         self,
@@ -46,7 +49,12 @@ class Pasted(Fact):
         line: str = "",
         clues: Clues | None = None,
         named: tuple[str, ...] = (),
+        missed: tuple[str, ...] = (),
+        calls: tuple[tuple[str, str], ...] = (),
     ) -> None:
+        self.missed = Listing(missed)
+        self.callers = Listing(caller for caller, _ in calls)
+        self.unreached = Listing(destination for _, destination in calls)
         self.values = values or {}
         self.symptoms = Listing(symptoms)
         self.services = Listing(named)

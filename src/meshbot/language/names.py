@@ -11,6 +11,7 @@ from meshbot.facts.nomad.node import Node
 from meshbot.facts.pasted import Pasted
 from meshbot.facts.services.instance import Instance
 from meshbot.facts.services.service import Service
+from meshbot.facts.workloads.workload import Workload
 
 EVERYWHERE: dict[str, type] = {"mesh": Mesh, "nomad": Nomad, "consul": Consul, "paste": Pasted}
 
@@ -20,6 +21,7 @@ BY_FOR_EACH: dict[str, dict[str, type]] = {
     "upstream": {"upstream": Upstream, "instance": Instance, "service": Service},
     "gateway": {"gateway": Gateway, "service": Service},
     "link": {"link": GatewayLink, "gateway": Gateway, "service": Service},
+    "workload": {"workload": Workload},
     "group": {"group": Group},
     "node": {"node": Node},
     "cluster": {},

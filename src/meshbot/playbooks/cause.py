@@ -48,7 +48,7 @@ Templates = Annotated[tuple[Template, ...], BeforeValidator(_as_list, json_schem
 TemplateData = Annotated[Any, Language.TEMPLATE]
 VersionRange = Annotated[str, AfterValidator(_valid_range)]
 
-ForEach = Literal["instance", "service", "upstream", "gateway", "link", "group", "node", "cluster"]
+ForEach = Literal["instance", "service", "upstream", "gateway", "link", "workload", "group", "node", "cluster"]
 
 
 class Explains(StrictModel):
@@ -56,6 +56,19 @@ class Explains(StrictModel):
 
     symptom: str = Field(description="The symptom's id.")
     when: Condition | None = Field(default=None, description="It causes that symptom unless this is false.")
+
+
+class EffectOf(StrictModel):
+    """Faults of which this one can be an effect. With neither `causes` nor `gives`, any that makes requests fail."""
+
+    at: Literal["same", "upstream", "node", "cluster"] = Field(
+        description="Where that fault is: the same service or job, one that it calls, its node, or the cluster."
+    )
+    causes: tuple[str, ...] = Field(default=(), description="The ids of their causes.")
+    gives: tuple[str, ...] = Field(
+        default=(), description="Symptoms: any fault that explains one counts, unless its `side` is `caller`."
+    )
+    when: Condition | None = Field(default=None, description="It is no such effect if this is false.")
 
 
 class Shown(StrictModel):
@@ -109,7 +122,7 @@ class PolicyGrant(StrictModel):
 
 
 class FixStep(StrictModel):
-    """One step of a fix. It has exactly one of the first eight keys."""
+    """One step of a fix. It has exactly one of the first nine keys."""
 
     edit_job: JobEdit | None = Field(default=None, description="Change a job.")
     config_entry: EntryEdit | None = Field(default=None, description="Write a config entry.")
@@ -121,6 +134,10 @@ class FixStep(StrictModel):
         default=None, description="Have Nomad place this failed allocation again; if it will not, change the job."
     )
     attach_policy: PolicyGrant | None = Field(default=None, description="Add a policy to a Consul token.")
+    revert: Expression | None = Field(
+        default=None,
+        description="Go back to this workload's last good version. Left out if the newest is not to blame.",
+    )
     command: Template | None = Field(default=None, description="Run a command. Each value is quoted for the shell.")
     manual: Template | None = Field(default=None, description="Do something that no tool can.")
     code: Template | None = Field(default=None, description="For a manual step, config to show below it.")
@@ -139,7 +156,7 @@ class FixStep(StrictModel):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        kinds = list(FixStep.model_fields)[:8]
+        kinds = list(FixStep.model_fields)[:9]
         if sum(getattr(self, kind) is not None for kind in kinds) != 1:
             raise ValueError(f"a step has exactly one of {', '.join(kinds)}")
         return self
@@ -177,6 +194,19 @@ class Cause(StrictModel):
     priority: int = Field(
         default=50, description="Among equal verdicts the lowest comes first: root causes before effects."
     )
+    effect_of: tuple[EffectOf, ...] = Field(
+        default=(), description="The faults that it can follow from. If one is found, this is shown as its effect."
+    )
+    towards: Expression | None = Field(
+        default=None, description="For a fault in a caller, the name or names of the services that it fails to reach."
+    )
+    breaks_when: Condition = Field(
+        default="true", description="It makes requests fail now, unless this is false. Only then can a caller blame it."
+    )
+    since: Expression | None = Field(
+        default=None, description="When it began. Of several faults the fresh one comes first."
+    )
+    not_the_mesh: bool = Field(default=False, description="The mesh works, and the error is the app's own.")
     let: dict[str, Expression] = Field(default_factory=dict, description="Names for expressions, each read once.")
     screen: DecidingCondition | None = Field(
         default=None, description="In a large mesh, only services whose `listed` passes are read."
@@ -195,6 +225,9 @@ class Cause(StrictModel):
     linked_when: Condition | None = Field(default=None, description="Evidence ties the fault to the pasted error.")
     subject: Expression | None = Field(
         default=None, description="The service, node or job to report it on, if not the usual."
+    )
+    headline: Template | None = Field(
+        default=None, description='A few words to follow "api is down:" in the first line. By default, the title.'
     )
     finding: Template = Field(description="What is wrong, with this cluster's values.")
     ruled_out: Template | None = Field(default=None, description="What was seen instead, when it is ruled out.")

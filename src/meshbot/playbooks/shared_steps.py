@@ -11,12 +11,20 @@ _JOINED = {"when": "({}) and ({})", "only_if": "({}) and ({})", "consul": "{}, {
 
 
 def plain_steps(step: FixStep) -> list[FixStep]:
-    bare = step.model_copy(update={"reschedule": None, "attach_policy": None, "or_say": None})
+    bare = step.model_copy(update={"reschedule": None, "attach_policy": None, "revert": None, "or_say": None})
     if step.reschedule:
         return _rescheduling(bare, f"({step.reschedule})", step.or_say)
     if step.attach_policy:
         return _attaching(bare, f"({step.attach_policy.token})", step.attach_policy.name)
+    if step.revert:
+        return _reverting(bare, f"({step.revert})")
     return [step]
+
+
+def _reverting(step: FixStep, workload: str) -> list[FixStep]:
+    words = (_value(f"{workload}.{each}") for each in ("job.namespace", "job.id", "versions.good"))
+    command = f"nomad job revert -namespace {' '.join(words)}"
+    return [_with(step, only_if=f"{workload}.versions.to_blame", command=command)]
 
 
 def _rescheduling(step: FixStep, allocation: str, otherwise: str | None) -> list[FixStep]:

@@ -14,6 +14,7 @@ from meshbot.facts.acl.tokens import Token
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.listed import Listed
+from meshbot.facts.workloads.workload import Workload
 from meshbot.language import names
 from meshbot.language.evaluation import ASSUMPTIONS
 from meshbot.language.syntax import ExpressionError
@@ -32,6 +33,7 @@ _MUST_NAME: dict[Location, type] = {
     ("replace_allocation",): Allocation,
     ("reschedule",): Allocation,
     ("attach_policy", "token"): Token,
+    ("revert",): Workload,
 }
 _HIDE_A_GAP = {
     "known": "a verdict may not use `is known`: it would turn a gap into an answer",

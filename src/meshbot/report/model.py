@@ -34,6 +34,36 @@ class Mode(StrEnum):
     DEMO = "demo"
 
 
+class Outcome(StrEnum):
+    """What an investigation came to."""
+
+    CAUSE = "cause"
+    BROKEN = "broken"
+    NOT_THE_MESH = "not_the_mesh"
+    COULD_NOT_TELL = "could_not_tell"
+    STARTING = "starting"
+    SERVING = "serving"
+    IDLE = "idle"
+
+
+class Role(StrEnum):
+    """A fault's part in the incident. An `aside` is real, but off the subject's path or unable to give the error."""
+
+    ROOT = "root"
+    EFFECT = "effect"
+    ASIDE = "aside"
+
+
+class Condition(StrEnum):
+    SERVING = "serving"
+    DEGRADED = "degraded"
+    DOWN = "down"
+    STARTING = "starting"
+    IDLE = "idle"
+    ABSENT = "absent"
+    UNKNOWN = "unknown"
+
+
 @dataclass(frozen=True)
 class Subject:
     cluster: str
@@ -91,6 +121,16 @@ class Finding:
     diff: str | None = None
     # For programs: what sort of thing kept it from being checked, or from being worded.
     reason_code: str | None = None
+    # The rest is set only for a fault. `root` is the place in the report's findings of an effect's root.
+    role: Role | None = None
+    root: int | None = None
+    # A few words to follow "api is down:".
+    headline: str | None = None
+    change: str | None = None
+    # Whether it makes requests fail now.
+    breaks: bool = False
+    # For a fault in a caller, the services that it fails to reach. For one in a node, the services there.
+    towards: tuple[str, ...] = ()
 
     @property
     def target(self) -> str:
@@ -136,6 +176,30 @@ class Hop:
 
 
 @dataclass(frozen=True)
+class State:
+    """How a service, a job or a node was seen to be doing, apart from any cause. A count that is unknown is None."""
+
+    # service, gateway, job or node
+    kind: str
+    name: str
+    namespace: str | None
+    condition: Condition
+    # Such as "0 of 3 healthy", "stopped", or why it is unknown.
+    summary: str
+    wanted: int | None = None
+    running: int | None = None
+    healthy: int | None = None
+    version: int | None = None
+    deployment: str | None = None
+    failing_requests: tuple[str, ...] = ()
+    requests_work: bool = False
+    last_words: str | None = None
+    upstreams: tuple[str, ...] = ()
+    callers: tuple[str, ...] = ()
+    changes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Suppressed:
     cause: str
     target: str
@@ -158,6 +222,14 @@ class Report:
     notes: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
     versions: tuple[tuple[str, str], ...] = ()
+    # None where no cluster was investigated.
+    outcome: Outcome | None = None
+    # The subjects first, then what they call, then the gateways and callers in front of them.
+    states: tuple[State, ...] = ()
+    # The names of the states from which the investigation started.
+    subjects: tuple[str, ...] = ()
+    # The hosts outside the mesh that the error blames.
+    outside_hosts: tuple[str, ...] = ()
 
     @property
     def faults(self) -> tuple[Finding, ...]:
@@ -197,4 +269,8 @@ class Report:
             "notes": list(self.notes),
             "unread": list(self.unread),
             "versions": dict(self.versions),
+            "outcome": self.outcome,
+            "subjects": list(self.subjects),
+            "states": [asdict(state) for state in self.states],
+            "outside_hosts": list(self.outside_hosts),
         }

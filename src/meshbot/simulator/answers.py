@@ -65,8 +65,19 @@ def _nomad(mesh: ExampleMesh, route: list[str], query: Mapping[str, str]) -> Any
             return mesh.jobs.get((namespace, name))
         case ["job", name, "allocations"]:
             return [each for each in allocations() if each["JobID"] == name]
-        case ["job", _, "evaluations"]:
+        case ["job", _, "evaluations" | "deployments"] | ["deployments"]:
             return []
+        case ["job", name, "versions"] if job := mesh.jobs.get((namespace, name)):
+            return {"Versions": [job]}
+        case ["job", name, "scale"] if (namespace, name) in mesh.jobs:
+            return {"JobID": name, "TaskGroups": {}}
+        case ["services"]:
+            by_namespace = grouped_by(mesh.own_services, lambda row: row["Namespace"])
+            return [{"Namespace": space, "Services": rows} for space, rows in by_namespace.items()]
+        case ["service", name]:
+            return [row for row in mesh.own_services if (row["Namespace"], row["ServiceName"]) == (namespace, name)]
+        case ["client", "allocation", allocation_id, "checks"] if allocation_id in mesh.allocations:
+            return mesh.own_checks[allocation_id]
         case ["job", _, "deployment"]:
             return {"body": None}
         case ["allocations"]:

@@ -26,6 +26,8 @@ class ExampleMesh:
         self.allocations: dict[str, Json] = {}
         self.on_node: dict[str, list[Registered]] = defaultdict(list)
         self.by_service: dict[str, list[Registered]] = defaultdict(list)
+        self.own_services: list[Json] = []
+        self.own_checks: dict[str, Json] = defaultdict(dict)
         self._free_ports = (20_000 + number % 12_000 for number in itertools.count())
         self._next_node = itertools.cycle(self.nodes.values())
 
@@ -67,6 +69,18 @@ class ExampleMesh:
             virtual_ip = f"240.0.{len(self.jobs) // 250}.{len(self.jobs) % 250}"
             for registered in placement.register(allocation, group, node["Address"], virtual_ip):
                 self._add(registered, registered.service["Service"].removesuffix("-sidecar-proxy"))
+            for declared in filter(placement.is_nomads_own, group.get("Services") or ()):
+                self._add_own(allocation, declared)
+
+    def _add_own(self, allocation: Json, declared: Json) -> None:
+        """A service with `provider = "nomad"`, whose checks its client runs."""
+        name = declared["Name"]
+        owner = {"Namespace": allocation["Namespace"], "JobID": allocation["JobID"], "AllocID": allocation["ID"]}
+        self.own_services.append({"ServiceName": name, **owner})
+        for check in declared.get("Checks") or ():
+            result = {"Check": check["Name"], "Service": name, "Status": "success", "Mode": "healthiness"}
+            changes = with_times(self.given.checks.get(name, {}).get(check["Name"], {}))
+            self.own_checks[allocation["ID"]][placement.stable_id(name, check["Name"])] = merged(result, changes)
 
     def _add(self, registered: Registered, name: str) -> None:
         is_sidecar = registered.service.get("Kind") == "connect-proxy"

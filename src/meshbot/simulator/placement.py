@@ -4,6 +4,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any
 
 from meshbot.facts.consul.entries import without_empty
@@ -33,7 +34,7 @@ def check(name: str, service: Json, check_id: str, output: str = "") -> Json:
 def admit(job: Json) -> Json:
     """The job as Nomad stores it. Changes `job` in place."""
     submitted = int((time.time() - _TWO_DAYS) * 1e9)
-    job = {"Version": 0, "Status": "running", "Stop": False, "SubmitTime": submitted, **job}
+    job = {"Version": 0, "Status": "running", "Stop": False, "Stable": True, "SubmitTime": submitted, **job}
     for group in job["TaskGroups"]:
         for service in group.get("Services") or ():
             if proxy := _proxy_of(service):
@@ -92,9 +93,13 @@ def _usual_state(task: Json, since: int) -> Json:
     return {"State": state, "Failed": False, "Restarts": 0, "LastRestart": None, "Events": events}
 
 
+def is_nomads_own(service: Json) -> bool:
+    return service.get("Provider") == "nomad"
+
+
 def register(allocation: Json, group: Json, address: str, virtual_ip: str) -> Iterator[Registered]:
     ports = {port["Label"]: port for port in allocation["AllocatedResources"]["Shared"]["Ports"]}
-    for declared in group.get("Services") or ():
+    for declared in filterfalse(is_nomads_own, group.get("Services") or ()):
         name, label = declared["Name"], declared.get("PortLabel", "")
         own = ports.get(label) or dict.fromkeys(("Value", "To"), int(label) if label.isdecimal() else 0)
         inside = declared.get("AddressMode") == "alloc"

@@ -180,12 +180,19 @@ _TOKEN = _GRANTS | fields(
 # By the name of a kind, or by the path of one GET that meshbot itself makes.
 KEPT: dict[str, Rule] = {
     "nomad.jobs": fields(
-        "ID Namespace Type Stop SubmitTime",
+        "ID Namespace Type Stop SubmitTime JobModifyIndex ParentID",
         JobSummary=fields(Summary={"*": fields("Queued Starting Running Failed Lost Unknown")}),
     ),
     "nomad.job": _job,
     "nomad.job-versions": fields(Versions=fields("Version Stable Stop")),
     "nomad.job-deployment": fields("ID Status JobVersion"),
+    **dict.fromkeys(
+        ("nomad.deployments", "nomad.job-deployments"), fields("ID Namespace JobID JobVersion Status CreateIndex")
+    ),
+    "nomad.job-scaling": fields(),
+    "nomad.services": fields("Namespace", Services=fields("ServiceName")),
+    "nomad.service": fields("Namespace JobID AllocID"),
+    "nomad.allocation-checks": {"*": fields("Check Service Status")},
     "nomad.job-evaluations": fields("ID Status PreviousEval NodeID CreateIndex", FailedTGAllocs={"*": _PLACEMENT}),
     **dict.fromkeys(("nomad.allocation", "nomad.allocations", "nomad.job-allocations"), _ALLOCATION),
     **dict.fromkeys(("nomad.node", "nomad.nodes"), _NODE),

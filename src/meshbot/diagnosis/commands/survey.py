@@ -75,7 +75,7 @@ async def lint(run: Run, files: Declared, nomad_version: str | None) -> Report:
             if cause.for_each == "group"
             else examination.search(Lead(cause), Link.NAMED)
             for cause in run.playbooks.causes.values()
-            if cause.for_each not in ("node", "cluster")
+            if cause.for_each not in ("node", "cluster", "workload")
         )
         read = f"Read {counted(len(files.jobs), 'job')} and {counted(len(files.entries), 'config file')}."
         examination.notes.append(f"{read} Causes that only a running cluster can show were not checked.")

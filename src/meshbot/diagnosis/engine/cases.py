@@ -14,6 +14,7 @@ from meshbot.facts.nomad.job import Group, Job
 from meshbot.facts.nomad.node import Node
 from meshbot.facts.services.instance import Instance
 from meshbot.facts.services.service import Service
+from meshbot.facts.workloads.workload import Workload
 from meshbot.language.evaluation import Unseen
 from meshbot.language.names import BY_FOR_EACH
 from meshbot.language.syntax import ExpressionError
@@ -64,6 +65,11 @@ def group_case(group: Group) -> Case:
     return Case(group, {"group": group}, or_else(lambda: group.name, ""))
 
 
+def workload_case(workload: Workload) -> Case:
+    bindings = {"workload": workload, "service": workload.service}
+    return Case(workload.service or workload.group, bindings, "/".join(workload.key[1:]))
+
+
 def node_case(node: Node) -> Case:
     return Case(node, {"node": node})
 
@@ -72,10 +78,10 @@ def unseen_case(mesh: Mesh, for_each: str, reason: str, service: Service | None 
     """Lets a cause give its by-hand commands and its fix, with placeholders, when nothing could be read."""
     name = service.name if service else None
     bindings: dict[str, Any] = {
-        variable: Unseen(reason, name if variable in ("instance", "gateway") else None)
+        variable: Unseen(reason, name if variable in ("instance", "gateway", "workload") else None)
         for variable in BY_FOR_EACH[for_each]
     }
-    if service and "service" in bindings:
+    if service and for_each not in ("group", "node", "cluster"):
         bindings["service"] = service
     return Case(service or mesh, bindings, unseen=reason)
 
@@ -85,6 +91,8 @@ def subject_of(about: object, mesh: Mesh) -> Subject:
         case Instance() | Service():
             namespace = or_else(lambda: about.namespace, mesh.namespace or "default")
             return Subject(mesh.cluster, namespace, "service", about.name)
+        case Workload():
+            return subject_of(about.service or about.group, mesh)
         case Gateway():
             return subject_of(about.service, mesh)
         case Group() if or_else(lambda: about.job.id, None):
@@ -98,7 +106,7 @@ def subject_of(about: object, mesh: Mesh) -> Subject:
             return Subject(mesh.cluster, None, "node", or_else(lambda: about.name, about.short_id))
         case Mesh():
             return Subject(mesh.cluster, None, "cluster", mesh.cluster)
-    raise ExpressionError("`subject` must be a service, instance, gateway, job, group, node or the mesh")
+    raise ExpressionError("`subject` must be a service, instance, gateway, workload, job, group, node or the mesh")
 
 
 def instance_case(instance: Instance, service: Service) -> Case:
@@ -143,6 +151,7 @@ _CASES_IN_A_SERVICE: dict[str, Callable[[Service], Listing[Case] | list[Case]]] 
     "upstream": _upstreams,
     "gateway": _gateways,
     "link": _links,
+    "workload": lambda service: service.workloads.map(workload_case),
     "group": lambda service: service.declarations.map(lambda declared: group_case(declared.group)),
     "node": _nodes,
 }

@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from meshbot.diagnosis.engine.cases import Case, cases_in, group_case, node_case, unseen_case
+from meshbot.diagnosis.engine.cases import Case, cases_in, group_case, node_case, unseen_case, workload_case
 from meshbot.diagnosis.engine.context import context_of
 from meshbot.diagnosis.engine.loader import Loader
-from meshbot.diagnosis.engine.screening import groups_without_services, suspects_for
+from meshbot.diagnosis.engine.screening import groups_without_services, suspects_for, unlisted_workloads
 from meshbot.diagnosis.engine.verdicts import Lead, Verdict, in_bulk, judge
 from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
@@ -139,12 +139,16 @@ class Examination:
         if lead.cause.for_each in ("cluster", "node"):
             return await self.search_here(lead, link)  # Nodes are Nomad's, and each reads its own Consul.
         meshes = await self.loader.resolve(lambda: self.mesh.whereabouts.everywhere, searching=True)
-        others = await self.loader.resolve(
-            lambda: groups_without_services(lead, self.mesh, self.most_per_cause), searching=True
-        )
-        rest = Listing(others.map(group_case).known, meshes.gap or others.gap)
+        others = await self.loader.resolve(lambda: self._unlisted(lead), searching=True)
+        rest = Listing(others.known, meshes.gap or others.gap)
         searches = (self.at(mesh).search_here(lead, link) for mesh in meshes.known)
         return await together([*searches, self.judge_all(lead, rest, link, searching=True)])
+
+    def _unlisted(self, lead: Lead) -> Listing[Case]:
+        """The cases to which no service in the listings leads."""
+        if lead.cause.for_each == "workload":
+            return unlisted_workloads(self.mesh, self.screen_above, self.most_per_cause).map(workload_case)
+        return groups_without_services(lead, self.mesh, self.most_per_cause).map(group_case)
 
     async def search_here(self, lead: Lead, link: Link, only: Only = None) -> Verdicts:
         """The same in one part of Consul, and on what `only` lets through too."""

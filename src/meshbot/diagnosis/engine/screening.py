@@ -11,6 +11,8 @@ from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.cluster import name_of
 from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.listed import Listed
+from meshbot.facts.workloads.lookup import workloads_in
+from meshbot.facts.workloads.workload import Workload
 from meshbot.playbooks.reads import reads_name
 
 # Screened at a time, so that other questions get a turn in between.
@@ -26,13 +28,16 @@ async def suspects_for(
     """The names that pass the cause's screen and `only`, then those that could not be tested."""
     cause = lead.cause
     passed: Passed = [(listed, True) for listed in mesh.inventory.listed.known]
-    if screened and (screen := cause.screen):
+    screen, of_workloads = cause.screen, cause.for_each == "workload"
+    if screened and (screen or of_workloads):
 
         def passes_screen(listed: Listed) -> bool:
-            return guarded(cause, lambda: lead.scope(mesh, {"listed": listed}).holds(screen))
+            if of_workloads and mesh.trouble.shows_in(listed):
+                return True
+            return bool(screen and guarded(cause, lambda: lead.scope(mesh, {"listed": listed}).holds(screen)))
 
         # Questions that share a loader share this too, unless the screen depends on their paste.
-        name = (screen, mesh, lead.paste if reads_name(cause, screen, "paste") else None)
+        name = (screen, of_workloads, mesh, lead.paste if reads_name(cause, screen, "paste") else None)
         passed = await loader.once(name, partial(_sift, loader, passed, passes_screen))
     if only:
         passed = await _sift(loader, passed, only)
@@ -51,6 +56,24 @@ def groups_without_services(lead: Lead, mesh: Mesh, most: int | None) -> Listing
     names = Listing(sorted(stubs.map(name_of).known, key=lambda name: name[1] in meshed), stubs.gap)
     names = names.capped(most, f"only {most} jobs were read for groups with no service") if most else names
     return names.flat(lambda name: mesh.nomad.job(*name).groups).where(lambda group: not group.services)
+
+
+def unlisted_workloads(mesh: Mesh, screen_above: int, most: int | None) -> Listing[Workload]:
+    """Those of jobs with no service in Consul: stopped, of Nomad's own provider, or with no service at all."""
+    if mesh.files_only:
+        return Listing()
+    lasting = Listing.attempt(lambda: mesh.nomad.job_stubs).where(
+        lambda stub: stub.text("Type") not in ("batch", "sysbatch")
+    )
+    jobs = lasting.map(name_of) if len(lasting.known) <= screen_above else Listing.attempt(lambda: mesh.trouble.jobs)
+    jobs = jobs.capped(most, f"only {most} of the jobs in trouble were read") if most else jobs
+    listed = set(mesh.whereabouts.everywhere.flat(lambda each: each.inventory.names).known)
+    called = Listing.attempt(lambda: mesh.trouble.services).where(lambda name: name not in listed)
+    found = Listing.joined(
+        lambda: jobs.flat(lambda name: workloads_in(mesh.nomad.job(*name))),
+        lambda: Listing(called.known[:most]).flat(lambda name: mesh.service(name).workloads),
+    )
+    return found.where(lambda each: not each.service or each.name not in listed).unique(lambda w: (w.name, w.key))
 
 
 async def _sift(loader: Loader, candidates: Passed, test: Callable[[Listed], bool]) -> Passed:

@@ -182,6 +182,34 @@ class Nomad(Fact):
             lambda: doubtful.capped(MAX_ENDED_JOBS, reason(MAX_ENDED_JOBS)),
         ).map(lambda stub: self.job(*name_of(stub)))
 
+    @cached_property
+    def dormant_jobs(self) -> list[tuple[str, str]]:
+        """Jobs that are stopped, or have a group that runs nothing. The one that changed last comes first."""
+
+        def is_dormant(stub: Doc) -> bool:
+            summary = stub.child("JobSummary", "Summary")
+            return stub.flag("Stop") or not all(summary.number(group, "Running") for group in summary.names())
+
+        lasting = Listing(self.stubs_by_name.values()).where(lambda stub: stub.text("Type") not in _BATCH)
+        dormant = lasting.where(is_dormant).known
+        return [name_of(stub) for stub in sorted(dormant, key=lambda stub: -(stub.number("JobModifyIndex") or 0))]
+
+    @cached_property
+    def own_services(self) -> Listing[tuple[str, str]]:
+        """The namespace and name of each service that is registered with `provider = "nomad"`."""
+        spaces = self._in_namespace(self.mesh.store.doc(nomad.SERVICES(self.mesh.listed_namespace)))
+        return spaces.flat(
+            lambda space: space.each("Services").map(
+                lambda each: (space.required_text("Namespace"), each.required_text("ServiceName"))
+            )
+        )
+
+    def jobs_serving(self, name: str) -> Listing[tuple[str, str]]:
+        """The jobs that have registered such a service."""
+        own = self.own_services.where(lambda each: each[1] == name)
+        rows = own.flat(lambda each: self.mesh.store.doc(nomad.SERVICE(*each)).each())
+        return rows.map(lambda row: (row.required_text("Namespace"), row.required_text("JobID")))
+
     def _in_namespace(self, listing: Doc) -> Listing[Doc]:
         return listing.each().where(lambda doc: self.mesh.covers(doc.text("Namespace") or "default"))
 

@@ -19,13 +19,17 @@ from meshbot.facts.traffic.calls import Call, CallAccess
 from meshbot.facts.traffic.intentions import Intention
 from meshbot.facts.traffic.routing import Routing
 from meshbot.facts.traffic.timeouts import Timeout, timeouts_of
+from meshbot.facts.workloads.lookup import workloads_of
+from meshbot.facts.workloads.requests import Requests
+from meshbot.facts.workloads.state import State
+from meshbot.facts.workloads.workload import Workload
 from meshbot.sources.kinds import consul
 from meshbot.spelling import nearest
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
     from meshbot.facts.nomad.allocation import Allocation
-    from meshbot.facts.nomad.job import Group
+    from meshbot.facts.nomad.job import Group, Job
 
 MAX_INSTANCES = 64
 
@@ -44,8 +48,8 @@ class Service(Fact):
     @fact
     def namespace(self) -> str:
         """The Nomad namespace of its first instance, for naming it in a report."""
-        first = next(iter(self.instances.known), None)
-        return or_else(lambda: first.namespace, "default") if first else self.mesh.namespace or "default"
+        owners: tuple[Instance | Job, ...] = self.instances.known or self.workloads.map(lambda each: each.job).known
+        return or_else(lambda: owners[0].namespace, "default") if owners else self.mesh.namespace or "default"
 
     @fact
     def registrations(self) -> Listing[Registration]:
@@ -94,6 +98,21 @@ class Service(Fact):
         whole = instances.known and instances.gap == self.mesh.store.closed
         declared = (Listing(instances.known) if whole else instances).map(lambda instance: instance.declared)
         return declared.unique(lambda each: (each.group.job.stored, *each.group.address.values()))
+
+    @fact
+    def workloads(self) -> Listing[Workload]:
+        """The groups that run it, or did until they were stopped, in their jobs' newest versions."""
+        return workloads_of(self)
+
+    @fact
+    def state(self) -> State:
+        """How it is doing, apart from any cause."""
+        return State(Listing.attempt(lambda: self.workloads), self)
+
+    @fact
+    def requests(self) -> Requests:
+        """Whether the requests that reach it succeed."""
+        return Requests(self)
 
     @fact
     def starting(self) -> bool:

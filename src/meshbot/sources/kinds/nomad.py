@@ -4,10 +4,11 @@ from meshbot.sources.kinds.trimmers import (
     trim_allocation,
     trim_allocation_list,
     trim_anything,
+    trim_deployment_list,
     trim_evaluations,
     trim_job,
-    trim_versions,
 )
+from meshbot.sources.kinds.versions import trim_versions
 from meshbot.sources.resources import Kind
 
 LOG_TAIL_BYTES = 32_768
@@ -33,6 +34,14 @@ JOB_EVALUATIONS = Kind(
 )
 JOB_VERSIONS = Kind("nomad.job-versions", "/v1/job/{1}/versions", dict, "read-job", _IN_NAMESPACE, trim=trim_versions)
 JOB_DEPLOYMENT = Kind("nomad.job-deployment", "/v1/job/{1}/deployment", dict, "read-job", _IN_NAMESPACE)
+JOB_DEPLOYMENTS = Kind("nomad.job-deployments", "/v1/job/{1}/deployments", list, "read-job", _IN_NAMESPACE)
+JOB_SCALING = Kind("nomad.job-scaling", "/v1/job/{1}/scale", dict, "read-job", _IN_NAMESPACE)
+DEPLOYMENTS = Kind(
+    "nomad.deployments", "/v1/deployments", list, "read-job", _IN_NAMESPACE, trim=trim_deployment_list, bulk=True
+)
+SERVICES = Kind("nomad.services", "/v1/services", list, "read-job", _IN_NAMESPACE, bulk=True)
+SERVICE = Kind("nomad.service", "/v1/service/{1}", list, "read-job", _IN_NAMESPACE)
+ALLOCATION_CHECKS = Kind("nomad.allocation-checks", "/v1/client/allocation/{0}/checks", dict, "read-job")
 ALLOCATION = Kind("nomad.allocation", "/v1/allocation/{0}", dict, "read-job", trim=trim_allocation)
 NODES = Kind("nomad.nodes", "/v1/nodes", list, "node:read", bulk=True)
 NODE = Kind("nomad.node", "/v1/node/{0}", dict, "node:read")

@@ -14,9 +14,12 @@ _DROPPED_FROM_TASK = ("Templates", "Artifacts", "Actions", "Secrets")
 _ALLOCATION_KEYS = (
     "ID", "Name", "Namespace", "NodeID", "NodeName", "JobID", "JobType", "JobVersion", "TaskGroup", "ClientStatus",
     "ClientDescription", "DesiredStatus", "DeploymentID", "DeploymentStatus", "NetworkStatus", "NextAllocation",
-    "FollowupEvalID", "CreateTime", "ModifyTime", "TaskStates", "RescheduleTracker",
+    "FollowupEvalID", "CreateTime", "ModifyTime", "TaskStates", "RescheduleTracker", "PreviousAllocation",
+    "DesiredDescription", "DesiredTransition", "PreemptedByAllocation",
 )  # fmt: skip
-_EVALUATION_KEYS = ("ID", "Status", "PreviousEval", "NodeID", "CreateIndex", "FailedTGAllocs")
+_EVALUATION_KEYS = (
+    "ID", "Status", "PreviousEval", "NodeID", "CreateIndex", "CreateTime", "FailedTGAllocs", "TriggeredBy", "WaitUntil",
+)  # fmt: skip
 _LISTED_STATE_KEYS = ("State", "Failed", "Restarts", "LastRestart")
 _LISTED_CHECK_KEYS = ("Node", "CheckID", "Name", "Status", "ServiceID", "ServiceName", "Type")
 
@@ -82,8 +85,8 @@ def trim_evaluations(evaluations: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [pick(evaluation, _EVALUATION_KEYS) for evaluation in evaluations]
 
 
-def trim_versions(reply: dict[str, Any]) -> dict[str, Any]:
-    return {"Versions": [pick(job, ("Version", "Stable", "Stop")) for job in reply["Versions"]]}
+def trim_deployment_list(deployments: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [pick(each, ("Namespace", "JobID", "JobVersion", "Status", "CreateIndex")) for each in deployments]
 
 
 def trim_check_list(checks: list[dict[str, Any]]) -> list[dict[str, Any]]:

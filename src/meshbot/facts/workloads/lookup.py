@@ -1,0 +1,68 @@
+"""Finds the task groups behind a service's name, even when none of them runs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from meshbot.facts.core.values import Listing
+from meshbot.facts.nomad.cluster import name_of
+from meshbot.facts.nomad.job import Group, Job
+from meshbot.facts.workloads.workload import Workload
+from meshbot.sources.kinds import nomad
+
+if TYPE_CHECKING:
+    from meshbot.facts.mesh import Mesh
+    from meshbot.facts.services.service import Service
+
+MAX_DORMANT_JOBS = 25
+
+
+def workloads_of(service: Service) -> Listing[Workload]:
+    mesh = service.mesh
+    if mesh.files_only:
+        return Listing()
+    stored = service.declarations.map(lambda block: block.group).where(lambda group: group.job.stored)
+    if stored.known or service.registrations.known:
+        groups = stored.map(lambda group: _newest(mesh, group))
+    else:
+        unlisted = _declaring(mesh, service.name)
+        groups = Listing(unlisted.known, stored.gap or unlisted.gap)
+    return groups.map(lambda group: Workload(group, service)).unique(lambda each: each.key)
+
+
+def workloads_in(job: Job) -> Listing[Workload]:
+    """One for each service of each group, and one for each group that has none."""
+
+    def of_group(group: Group) -> list[Workload]:
+        names = group.service_blocks.map(lambda block: block.name).unique()
+        return [Workload(group, job.mesh.service(name)) for name in names.known] or [Workload(group)]
+
+    return job.groups.flat(of_group)
+
+
+def _newest(mesh: Mesh, group: Group) -> Group | None:
+    doc = mesh.store.doc(nomad.JOB(group.job.namespace, group.job.id))
+    return Job(mesh, doc).groups.where(lambda each: each.name == group.name).first if doc.exists else None
+
+
+def _declaring(mesh: Mesh, name: str) -> Listing[Group]:
+    """Consul shows neither a service that has stopped nor one of Nomad's own provider."""
+    cluster = mesh.nomad
+
+    def groups_in(names: Listing[tuple[str, str]]) -> Listing[Group]:
+        groups = names.unique().flat(lambda each: cluster.job(*each).groups)
+        own = groups.where(lambda group: any(block.name == name for block in group.service_blocks.known))
+        # A stopped copy of a job is beside the point while another one is meant to run.
+        meant_to_run = own.where(lambda group: group.count and not group.job.doc.flag("Stop"))
+        return meant_to_run if meant_to_run.known else own
+
+    likely = Listing.joined(
+        lambda: cluster.job_stubs.map(name_of).where(lambda each: each[1] == name),
+        lambda: cluster.all_allocations.where(lambda each: name in each.proxies).map(lambda each: each.group_key[:2]),
+        lambda: cluster.unplaced_jobs.map(lambda job: (job.namespace, job.id)),
+        lambda: Listing.attempt(lambda: cluster.jobs_serving(name)).known,
+    )
+    if (found := groups_in(likely.where(lambda each: each in cluster.stubs_by_name))).known:
+        return found
+    dormant = groups_in(Listing(cluster.dormant_jobs[:MAX_DORMANT_JOBS]))
+    return Listing(dormant.known, found.gap)
