@@ -4,6 +4,8 @@ from typing import Any
 
 from meshbot.playbooks.cause import FixStep, JobEdit
 
+REVERT = "nomad job revert"
+
 _NEW_VERSION = "Nomad will not reschedule it, so submit a new version of the job. Any change will do."
 _NEWER_CLI = "Use the CLI of Consul 1.17 or later, as an older one drops the token's templated policies:"
 # How a key that both steps have is joined, so that the playbook's own still counts.
@@ -22,9 +24,19 @@ def plain_steps(step: FixStep) -> list[FixStep]:
 
 
 def _reverting(step: FixStep, workload: str) -> list[FixStep]:
-    words = (_value(f"{workload}.{each}") for each in ("job.namespace", "job.id", "versions.good"))
-    command = f"nomad job revert -namespace {' '.join(words)}"
-    return [_with(step, only_if=f"{workload}.versions.to_blame", command=command)]
+    versions = f"{workload}.versions"
+    job = f"{_value(f'{workload}.job.namespace')} {_value(f'{workload}.job.id')}"
+    good, way_back, newest = map(_value, (f"{versions}.good", f"{versions}.way_back", f"{workload}.job.version"))
+    sure = step.model_copy(update={"say": step.say or f"Go back to version {good}:"})
+    offer = f"if the errors began with version {newest}, go back to version {way_back}:"
+    return [
+        _with(sure, only_if=f"{versions}.to_blame", command=f"{REVERT} -namespace {job} {good}"),
+        _with(
+            step.model_copy(update={"say": offer, "alternative": True}),
+            only_if=f"{versions}.way_back is present and not surely({versions}.to_blame)",
+            command=f"{REVERT} -namespace {job} {way_back}",
+        ),
+    ]
 
 
 def _rescheduling(step: FixStep, allocation: str, otherwise: str | None) -> list[FixStep]:

@@ -2,20 +2,18 @@
 
 import shlex
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from meshbot.diagnosis.engine.cases import Case
-from meshbot.facts.core.values import Listing
+from meshbot.facts.core.values import Listing, Unknown
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.job import Job
 from meshbot.facts.services.instance import Instance
+from meshbot.facts.workloads.versions import A_DAY
+from meshbot.facts.workloads.workload import Workload
 from meshbot.language.aim import Aim, Part
 from meshbot.report.model import Step
 from meshbot.report.words import ago, counted, series
-from meshbot.sources.kinds import nomad
-
-WITHIN_A_DAY = timedelta(hours=24)
-JUST_NOW = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -34,36 +32,39 @@ def context_of(case: Case, mesh: Mesh) -> Context:
     own = case.bindings.get("instance")
     instances = Listing([own]) if isinstance(own, Instance) else Listing.attempt(lambda: service.instances)
     sample = Listing(instances.known[:1])
-    jobs = sample.map(lambda instance: instance.job)
+    groups = sample.map(lambda instance: instance.group).where(lambda group: group.job.stored)
     gateways = Listing.attempt(lambda: service.routes).map(lambda link: link.gateway_name).unique().known
-    job = next((job for job in jobs.known if job.stored), None)
-    changed_at = job.submitted_at if job else None
+    workload = next((Workload(group, service) for group in groups.known), None)
+    changed_at = workload.versions.changed_at if workload else None
 
     sentences = []
     if gateways:
         subject, verb = ("Gateway", "routes") if len(gateways) == 1 else ("Gateways", "route")
         sentences.append(f"{subject} {series(gateways)} {verb} to it.")
-    if job and changed_at and mesh.now - changed_at < WITHIN_A_DAY:
-        verb = "changed" if job.version else "was first submitted"
-        sentences.append(f"Its job {verb} {ago(changed_at, mesh.now)} (version {job.version}).")
+    # A later version has its own line, from `Versions.change`, for as long as it is fresh.
+    if workload and changed_at and mesh.now - changed_at < A_DAY and not workload.versions.change:
+        version = workload.job.version
+        verb = "changed" if version else "was first submitted"
+        sentences.append(f"Its job {verb} {ago(changed_at, mesh.now)} (version {version}).")
     sentences += Listing.joined(
-        lambda: _deployment(job) if job else (), lambda: sample.flat(lambda instance: _restarts(instance, mesh))
+        lambda: _deployment(workload) if workload else (), lambda: sample.flat(lambda each: _restarts(each, mesh))
     ).known
-    just_changed = job and changed_at and mesh.now - changed_at < JUST_NOW
     return Context(
         tuple(sentences),
         len(gateways),
         any(instance.placed for instance in sample.known),
         changed_at,
-        _revert(job) if job and just_changed else None,
+        _revert(workload) if workload and workload.job.version and workload.versions.fresh else None,
     )
 
 
-def _deployment(job: Job) -> list[str]:
-    deployment = job.mesh.store.doc(nomad.JOB_DEPLOYMENT(job.namespace, job.id))
-    status = deployment.text("Status")
-    if status in (None, "successful", "cancelled") or deployment.number("JobVersion") != job.version:
+def _deployment(workload: Workload) -> list[str]:
+    deployment = workload.deployment
+    if not deployment or deployment.status in ("successful", "cancelled"):
         return []
+    if deployment.doc.number("JobVersion") != workload.job.version:
+        return []
+    status = deployment.status
     return ["Its deployment failed." if status == "failed" else f"Its deployment is still {status}."]
 
 
@@ -72,23 +73,18 @@ def _restarts(instance: Instance, mesh: Mesh) -> list[str]:
     return [
         f'Task "{task.name}" restarted {ago(task.restarted_at, mesh.now)} ({counted(task.restarts, "restart")} in all).'
         for task in tasks
-        if task.restarts and task.restarted_at and mesh.now - task.restarted_at < WITHIN_A_DAY
+        if task.restarts and task.restarted_at and mesh.now - task.restarted_at < A_DAY
     ]
 
 
-def _revert(job: Job) -> Step | None:
-    """Stopping a job makes a version too, and going back to that one would stop it again."""
-    if not job.version:
+def _revert(workload: Workload) -> Step | None:
+    job = workload.job
+    try:
+        number, caution = workload.versions.way_back, ""
+    except Unknown:
+        number, caution = (job.version or 0) - 1, f", if `{_job_command('history', job)}` shows that it ran"
+    if number is None:
         return None
-    listed = Listing.attempt(lambda: job.mesh.store.doc(nomad.JOB_VERSIONS(job.namespace, job.id)).each("Versions"))
-    versions = listed.map(lambda each: (each.number("Version") or 0, each.flag("Stable"), each.flag("Stop"))).known
-    if any(number > job.version for number, _, _ in versions):
-        return None
-    earlier = [(stable, number) for number, stable, stopped in versions if number < job.version and not stopped]
-    if versions and not earlier:
-        return None
-    _, number = max(earlier, default=(False, job.version - 1))
-    caution = "" if versions else f", if `{_job_command('history', job)}` shows that it ran"
     text = f"Or: if the errors began with version {job.version}, go back to version {number}{caution}."
     return Step(f"{text} That undoes every change since:", f"{_job_command('revert', job)} {number}")
 

@@ -1,7 +1,7 @@
 """Turns a cause's typed fix steps into words, code and machine-readable actions."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from meshbot.language.evaluation import Scope, Unseen
 from meshbot.language.operators import listing
 from meshbot.language.templates import MAX_LOOP_ITEMS, Filler
 from meshbot.playbooks.cause import Cause, FixStep, JobEdit, in_range
-from meshbot.playbooks.shared_steps import plain_steps
+from meshbot.playbooks.shared_steps import REVERT, plain_steps
 from meshbot.report.model import Step
 
 _PARTS_OF_A_JOB = ("job", "group", "task", "service", "check")
@@ -34,7 +34,14 @@ def steps_for(cause: Cause, scope: Scope, mesh: Mesh, *, applicable: bool) -> tu
         for each in _scopes(written, scope)
     ]
     steps = [step for index, whole in enumerate(every) if whole not in every[:index] for step in whole]
+    # A revert that is only on offer comes after the steps that it is an alternative to.
+    steps.sort(key=lambda step: prints_revert([step]) and step.text.startswith("Or:"))
     return tuple(steps if applicable else (replace(step, action=None) for step in steps))
+
+
+def prints_revert(steps: Iterable[Step]) -> bool:
+    """Whether one of a finding's steps goes back to an earlier version, as the fix or as an alternative."""
+    return any((step.code or "").startswith(REVERT) for step in steps)
 
 
 def _scopes(step: FixStep, scope: Scope) -> Iterator[Scope]:
