@@ -162,8 +162,6 @@ def test_an_empty_push_is_answered_unasked_where_a_gateway_shows():
         "ERROR: permission denied for table consul_nodes",
         "Connection to node -1 (localhost/127.0.0.1:9092) failed: Connection refused",
         'secrets "db" is forbidden: User "ci" cannot get resource "secrets" in the namespace "shop"',
-        'pre-run hook "csi_hook" failed: could not claim volume data: rpc error: Permission denied',
-        "Template failed: vault.read(secret/db): Error making API request. Code: 403. Errors: * permission denied",
         "[WARN] agent.server.raft: heartbeat timeout reached, starting election",
     ],
 )
@@ -186,3 +184,20 @@ def test_no_text_crashes_matching_or_gives_an_undeclared_value(pieces, asked):
     matches = MATCHER.match(text, asked=asked).matches
     assert len({each.symptom.id for each in matches}) == len(matches)
     assert all(each.values.keys() <= each.symptom.value_names for each in matches)
+
+
+@pytest.mark.parametrize(
+    ("text", "symptoms"),
+    [
+        (
+            'pre-run hook "csi_hook" failed: could not claim volume data: rpc error: Permission denied',
+            ["task-start-failed"],
+        ),
+        (
+            "Template failed: vault.read(secret/db): Error making API request. Code: 403. Errors: * permission denied",
+            ["vault-token-failed", "template-blocked"],
+        ),
+    ],
+)
+def test_a_refusal_by_another_program_is_not_taken_for_an_acl_of_nomad_or_consul(text, symptoms):
+    assert found(text) == symptoms

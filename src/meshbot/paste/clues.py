@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, TypeVar
 
+from meshbot.paste import nomad_output
 from meshbot.paste.cleaner import unescape
 from meshbot.paste.cluster_names import parse
 from meshbot.paste.records import unwrap
@@ -55,7 +56,7 @@ _ALLOCATIONS = (
     rf"(?:_nomad-task-|/alloc/|/allocations?/)({_UUID})",
     rf"""\balloc(?:ation)?(?:[_ ]?id)?["']?\s*[:=]?\s*["']?({_UUID}|[0-9a-f]{{8}})\b""",
     rf"\balloc (?:status|logs|exec|restart|stop|fs)(?: -[\w=-]+| [a-z]+-[\w-]+| \w{{1,7}})* ({_UUID}|[0-9a-f]{{8}})\b",
-    rf"\bID += ({_UUID})\s+Eval ID",
+    *nomad_output.ALLOCATIONS,
     rf"\bconnect-(?:proxy|ingress|terminating|mesh)-[\w-]+-({_UUID})",  # a container's name
 )
 # A bare colon is no assignment: "Error submitting job: Unexpected response".
@@ -63,6 +64,7 @@ _IS_NAMED = r"""(?:["']? ?= ?["']?|["']?:? ?["'])"""
 _JOBS = (
     rf"""\bjob(?:[_ ]?(?:id|name){_IS}|{_IS_NAMED})({_JOB_ID})""",
     rf"\b(?:nomad|exported)_job(?:_id|_name)?{_IS}({_JOB_ID})",
+    *nomad_output.JOBS,
 )
 _GROUPS = (
     rf"""\btask group "({_NAME})" \(failed""",
@@ -71,6 +73,7 @@ _GROUPS = (
 )
 _NODES = (
     r"""\bnode(?:(?:[_ ]?(?:id|name))?["']? *= ?["']?|(?:[_ ]?(?:id|name))?(?:":|:)?\s*["'])(\w(?:[\w.-]*\w)?)""",
+    *nomad_output.NODES,
 )
 # Text that names something other than what failed, each with what the paste must hold for that to be so.
 _DISTRACTIONS = (
