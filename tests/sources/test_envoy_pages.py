@@ -20,6 +20,7 @@ def load(tmp_path, *texts, **flags):
 @pytest.mark.parametrize("form", [written.stats_text, written.stats_json, written.stats_prometheus])
 def test_every_form_of_stats_gives_the_same(form, name):
     cluster = {"connect_failures": 3, "connections": 10, "open_connections": 0, "overflows": 0, "none_healthy": 0}
+    cluster |= {"timeouts": 0} if name == "local_app" else {}
     assert find_pages(form(name=name, failed=3)).by_name == {
         "stats": {"connected": 1, "rejections": 0, "clusters": [{"name": name.removesuffix(".consul"), **cluster}]}
     }

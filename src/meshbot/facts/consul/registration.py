@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from meshbot.facts.consul.entries import setting
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.fields import from_doc, given, text_or
-from meshbot.facts.core.values import Listing, fact
+from meshbot.facts.core.values import Listing, fact, or_else
+from meshbot.sources.kinds.checks import AGENT_CHECKS
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
@@ -39,8 +40,20 @@ class HealthCheck(View):
 
     @fact
     def output(self) -> str:
-        """What its last run said. Empty before its first. For maintenance mode, the reason given."""
-        return " ".join((self.doc.text("Output") or (self.maintenance and self.doc.text("Notes")) or "").split())
+        """What its last run said. For maintenance mode, the reason given. It may be empty for up to 7.5 minutes
+        if the check has never passed, unless meshbot's own agent runs it."""
+        listed = self.doc.text("Output") or (self.maintenance and self.doc.text("Notes")) or ""
+        return " ".join((or_else(lambda: self._output_at_agent(listed), None) or listed).split())
+
+    def _output_at_agent(self, listed: str) -> str | None:
+        """An agent holds back a new output, by `check_update_interval`, while the status stays the same."""
+        if self.status == "passing" or self.of_node or self.maintenance or self.id is None:
+            return None
+        node = self.doc.text("Node")
+        if not or_else(lambda: self.mesh.consul.agent.text("Config", "NodeName") == node, not listed):
+            return None
+        own = self.mesh.store.doc(AGENT_CHECKS()).child(self.id)
+        return own.text("Output") if (own.text("Node"), own.text("Status")) == (node, self.status) else None
 
     @fact
     def maintenance(self) -> bool:

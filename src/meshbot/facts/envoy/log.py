@@ -17,6 +17,12 @@ RECENT = timedelta(minutes=5)
 _TIME = r"\[(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?)\]"
 _STAMPED = re.compile(rf"{_TIME}(?:\[[\w ]*\])* ?(?:\[[^\]]*:\d+\] )?(.*)")
 _ACCESS = re.compile(rf'{_TIME} "[^"]*" (\d{{1,3}}) ([A-Z,]+|-) ')
+_DURATION = re.compile(r"(?<!\S)\d+ \d+ (\d{1,12}) ")
+_PROBE = "Consul Health Check"
+_JSON_KEYS = (
+    "start_time", "response_code", "response_flags", "duration", "user_agent", "upstream_host", "authority",
+    "upstream_cluster",
+)  # fmt: skip
 _QUOTED = re.compile(r'"([^"]*)"')
 
 
@@ -25,9 +31,13 @@ class LoggedRequest(Fact):
 
     time: datetime = given("When it began.")
 
-    def __init__(self, time: datetime, status: str, flags: str, places: Sequence[str], origin: Origin) -> None:
+    def __init__(self, time: datetime, fields: Sequence[str], origin: Origin) -> None:
+        status, flags, duration, user_agent, *places = fields
         self.time = time
-        self._status = status
+        # 0 for a TCP connection, and for a request that got no answer.
+        self.status = _number(status)
+        self.milliseconds = _number(duration)
+        self.is_probe = user_agent == _PROBE
         self.flags = frozenset(flags.split(",")) - {"-"}
         # What it says of where the request went. Each may be empty.
         self.host, self.authority, self.cluster = ("" if each == "-" else each for each in places)
@@ -36,7 +46,7 @@ class LoggedRequest(Fact):
     @fact
     def summary(self) -> str:
         """Its time, status, flags and upstream host."""
-        status = "" if self._status == "0" else f"{self._status} "
+        status = f"{self.status} " if self.status else ""
         host = f" to {self.host}" if self.host else ""
         return f"{self.time:%H:%M:%S}Z {status}{','.join(sorted(self.flags))}{host}"
 
@@ -65,15 +75,16 @@ def recent_requests(log: Log, now: datetime) -> list[LoggedRequest]:
     for line in log.lines.known:
         fields = _json_fields(line) if line.startswith("{") else _text_fields(line)
         if fields and (time := _recent(fields[0], now)):
-            requests.append(LoggedRequest(time, fields[1], fields[2], fields[3:], _origin(log)))
+            requests.append(LoggedRequest(time, fields[1:], _origin(log)))
     return requests
 
 
 def _text_fields(line: str) -> tuple[str, ...] | None:
     if not (found := _ACCESS.match(line)):
         return None
-    authority, host = ["", "", *_QUOTED.findall(line[found.end() :])][-2:]
-    return found[1], found[2], found[3], host, authority, ""
+    user_agent, _, authority, host = ["", "", "", "", *_QUOTED.findall(line[found.end() :])][-4:]
+    duration = _DURATION.search(line, found.end())
+    return found[1], found[2], found[3], duration[1] if duration else "", user_agent, host, authority, ""
 
 
 def _json_fields(line: str) -> tuple[str, ...] | None:
@@ -81,8 +92,11 @@ def _json_fields(line: str) -> tuple[str, ...] | None:
         row = json.loads(line)
     except (ValueError, RecursionError):
         return None
-    keys = ("start_time", "response_code", "response_flags", "upstream_host", "authority", "upstream_cluster")
-    return tuple(str(row.get(key) or ("0" if key == "response_code" else "-")) for key in keys)
+    return tuple(str(row.get(key) or "-") for key in _JSON_KEYS)
+
+
+def _number(text: str) -> int:
+    return int(text[:12]) if text.isdecimal() else 0
 
 
 def _recent(stamp: str, now: datetime) -> datetime | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from meshbot.facts.nomad.task_state import TaskState
 
 _GATEWAY_BLOCKS = {"Ingress": "ingress-gateway", "Terminating": "terminating-gateway", "Mesh": "mesh-gateway"}
+_SECONDS_TO_SYNC = 5
 
 
 class DeclaredService(View):
@@ -213,6 +215,40 @@ class DeclaredCheck(View):
     def name(self) -> str:
         """Its name, or the one that Nomad gives it."""
         return self.doc.text("Name") or f'service: "{self.service.name}" check'
+
+    @fact
+    def path(self) -> str | None:
+        """Its `path`, without the query, which may hold a secret."""
+        return (self.doc.text("Path") or "").partition("?")[0] or None
+
+    @fact
+    def readiness(self) -> bool:
+        """Whether deployments ignore it, by `on_update = "ignore"`."""
+        return (self.doc.text("OnUpdate") or self.service.doc.text("OnUpdate")) == "ignore"
+
+    @fact
+    def timeout_seconds(self) -> int:
+        """Its `timeout`, rounded up."""
+        return self._seconds("Timeout")
+
+    @fact
+    def interval_seconds(self) -> int:
+        """Its `interval`, rounded up."""
+        return self._seconds("Interval")
+
+    @fact
+    def grace_seconds(self) -> int:
+        """The `grace` of its `check_restart`, or 0."""
+        return self._seconds("CheckRestart", "Grace")
+
+    @fact
+    def seconds_to_pass(self) -> int:
+        """How long it may take to first pass on a healthy app, with a few seconds for Consul to learn of it."""
+        runs = max(1, self.doc.number("SuccessBeforePassing") or 0)
+        return runs * self.interval_seconds + self.timeout_seconds + _SECONDS_TO_SYNC
+
+    def _seconds(self, *keys: str) -> int:
+        return math.ceil((self.doc.number(*keys) or 0) / 1e9)
 
     @fact
     def port_number(self) -> int | None:

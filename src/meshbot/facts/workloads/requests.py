@@ -2,26 +2,201 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from meshbot.facts.core.values import Fact, Listing, fact
+from meshbot.facts.core.fields import given
+from meshbot.facts.core.values import Fact, Listing, Origin, fact, lookup, or_else
+from meshbot.facts.envoy import inbound
+from meshbot.facts.envoy.inbound import Tally
+from meshbot.facts.envoy.log import RECENT
+from meshbot.facts.nomad.allocation import Allocation
+from meshbot.facts.nomad.task_state import TaskState
+from meshbot.facts.workloads.app_log import Answer, AppLog
+from meshbot.facts.workloads.checks import instance_in
 
 if TYPE_CHECKING:
+    from meshbot.facts.envoy.proxy import Envoy
     from meshbot.facts.services.service import Service
+    from meshbot.facts.workloads.workload import Workload
+
+MAX_SAMPLED = 16
+MAX_APP_LOGS = 4
+
+_JUST_NOW = timedelta(minutes=1)
+_LOGGED_ERROR = "logged an error"
+
+
+class Served(Fact):
+    """The newest requests to the app of one allocation."""
+
+    allocation: Allocation = given("The allocation.")
+
+    def __init__(self, allocation: Allocation, tally: Tally, *, by_app: bool = False) -> None:
+        self.allocation = allocation
+        self._tally = tally
+        self._by_app = by_app
+
+    @property
+    def origin(self) -> Origin:
+        return self._tally.origin
+
+    @fact
+    def failing(self) -> bool:
+        """Whether they fail, beyond a stray one, and have not recovered."""
+        return self._tally.failing
+
+    @fact
+    def flawless(self) -> bool:
+        """Whether none of them failed, or all have succeeded since the last that did."""
+        return not self._tally.failed or self._tally.recovered
+
+    @fact
+    def fails_by(self) -> str | None:
+        """How most of them fail: error (5xx, or a cut connection), timeout or refusal. Absent unless `failing`."""
+        kinds = {inbound.TIMED_OUT: "timeout", inbound.REFUSED: "refusal"}
+        return kinds.get(self._commonest, "error") if self.failing else None
+
+    @fact
+    def certain(self) -> bool:
+        """Whether a proxy saw several fail, the last of them within a minute."""
+        last = self._tally.last_failure
+        return self._tally.repeated and not self._by_app and (not last or self.allocation.mesh.now - last < _JUST_NOW)
+
+    @fact
+    def dated(self) -> bool:
+        """Whether the failures are known to be recent. An app's log may give no times."""
+        return not self._by_app or self._tally.last_failure is not None
+
+    @fact
+    def summary(self) -> str:
+        """A phrase such as "9 of 10 requests to allocation 1a2b3c4d got 500"."""
+        tally, where = self._tally, f"allocation {self.allocation.short_id}"
+        if not tally.failed:
+            return f"{tally.total} of {tally.total} requests to {where} succeeded"
+        if self._commonest == _LOGGED_ERROR:
+            return f"the log of {where} ends in repeated errors"
+        if tally.total == 1:
+            return f"the last request to {where} {self._commonest.replace('were', 'was')}"
+        words = self._commonest if len(tally.failures) == 1 else f"failed, and most {self._commonest}"
+        return f"{tally.failed} of {tally.total} requests to {where} {words}"
+
+    @fact
+    def task(self) -> TaskState | None:
+        """The task of its app."""
+        return _main_tasks(self.allocation).first
+
+    @property
+    def _commonest(self) -> str:
+        return self._tally.failures.most_common(1)[0][0]
+
+
+class _Watched:
+    """One allocation, and the ways to see its requests."""
+
+    def __init__(self, workload: Workload, allocation: Allocation) -> None:
+        self.workload = workload
+        self.allocation = allocation
+
+    def by_proxy(self, *, patient: bool) -> Served | None:
+        """A counter makes up for an access log that is off or unreadable."""
+        if (envoy := self._envoy) is None:
+            return None
+        tally = or_else(lambda: self._logged, None) or inbound.from_counters(envoy, even_if_none_failed=patient)
+        return Served(self.allocation, tally) if (tally := tally or self._logged) else None
+
+    @cached_property
+    def by_app(self) -> Served | None:
+        log = AppLog(self.allocation)
+        checks = self.allocation.group.service_blocks.flat(lambda block: block.checks)
+        probed = {check.path for check in checks} | {"/metrics"}
+        answers = self._within(RECENT, log.answers.where(lambda each: each.path not in probed))
+        if answers:
+            outcomes = [(inbound.OK if each.status < 500 else f"got {each.status}", each.time) for each in answers]
+        # With no successes in the log, only the errors' end can show a recovery.
+        elif self._within(_JUST_NOW, errors := log.closing_errors) and len(errors.known) >= inbound.SEVERAL:
+            answers = errors.known
+            outcomes = [(_LOGGED_ERROR, each.time) for each in answers]
+        else:
+            return None
+        return Served(self.allocation, inbound.tally_of(outcomes, answers[0].origin), by_app=True)
+
+    def _within(self, span: timedelta, answers: Listing[Answer]) -> Sequence[Answer]:
+        now = self.allocation.mesh.now
+        own = answers.where(lambda each: each.time is None or abs(now - each.time) <= span)
+        return own.known if own else ()
+
+    @cached_property
+    def _envoy(self) -> Envoy | None:
+        instance = instance_in(self.workload, self.allocation)
+        return instance.envoy if instance and instance.declared and instance.declared.sidecar else None
+
+    @cached_property
+    def _logged(self) -> Tally | None:
+        return inbound.from_access_log(self._envoy, self._started) if self._envoy else None
+
+    @property
+    def _started(self) -> datetime | None:
+        """What failed before the app last started is over."""
+        ran = _main_tasks(self.allocation).map(lambda task: task.running_seconds)
+        return self.allocation.mesh.now - timedelta(seconds=min(ran) + 1) if ran else None
 
 
 class Requests(Fact):
-    """The recent requests to a service."""
+    """The recent requests to a service. Of many allocations, the 16 newest are read."""
 
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, watched: Listing[_Watched] | None = None) -> None:
         self._service = service
+        self._given = watched
+
+    @lookup
+    def of(self, workload: Workload) -> Requests:
+        """Those to one of its workloads."""
+        return Requests(self._service, self._watched.where(lambda each: each.workload.key == workload.key))
 
     @fact
     def seen_to_work(self) -> bool:
         """Whether a recent request was seen to succeed."""
-        return False
+        return any(not each.failing for each in Listing.attempt(lambda: self.observed).known)
 
     @fact
     def failing(self) -> Listing[str]:
         """A short phrase for each instance whose requests are failing now."""
-        return Listing()
+        return self.troubled.map(lambda each: each.summary)
+
+    @fact
+    def troubled(self) -> Listing[Served]:
+        """The allocations whose sidecars show them failing, the clearest first."""
+        failing = self._watched.map(lambda each: each.by_proxy(patient=False)).where(lambda each: each.failing)
+        return Listing(sorted(failing.known, key=lambda each: not each.certain), failing.gap)
+
+    @fact
+    def observed(self) -> Listing[Served]:
+        """The allocations whose sidecars show any recent request. This may wait for a second reading of counters."""
+        return self._watched.map(lambda each: each.by_proxy(patient=True))
+
+    @fact
+    def self_reported(self) -> Listing[Served]:
+        """For up to four allocations of which no sidecar shows a request, what the app's own log shows."""
+        unseen = self._watched.where(lambda each: not or_else(lambda: each.by_proxy(patient=True), None))
+        return Listing(unseen.known[:MAX_APP_LOGS], unseen.gap).map(lambda each: each.by_app)
+
+    @fact
+    def all_seen(self) -> bool:
+        """Whether a sidecar shows requests, and no allocation was left out of the sample."""
+        return bool(self.observed) and len(self._watched) < MAX_SAMPLED
+
+    @cached_property
+    def _watched(self) -> Listing[_Watched]:
+        if self._given is not None:
+            return self._given
+        workloads = Listing.attempt(lambda: self._service.workloads)
+        running = workloads.flat(lambda each: each.running.map(lambda own: _Watched(each, own)))
+        newest = sorted(running.known, key=lambda each: -(each.allocation.doc.number("CreateTime") or 0))
+        return Listing(newest[:MAX_SAMPLED], running.gap)
+
+
+def _main_tasks(allocation: Allocation) -> Listing[TaskState]:
+    return allocation.tasks.where(lambda task: task.declared and task.declared.main)

@@ -24,10 +24,20 @@ _OF_A_CLUSTER = {
     "membership_degraded": "degraded",
     "membership_total": "members",
 }
+# Read for `local_app` alone, since Envoy repeats some of them under longer names that look like other clusters'.
+_OF_THE_APP = {
+    "upstream_rq_completed": "answered",
+    "upstream_rq_5xx": "server_errors",
+    "upstream_rq_timeout": "timeouts",
+    "upstream_rq_tx_reset": "abandoned",
+    "upstream_rq_active": "waiting",
+    "upstream_cx_destroy_remote_with_active_rq": "dropped",
+}
+_APP = "cluster.local_app."
 _OF_THE_SERVER = {"control_plane.connected_state": "connected", "server.uptime": "uptime"}
 _REJECTED = "update_rejected"
 
-FILTER = "|".join((*_OF_A_CLUSTER, *_OF_THE_SERVER, _REJECTED))
+FILTER = "|".join((*_OF_A_CLUSTER, *_OF_THE_SERVER, _REJECTED, *(_APP + name for name in _OF_THE_APP)))
 
 TEXT_LINE = re.compile(
     r"((?:cluster|cluster_manager|listener|listener_manager|http|http1|http2|tcp|server|control_plane|runtime|vhost"
@@ -50,6 +60,8 @@ def from_pairs(pairs: Iterable[tuple[str, int]]) -> dict[str, Any]:
             server["rejections"] = server.get("rejections", 0) + value
         elif name in _OF_THE_SERVER:
             server[_OF_THE_SERVER[name]] = value
+        elif name.startswith(_APP) and (ours := _OF_THE_APP.get(name.removeprefix(_APP))):
+            clusters.setdefault("local_app", {"name": "local_app"})[ours] = value
         elif found := _CLUSTER_STAT.fullmatch(name):
             cluster = clusters.setdefault(cluster_key(found[1]), {"name": cluster_key(found[1])})
             ours = _OF_A_CLUSTER[found[2]]
@@ -69,6 +81,8 @@ def from_lines(lines: Iterable[re.Match[str]]) -> tuple[dict[str, Any], dict[str
         if line.re is TEXT_LINE:
             if line[2].isdecimal():
                 pairs.append((line[1], int(line[2])))
+        elif (name := _of_the_app(line)) and line[3].isdecimal():
+            pairs.append((_APP + name, int(line[3][:20])))
         elif line[1] and line[3].isdecimal() and line[1].endswith((*_FLAT_NAMES, _REJECTED)):
             labels = dict(_LABEL.findall(line[2] or ""))
             said = {"service": labels.get("local_cluster"), "allocation": labels.get("nomad_alloc_id")}
@@ -79,3 +93,13 @@ def from_lines(lines: Iterable[re.Match[str]]) -> tuple[dict[str, Any], dict[str
                 name = f"cluster.{from_metric(labels, metric[1])}.{name}"
             pairs.append((name, int(line[3][:20])))
     return from_pairs(pairs), proxy
+
+
+def _of_the_app(metric: re.Match[str]) -> str | None:
+    """Prometheus moves the class of a status from the name to a label."""
+    labels = metric[2] or ""
+    if 'envoy_cluster_name="local_app"' not in labels:
+        return None
+    name = metric[1].removeprefix("cluster_")
+    name = name.replace("_xx", "_5xx") if 'envoy_response_code_class="5"' in labels else name
+    return name if name in _OF_THE_APP else None

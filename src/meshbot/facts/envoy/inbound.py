@@ -1,0 +1,117 @@
+"""How an app answers the requests that its sidecar hands it, by the access log or else by the counters."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from meshbot.facts.core.values import Origin
+from meshbot.facts.envoy.cluster import LOCAL_APP
+from meshbot.facts.envoy.counters import row_in
+from meshbot.facts.envoy.log import LoggedRequest
+
+if TYPE_CHECKING:
+    from meshbot.facts.envoy.proxy import Envoy
+
+NEWEST = 20
+# Fewer failures than this may be strays.
+SEVERAL = 3
+
+OK, TIMED_OUT, REFUSED, DROPPED, SERVER_ERROR = "ok", "timed out", "could not connect", "were cut off", "got 5xx"
+
+# A caller that leaves sooner was not waiting for an answer.
+_PATIENCE_MS = 2000
+_BY_FLAG = {"UT": TIMED_OUT, "SI": TIMED_OUT, "UF": REFUSED, "UC": DROPPED, "UR": DROPPED}
+_FAILURE_COUNTERS = {"timeouts": TIMED_OUT, "connect_failures": REFUSED, "dropped": DROPPED}
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Some recent requests. `failures` counts each way of failing, under words that follow "3 requests"."""
+
+    total: int
+    failures: Counter[str]
+    origin: Origin
+    recovered: bool = False
+    # The last two failed.
+    worsening: bool = False
+    last_failure: datetime | None = None
+    # Failures before these, which only a counter shows.
+    earlier_failures: int = 0
+
+    @property
+    def failed(self) -> int:
+        return self.failures.total()
+
+    @property
+    def failing(self) -> bool:
+        often = self.failed >= SEVERAL and self.failed * NEWEST >= SEVERAL * self.total
+        return not self.recovered and (often or self.worsening or self.failed * 2 > self.total)
+
+    @property
+    def repeated(self) -> bool:
+        return self.failed + (self.earlier_failures if self.failed == self.total else 0) >= SEVERAL
+
+
+def tally_of(outcomes: Sequence[tuple[str, datetime | None]], origin: Origin) -> Tally:
+    """`outcomes` are newest first."""
+    newest = outcomes[:NEWEST]
+    failures = [each for each in newest if each[0] != OK]
+    runs = [(ok, len(list(run))) for ok, run in groupby(outcome == OK for outcome, _ in newest)]
+    # A run of successes is a recovery only if it is much longer than those between the failures.
+    between = max((length for ok, length in runs[1:-1] if ok), default=0)
+    works_now, run = runs[0]
+    return Tally(
+        len(newest),
+        Counter(outcome for outcome, _ in failures),
+        origin,
+        recovered=works_now and run > 2 * between,
+        worsening=not works_now and run > 1,
+        last_failure=failures[0][1] if failures else None,
+    )
+
+
+def from_access_log(envoy: Envoy, since: datetime | None) -> Tally | None:
+    requests = envoy.requests_to(envoy.local_app).where(lambda each: not each.is_probe)
+    current = requests.where(lambda each: since is None or each.time >= since)
+    outcomes = current.map(lambda each: (outcome, each.time) if (outcome := _outcome(each)) else None)
+    return tally_of(outcomes.known, current.known[0].origin) if outcomes else None
+
+
+def from_counters(envoy: Envoy, *, even_if_none_failed: bool) -> Tally | None:
+    """Between two readings. The second costs a pause, which counters that show no failure at all can spare."""
+    page = envoy.admin.page("stats")
+    before = row_in(page, LOCAL_APP)
+    # A TCP proxy counts no requests.
+    if page is None or page.later is None or "timeouts" not in before or not before.get("requests"):
+        return None
+    ever_failed = before.get("server_errors", 0) + before.get("abandoned", 0)
+    if not (ever_failed or even_if_none_failed):
+        return None
+    after = row_in(envoy.later_stats(page), LOCAL_APP)
+    rise = Counter(_numbers(after)) - Counter(_numbers(before))
+    failures = Counter({words: rise[name] for name, words in _FAILURE_COUNTERS.items()})
+    # Envoy counts the 5xx that it answers itself among the app's, and a timeout among the requests that it abandons.
+    own = failures.total()
+    failures[SERVER_ERROR] = rise["server_errors"] - own
+    left = max(0, rise["abandoned"] - rise["timeouts"]) if after.get("waiting") else 0
+    failures[TIMED_OUT] += left
+    total = max(rise["answered"] + left, (+failures).total())
+    return Tally(total, +failures, page.origin, earlier_failures=ever_failed) if total else None
+
+
+def _numbers(row: dict[str, object]) -> dict[str, int]:
+    return {name: value for name, value in row.items() if isinstance(value, int)}
+
+
+def _outcome(request: LoggedRequest) -> str | None:
+    """None for a line that says nothing of the app, such as a TCP connection that merely ended."""
+    if by_flag := next((words for flag, words in _BY_FLAG.items() if flag in request.flags), None):
+        return by_flag if request.status >= 500 or by_flag == REFUSED else None
+    if not request.status:
+        return TIMED_OUT if "DC" in request.flags and request.milliseconds >= _PATIENCE_MS else None
+    return OK if request.status < 500 else None if request.flags else f"got {request.status}"
