@@ -60,7 +60,7 @@ def test_a_dead_app_is_found_though_consul_lists_only_its_living_sibling(lab, sc
     report = lab.meshbot("check", name)
     finding = reports.fault(report, "app-task-down", name)
     assert "1 of 2 allocations" in finding["summary"]
-    assert "Exit Code: 1" in finding["summary"]
+    assert "exits with code 1" in finding["summary"]
     assert victim["ID"][:8] in reports.text_of(finding)
     assert reports.faults(report, "sidecar-task-down", name) == []
 

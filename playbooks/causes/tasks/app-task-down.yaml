@@ -1,6 +1,6 @@
 schema: 1
 title: The app's task is down or keeps crashing
-for_each: service
+for_each: workload
 side: destination
 hop: app
 priority: 30
@@ -10,74 +10,116 @@ explains:
   - upstream-connection-termination
   - no-healthy-upstream
   - sidecar-check-failing
+  - service-check-failing
+  - task-restarting
+  - task-start-failed
+  - deployment-failed
+  - {symptom: template-blocked, when: failure.template_failed}
+effect_of:
+  - {at: same, causes: [app-image-unavailable], when: failure.image_unavailable}
+  - {at: same, causes: [artifact-unavailable], when: failure.type == 'Failed Artifact Download'}
+  - {at: same, causes: [template-dependency-missing], when: failure.template_failed}
+  - {at: same, causes: [vault-token-unavailable], when: failure.vault_failed}
+  - {at: same, causes: [volume-claim-failed], when: failure.volume_failed}
+  - {at: same, causes: [app-oom-killed], when: failure.out_of_memory or failure.sigkilled}
+  - at: same
+    causes:
+      - check-restart-too-eager
+      - check-path-not-found
+      - check-port-closed
+      - check-times-out
+      - check-cannot-reach-app
+      - app-reports-unwell
+      - app-hangs
+    when: failure.check_failed
+  - {at: upstream, when: surely(unreached | any)}
 
 let:
-  # By job, not by Consul's instances: an allocation that died is no longer registered.
-  declared: service.declarations | selectattr('group.job.stored')
-  unsteady: declared | map(attribute='unsteady_apps') | flatten
   # When the allocation itself cannot be set up, every task fails alike, and the fault is not the app's.
-  never_set_up: unsteady | selectattr('failure.of_allocation')
-  own: unsteady | rejectattr('failure.of_allocation')
-  down: own | selectattr('down')
-  looping: own | selectattr('crash_looping')
-  task: (down + looping) | first
+  own: workload.tasks.failing | rejectattr('failure.of_allocation')
+  task: own | first
+  failure: task.failure
   allocation: task.allocation
-  affected: (down + looping) | map(attribute='allocation.id') | unique | length
-  allocations: declared | map(attribute='group.allocations') | flatten
-  log: task.log('stderr')
-  ended: task.failed or task.state == 'dead'
+  affected: own | selectattr('allocation.current') | map(attribute='allocation.id') | unique | length
+  unreached: workload.tasks.unreached_by(task)
+  what: >-
+    'cannot start' if failure.before_start or task.never_started
+    else 'is restarted by its check' if failure.check_failed
+    else 'is killed for memory' if failure.out_of_memory
+    else 'has failed' if failure.exit_code is absent
+    else 'exits at start' if (task.run_seconds | first | default(0)) < 30 and not workload.finite
+    else 'exits with code ' ~ failure.exit_code
+  reverts: surely(workload.versions.to_blame)
 
-screen: listed.declared is present or listed.allocations | selectattr('unsteady') | any
-applies_when: allocations | any and (own | any or never_set_up is empty)
-confirmed_when: down | any
-likely_when: looping | any
+screen: >-
+  listed.declared is present or listed.allocations | selectattr('unsteady') | any
+  or listed.allocations | selectattr('rescheduled_lately') | any
+applies_when: workload.allocations | any and (own | any or workload.tasks.not_set_up is empty)
+confirmed_when: workload.tasks.down | rejectattr('failure.of_allocation') | any
+likely_when: own | any
 unchecked_when:
-  - when: allocations | selectattr('status', 'eq', 'unknown') | any
+  - when: workload.allocations | selectattr('status', 'eq', 'unknown') | any
     reason: an allocation's node is disconnected, so Nomad does not know how its tasks are doing
+towards: unreached
+breaks_when: workload.tasks.breaks(allocation)
+since: workload.versions.changed_at if reverts else failure.time
 
+headline: >-
+  {% if reverts and surely(task.declared.main) %}version {{ allocation.job_version }}{% else %}task "{{ task.name }}"{% endif %}
+  {{ what }}
 finding: >-
-  Task "{{ task.name }}" {% if ended %}has failed{% elif task.running %}runs for the moment, but keeps
-  crashing{% else %}is waiting to restart{% endif %} in {{ affected }} of {{ allocations | length }}
-  {{ 'allocation' if allocations | length == 1 else 'allocations' }}.
-  {% if task.failure is present %}Last failure: {{ task.failure.message | truncate(240) }}{% endif %}{% if task.failure.check_failed %}.
-  Its check_restart block has Nomad restart it for that.{% endif %}
+  {% if task.declared.lifecycle == 'prestart' %}The prestart task{% else %}Task{% endif %} "{{ task.name }}"
+  {% if failure.out_of_memory %}is killed for using too much memory.
+  {% elif failure.check_failed %}is restarted by check_restart: {{ failure.message | replace('healthcheck: ', '') }}.
+  {% elif failure.exit_code is present %}exits with code {{ failure.exit_code }}{% if surely(task.last_error is present) %}:
+  {{ task.last_error }}{% if task.last_error is not matching('[.!?]$') %}.{% endif %}
+  {% elif failure.exit_code == 0 %}, but Nomad expects it to keep running.
+  {% elif task.last_error is known %}, and its log shows no error.{% else %}.{% endif %}
+  {% elif failure is present %}{{ 'cannot start' if what == 'cannot start' else 'was stopped' }}: {{ failure.message | truncate(300) }}.
+  {% else %}has failed.{% endif %}
+  {% if not allocation.current %}That was in allocation {{ allocation.short_id }}, which Nomad has
+  {{ 'replaced' if allocation.replaced else 'stopped' }}.
+  {% else %}It {% if task.state == 'dead' %}has failed{% elif task.running %}runs for the moment, but keeps
+  crashing{% else %}is waiting to restart{% endif %} in {% if workload.allocations | length == 1 %}allocation {{ allocation.short_id }}
+  {%- else %}{{ affected }} of {{ workload.allocations | length }} allocations ({{ allocation.short_id }}{{ ' and more' if affected > 1 else '' }}){% endif %}.{% endif %}
 ruled_out: None of its app tasks has failed or keeps restarting.
 evidence:
   - from: task
-    shows: "{{ task.name }}: {{ task.state }}, {{ task.restarts }} restarts; {{ task.failure.type }} at {{ task.failure.time }}"
-  - from: log
-    shows: "stderr ends: {{ log.lines | first | truncate(160) }}"
+    shows: "{{ task.name }}: {{ task.state }}, {{ task.restarts }} restarts; {{ failure.type }} at {{ failure.time }}: {{ failure.message | truncate(120) }}"
+  - from: task.error_log
+    shows: "its log says: {{ task.last_error }}"
 follow:
-  - task.failure.message
-  - log.tail
+  - failure.message
+  - task.log('stderr').tail
 
 fix:
-  - only_if: task.failure.image_unavailable
-    manual: >-
-      Check the image's name and tag, that {{ allocation.node.name }} can reach its registry, and the registry login: the
-      task's auth block, or that of the client's Docker plugin.
-  - only_if: task.failure.before_start
-    when: not task.failure.image_unavailable
+  - revert: workload
+  - only_if: failure.exit_code == 0 and not reverts
+    manual: Keep the task's process in the foreground. If it is meant to end, give it a lifecycle block, or make the job a batch job.
+  - only_if: what == 'cannot start' and not reverts
     manual: "Fix the error that keeps the task from starting. Its events have the whole message:"
     code: nomad alloc status -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }}
-  - only_if: task.failure.check_failed
+  - only_if: failure.check_failed and not reverts
     manual: Find out why the check fails. If the app is only slow to start, raise check_restart.grace.
-  - when: not surely(task.failure.before_start)
+  - when: not reverts and not surely(what == 'cannot start' or failure.exit_code == 0)
     manual: "Fix the error that stops the task. Read the end of its log:"
-    code: nomad alloc logs -namespace {{ allocation.namespace | quote }} -stderr -tail -n 40 {{ allocation.short_id }} {{ task.name | quote }}
-  - only_if: task.failure.out_of_memory
+    code: >-
+      nomad alloc logs -namespace {{ allocation.namespace | quote }} {{ '-stdout' if surely(task.error_log.stream == 'stdout') else '-stderr' }}
+      -tail -n 40 {{ allocation.short_id }} {{ task.name | quote }}
+  - only_if: failure.out_of_memory and not reverts
     when: task.declared.memory_max_mb is absent
     say: The kernel killed it at {{ task.declared.memory_mb }} MB.
     edit_job: {in: task.declared, set: resources.memory, to: "{{ task.declared.memory_mb * 2 }}"}
-  - when: ended and not task.failure.out_of_memory
+  - when: not reverts and task.state == 'dead' and allocation.current and not (failure.out_of_memory or workload.finite)
     say: "If the job needs no change, start it again:"
     reschedule: allocation
-risk: A changed job replaces the group's allocations; a reschedule touches only the failed ones.
-verify: meshbot check {{ service.name }}
+risk: "{% if not reverts %}A changed job replaces the group's allocations; a reschedule touches only the failed ones.{% endif %}"
+verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad alloc status -namespace {{ allocation.namespace }} {{ allocation.short_id }}  # Total Restarts must stop rising"
 references:
   - https://github.com/hashicorp/nomad/blob/main/api/tasks.go
+  - https://github.com/hashicorp/nomad/blob/main/client/allocrunner/taskrunner/restarts/restarts.go
 
 tests:
   - name: Nomad has given up, and Consul no longer lists the allocation
@@ -99,7 +141,7 @@ tests:
     paste: no healthy upstream
     expect: confirmed
     target: api
-    says: ['Task "app" has failed in 1 of 1', "Exit Code: 3", "KeyError", "job eval -force-reschedule"]
+    says: ["Task \"app\" exits with code 3: KeyError: 'DATABASE_URL'.", "has failed in allocation", "job eval -force-reschedule"]
   - name: caught running between two crashes
     given:
       allocations:
@@ -164,7 +206,7 @@ tests:
               Events: [*started, &unhealthy {Type: Restart Signaled, DisplayMessage: 'healthcheck: check "alive" unhealthy'}, *exited]
             connect-proxy-api: *restarting
     expect: confirmed
-    says: ['Task "app" is waiting', "check_restart.grace"]
+    says: ['Task "app" is restarted by check_restart', "check_restart.grace"]
   - name: the sidecar and a log shipper are the first to run out of those restarts
     given:
       jobs: {api: {extra_tasks: {agent: {Lifecycle: {Hook: poststart, Sidecar: true}}}}}
@@ -176,7 +218,7 @@ tests:
             agent: &spent {State: dead, Failed: true, Events: [*started, *unhealthy, *exited, {Type: Not Restarting}]}
             connect-proxy-api: *spent
     expect: confirmed
-    says: ['Task "app" has failed', 'check "alive" unhealthy', force-reschedule]
+    says: ['Task "app" is restarted', "It has failed", 'check "alive" unhealthy', force-reschedule]
   - name: the node cannot log in to its image's registry
     given:
       allocations:
@@ -185,7 +227,7 @@ tests:
           TaskStates:
             app: {State: dead, Failed: true, Events: [{Type: Driver Failure, DisplayMessage: 'Failed to find docker auth for repo "example/app"'}]}
     expect: confirmed
-    says: ["the registry login"]
+    says: ['cannot start: Failed to find docker auth']
   - name: its poststop task failed after the sidecar had
     given:
       jobs: {api: {extra_tasks: {cleanup: {Lifecycle: {Hook: poststop}}}}}
@@ -198,6 +240,70 @@ tests:
             connect-proxy-api: *crashed
     target: api
     expect: ruled_out
+  - name: a new version outside the mesh crashes, and logs to stdout
+    given:
+      jobs: {api: {service: {connect: null}, raw: {Version: 7, SubmitTime: "nanos:now-60"}}}
+      replies: {nomad /v1/job/api/versions: {Versions: [{Version: 7}, {Version: 6, Stable: true}]}}
+      allocations: {api: {TaskStates: {app: &waiting {State: pending, Restarts: 1, Events: [*started, *exited, {Type: Restarting}]}}}}
+      logs: {api/app/stdout: '{"level":"fatal","msg":"bad config","error":"no key"}'}
+    expect: confirmed
+    says: ["exits with code 3: bad config: no key.", "nomad job revert -namespace default api 6"]
+  - name: its replacement has only just started
+    given:
+      allocations: &replaced
+        api: {ClientStatus: failed, DesiredStatus: stop, NextAllocation: &heir 0f0f0f0f-0000-0000-0000-000000000000, TaskStates: {app: &given_up {State: dead, Failed: true, Events: [*started, *exited, *started, *exited]}}}
+      extra_allocations:
+        api:
+          - &fresh
+            ID: *heir
+            CreateTime: "nanos:now-5"
+            RescheduleTracker: {Events: [{PrevAllocID: old}]}
+            TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-1"}]}}
+    expect: likely
+    says: ["exits with code 3", "which Nomad has replaced"]
+  - name: its replacement has yet to start
+    given:
+      allocations: *replaced
+      extra_allocations: {api: [{<<: *fresh, ClientStatus: pending, TaskStates: {app: {State: pending, Events: [{Type: Received}]}}}]}
+    expect: confirmed
+  - name: its replacement has run for minutes
+    given:
+      allocations: *replaced
+      extra_allocations: {api: [{<<: *fresh, TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-200"}]}}}]}
+    target: api
+    expect: ruled_out
+  - name: Nomad stopped the canary that kept crashing
+    given:
+      jobs: {api: {raw: {Version: 7}}}
+      replies: {nomad /v1/deployments: [{Namespace: default, JobID: api, JobVersion: 7, Status: failed}]}
+      allocations: {api: {JobVersion: 6}}
+      extra_allocations:
+        api:
+          - ClientStatus: complete
+            DesiredStatus: stop
+            TaskStates: {app: {State: dead, Restarts: 1, LastRestart: "time:now-20", Events: [*started, *exited, {Type: Restarting}, {Type: Killing}]}}
+    expect: confirmed
+    says: ["which Nomad has stopped"]
+  - name: its prestart task fails
+    given:
+      jobs: {api: {extra_tasks: {migrate: {Lifecycle: {Hook: prestart}}}}}
+      allocations: {api: {ClientStatus: pending, TaskStates: {migrate: *waiting, app: {State: pending, Events: [{Type: Received}]}}}}
+      logs: {api/migrate/stderr: "/bin/sh: 1: flyway: not found"}
+    expect: confirmed
+    says: ['The prestart task "migrate" exits with code 3: /bin/sh: 1: flyway: not found.']
+  - name: its prestart task worked the second time
+    given:
+      jobs: {api: {extra_tasks: {migrate: {Lifecycle: {Hook: prestart}}}}}
+      allocations:
+        api:
+          TaskStates:
+            migrate: {Restarts: 1, LastRestart: "time:now-20", Events: [*started, *exited, *started, &done {Type: Terminated, DisplayMessage: "Exit Code: 0"}]}
+    expect: ruled_out
+  - name: a service's task exits with code 0
+    given:
+      allocations: {api: {TaskStates: {app: {<<: *waiting, Events: [*started, *done]}}}}
+    expect: confirmed
+    says: ["code 0, but Nomad expects it to keep running", foreground]
   - name: a prestart task has finished
     given:
       allocations: {api: {TaskStates: {app: {State: dead, Events: [*started, {Type: Terminated, DisplayMessage: "Exit Code: 0"}]}}}}

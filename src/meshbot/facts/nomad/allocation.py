@@ -73,6 +73,11 @@ class Allocation(NomadObject):
         return not (stopped or self.doc.text("NextAllocation") or self.status == "complete")
 
     @fact
+    def replaced(self) -> bool:
+        """Whether another has taken its place."""
+        return self.doc.text("NextAllocation") is not None
+
+    @fact
     def alive(self) -> bool:
         """Whether it has not ended."""
         return self.status not in ("complete", "failed", "lost")
@@ -109,8 +114,13 @@ class Allocation(NomadObject):
 
     @fact
     def starting(self) -> bool:
-        """Whether nothing has failed, and a main task is still being prepared or has not run for 30 seconds."""
+        """Whether nothing has failed or is blocked, and a main task is being prepared or has run for under 30 s."""
         if not (self.current and self.alive) or self.unsteady or self.rescheduled_lately:
+            return False
+        # Nomad's own verdict, once `healthy_deadline` has passed.
+        if self.doc.child("DeploymentStatus", "Healthy").data is False:
+            return False
+        if any(task.state == "pending" and task.blocked for task in self.tasks):
             return False
         age = self.mesh.now - self.created_at if self.created_at else LATELY
         new = age < _TIME_TO_PLACE
@@ -120,10 +130,10 @@ class Allocation(NomadObject):
                 if age >= LATELY or task.running_seconds is None or task.declared is None:
                     return False
                 return task.declared.prepares or (task.declared.main and task.running_seconds < _SECONDS_TO_LISTEN)
-            # A download may take long. A template that lacks a value may wait for ever.
-            latest = task.events.first
+            # A download may take long.
+            latest = task.latest
             doing, lately = (latest.type, latest.recent) if latest else (None, False)
-            return (doing in _DOWNLOADING and (lately or age < LATELY)) or (new and doing != "Template")
+            return (doing in _DOWNLOADING and (lately or age < LATELY)) or new or bool(task.waits_for)
 
         if new and all((task.running_seconds or 0) < _SECONDS_TO_LISTEN for task in self.tasks):
             return True

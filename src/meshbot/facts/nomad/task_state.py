@@ -12,7 +12,10 @@ from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.fields import from_doc, given
 from meshbot.facts.core.store import origin_of
 from meshbot.facts.core.values import Fact, Listing, Origin, fact, lookup
+from meshbot.facts.nomad.image_pull import FAILED_PULL, FailedPull
+from meshbot.facts.nomad.last_error import last_error_in
 from meshbot.facts.nomad.task import Task
+from meshbot.facts.nomad.templates import Dependency, dependencies_in
 from meshbot.sources.kinds import nomad
 
 if TYPE_CHECKING:
@@ -26,9 +29,9 @@ _FAILURES_TO_START = (
     "Setup Failure", "Driver Failure", "Task hook failed", "Failed Validation", "Failed Artifact Download",
 )  # fmt: skip
 _ORDERS_TO_STOP = ("Killing", "Restart Signaled", "Sibling Task Failed", "Leader Task Dead", "Main Tasks Dead")
-_NO_IMAGE = re.compile(
-    r"(failed|unable) to pull|error pulling image|failed to create image|failed to find docker auth", re.IGNORECASE
-)
+_TEMPLATE_PATIENCE = timedelta(seconds=10)
+# What befalls a task from outside, and so says nothing of how far it got.
+_ASIDES = ("Alloc Unhealthy", "Killing", "Killed", "Waiting for shutdown delay", "Reconnected")
 
 
 class TaskState(View):
@@ -87,7 +90,7 @@ class TaskState(View):
             orders = set() if event.type == "Started" else orders | {event.type}.intersection(_ORDERS_TO_STOP)
             unhealthy = event.check_failed and not self._is_bystander
             fatal = event.type == "Killing" and event.doc.flag("FailsTask")
-            exited = event.type == "Terminated" and not orders
+            exited = event.type == "Terminated" and not orders and not (event.exit_code == 0 and self._meant_to_end)
             # A start that Nomad cuts short, because a sibling failed, ends in an error too.
             not_started = event.type in _FAILURES_TO_START and "Sibling Task Failed" not in orders
             if unhealthy or fatal or exited or not_started or event.of_allocation:
@@ -110,6 +113,54 @@ class TaskState(View):
         if self.state == "dead" and self._last_turn and self._last_turn.check_failed and not self._is_bystander:
             return any(task.failed and task._followed_others for task in self.allocation.tasks)
         return False
+
+    @fact
+    def never_started(self) -> bool:
+        """Whether its process has never run."""
+        if self.running or self.allocation.detail.time("TaskStates", self.name, "StartedAt"):
+            return False
+        return not any(event.type in ("Started", "Terminated") for event in self.events)
+
+    @fact
+    def finished(self) -> bool:
+        """Whether it is meant to end, and did so with code 0."""
+        ended = self.events.where(lambda event: event.type == "Terminated").first if self.state == "dead" else None
+        return ended is not None and ended.exit_code == 0 and self._meant_to_end
+
+    @fact
+    def failed_repeatedly(self) -> bool:
+        """Whether it failed more than once, or failed in an allocation that had replaced a failed one."""
+        return len(self.failures) + bool(self.allocation.doc.each("RescheduleTracker", "Events")) > 1
+
+    @fact
+    def latest(self) -> TaskEvent | None:
+        """Its newest event that shows how far it got."""
+        return self.events.where(lambda event: event.type not in _ASIDES or event.doc.flag("FailsTask")).first
+
+    @fact
+    def waiting_seconds(self) -> int | None:
+        """While it is pending, how long ago that event was."""
+        since = self.latest.time if self.state == "pending" and self.latest else None
+        return max(0, int((self.mesh.now - since).total_seconds())) if since else None
+
+    @fact
+    def waits_for(self) -> Listing[Dependency]:
+        """What its templates lack, if that keeps it from starting."""
+        event = None if self.running else self.latest
+        return event.dependencies if event and event.type == "Template" else Listing()
+
+    @fact
+    def blocked(self) -> bool:
+        """Whether its templates have lacked something for more than 10 seconds."""
+        waits = takewhile(lambda event: event.type == "Template", self.events.where(lambda e: e.type not in _ASIDES))
+        return bool(self.waits_for) and any(e.time and self.mesh.now - e.time > _TEMPLATE_PATIENCE for e in waits)
+
+    @cached_property
+    def _meant_to_end(self) -> bool:
+        task = self.declared
+        if task is None or task.proxy_for or task.doc.flag("Lifecycle", "Sidecar"):
+            return False
+        return task.lifecycle is not None or self.allocation.job.type in ("batch", "sysbatch")
 
     @cached_property
     def _is_bystander(self) -> bool:
@@ -147,18 +198,37 @@ class TaskState(View):
         """Whether it runs now, but failed twice in the last 15 minutes and has not yet outlasted those runs."""
         if not self.running or self.failures.where(lambda event: event.recent).known[1:] == ():
             return False
-        runs = [
-            ended.time - started.time
+        return not self.outlasted_by(self)
+
+    @fact
+    def run_seconds(self) -> Listing[int]:
+        """How long each run lasted that ended in a failure, newest first."""
+        return Listing(
+            int((ended.time - started.time).total_seconds())
             for ended, started in pairwise(self.events.where(lambda e: e.type == "Started" or e in self.failures))
             if started.type == "Started" != ended.type and ended.time and started.time
-        ]
-        return timedelta(seconds=self.running_seconds or 0) < 2 * max(runs, default=timedelta()) + _SETTLING
+        )
+
+    def outlasted_by(self, other: TaskState) -> bool:
+        return (other.running_seconds or 0) >= 2 * max(self.run_seconds, default=0) + _SETTLING.total_seconds()
+
+    @fact
+    def last_error(self) -> str | None:
+        """The line of its stderr, else of its stdout, that says what went wrong. Absent if neither shows one."""
+        return self.error_log.error if self.error_log else None
+
+    @fact
+    def error_log(self) -> Log | None:
+        """The log that holds that line."""
+        if not self.running and (self.never_started or (self.failure and self.failure.before_start)):
+            return None
+        return next((log for log in map(self.log, ("stderr", "stdout")) if log.error), None)
 
     @lookup
     def log(self, stream: str) -> Log:
         """The end of its `stderr` or `stdout`."""
         key = nomad.TASK_LOG(self.allocation.id, self.name, stream)
-        return Log(self.mesh.store.doc(key).data, origin_of(key))
+        return Log(self.mesh.store.doc(key).data, origin_of(key), stream)
 
 
 class TaskEvent(View):
@@ -178,6 +248,17 @@ class TaskEvent(View):
         return self.time is not None and self.mesh.now - self.time < LATELY
 
     @fact
+    def exit_code(self) -> int | None:
+        """The code with which the task exited."""
+        found = re.match(r"Exit Code: (-?\d+)", self.message)
+        return int(found[1]) if found else None
+
+    @fact
+    def sigkilled(self) -> bool:
+        """Whether the task got a SIGKILL. Not every driver tells a kill for memory from any other."""
+        return self.exit_code == 137 or bool(re.search(r"Signal: 9\b", self.message))
+
+    @fact
     def out_of_memory(self) -> bool:
         """Whether the driver says that the kernel killed the task for its memory."""
         return self.detail("oom_killed") == "true" or "OOM Killed" in self.message
@@ -185,7 +266,32 @@ class TaskEvent(View):
     @fact
     def image_unavailable(self) -> bool:
         """Whether the driver could not get a container image."""
-        return self.type == "Driver Failure" and bool(_NO_IMAGE.search(self.message))
+        return self.type == "Driver Failure" and self.pull is not None
+
+    @fact
+    def pull(self) -> FailedPull | None:
+        """The image that could not be pulled, be it the task's or Docker's pause image, and why."""
+        return FailedPull(self.message) if self.before_start and FAILED_PULL.search(self.message) else None
+
+    @fact
+    def dependencies(self) -> Listing[Dependency]:
+        """What it says that a template lacks, or failed to read."""
+        return dependencies_in(self.message if self.type == "Template" or self.template_failed else "")
+
+    @fact
+    def template_failed(self) -> bool:
+        """Whether Nomad stopped the task because it could not render a template."""
+        return self.message.startswith("Template failed")
+
+    @fact
+    def vault_failed(self) -> bool:
+        """Whether Nomad could not get or renew the task's Vault token."""
+        return self.type in ("Killing", "Task hook failed") and bool(re.match(r"(?i)vault\b", self.message))
+
+    @fact
+    def volume_failed(self) -> bool:
+        """Whether a volume could not be claimed or mounted."""
+        return self.before_start and bool(re.search(r'^volumes: |hook "csi_hook" failed', self.message))
 
     @fact
     def before_start(self) -> bool:
@@ -206,7 +312,7 @@ class TaskEvent(View):
     def network_failed(self) -> bool:
         """Whether the allocation's network could not be set up, unless the reason is a missing Docker pause image."""
         in_hook = self.type == "Setup Failure" and 'hook "network" failed' in self.message
-        return in_hook and not _NO_IMAGE.search(self.message)
+        return in_hook and self.pull is None
 
     @lookup
     def detail(self, key: str) -> str | None:
@@ -218,8 +324,10 @@ class Log(Fact):
     """The end of a log."""
 
     text: str = given("All that was read.")
+    stream: str = given("stderr or stdout.")
 
-    def __init__(self, text: str, origin: Origin) -> None:
+    def __init__(self, text: str, origin: Origin, stream: str = "stderr") -> None:
+        self.stream = stream
         self.text = text
         self.origin = origin
 
@@ -227,6 +335,11 @@ class Log(Fact):
     def lines(self) -> Listing[str]:
         """Its lines, newest first."""
         return Listing(line for line in reversed(self.text.splitlines()) if line.strip())
+
+    @fact
+    def error(self) -> str | None:
+        """The last of them that says what went wrong: of a stack trace, its message."""
+        return last_error_in(self.text)
 
     @fact
     def tail(self) -> str:
