@@ -60,13 +60,19 @@ class Meshbot:
         return self.playbooks.matcher.match(pasted.rest, asked=asked)
 
     async def why(self, question: Question, *, _intake: Intake | None = None) -> Report:
-        """Matches an error, and checks the causes that can give it."""
+        """Finds the root cause of an error, an alert or a question."""
         # The CLI and the bot read the text themselves, since they need it for the history too.
         return await why(self._run, question, _intake)
 
     async def check(self, service: str, namespace: str | None = None, cluster: str | None = None) -> Report:
-        """Runs every cause that applies on one service and its neighbours."""
+        """Runs every cause that applies on a service, job or node, and on all that it calls."""
         return await survey.check(self._run, self._run.mesh(cluster, namespace, service), service)
+
+    async def status(
+        self, service: str | None = None, namespace: str | None = None, cluster: str | None = None
+    ) -> Report:
+        """Gives the state of a service, job or node and of its path, or of every service. It looks for no fault."""
+        return await survey.status(self._run, self._run.mesh(cluster, namespace, service), service)
 
     async def scan(
         self, namespace: str | None = None, cluster: str | None = None, *, progress: Progress | None = None

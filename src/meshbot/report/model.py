@@ -129,6 +129,8 @@ class Finding:
     change: str | None = None
     # Whether it makes requests fail now.
     breaks: bool = False
+    # Whether the mesh works, and the error is the app's own.
+    not_the_mesh: bool = False
     # For a fault in a caller, the services that it fails to reach. For one in a node, the services there.
     towards: tuple[str, ...] = ()
 
@@ -241,6 +243,8 @@ class Report:
         return tuple(fault for fault in self.faults if self.may_be_caused_by(fault))
 
     def may_be_caused_by(self, finding: Finding) -> bool:
+        if finding.role:
+            return finding.role is not Role.ASIDE
         return (
             not self.matches or finding.found_in_logs or any(each.playbook in finding.explains for each in self.matches)
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from meshbot.diagnosis.commands.names_read import wanted_by
 from meshbot.diagnosis.commands.run import Run
-from meshbot.diagnosis.commands.survey import search_all
+from meshbot.diagnosis.commands.survey import report_of_all, search_all
 from meshbot.diagnosis.commands.targets import all_names
 from meshbot.diagnosis.engine.examination import Examination, Progress, together
 from meshbot.diagnosis.engine.verdicts import Lead, leads_from
@@ -32,7 +32,7 @@ async def record(run: Run, mesh: Mesh, path: Path, progress: Progress | None) ->
     async with run.examining(mesh, run.settings.config.scan_deadline) as examination:
         verdicts = await search_all(examination, run.playbooks)
         services = await _read_everything(examination, run.playbooks, progress)
-        report = await run.report(examination, verdicts, run.blank("snapshot", mesh))
+        report = await report_of_all(run, examination, verdicts, run.blank("snapshot", mesh))
     readings = mesh.store.readings
     if all(each.failure for key, each in readings.items() if key.kind.source in ("nomad", "consul")):
         raise InputError(f"Nothing was recorded. {' '.join(report.notes)}")

@@ -9,6 +9,7 @@ from meshbot.config.settings import Cluster, Settings
 from meshbot.diagnosis.engine.examination import Examination, Verdicts
 from meshbot.diagnosis.engine.loader import Loader
 from meshbot.diagnosis.engine.shared_views import SharedViews
+from meshbot.diagnosis.engine.sites import Incident
 from meshbot.diagnosis.findings.assembly import report_on
 from meshbot.diagnosis.findings.diffs import with_diffs
 from meshbot.errors import InputError
@@ -82,8 +83,10 @@ class Run:
         async with self.views.view(name, mesh, loader_for) as (view, loader):
             yield Examination(view, loader, self.settings.config.screen_above, SEARCH_SUSPECTS if limited else None)
 
-    async def report(self, examination: Examination, verdicts: Verdicts, blank: Report) -> Report:
+    async def report(
+        self, examination: Examination, verdicts: Verdicts, blank: Report, incident: Incident | None = None
+    ) -> Report:
         mesh = examination.mesh
         blank = replace(blank, checked_at=mesh.time)
-        report = await report_on(examination, verdicts, blank, self.settings.config.suppress)
+        report = await report_on(examination, verdicts, blank, self.settings.config.suppress, self.playbooks, incident)
         return with_diffs(report, (*mesh.job_files, *mesh.entry_files))

@@ -1,16 +1,17 @@
-"""Runs every cause with no error to go by: on one service, on the whole mesh, or on files."""
+"""The commands that have no error to go by: they look at one service, at the whole mesh, or at files."""
 
-import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from meshbot.diagnosis.commands import targets
+from meshbot.diagnosis.commands import subjects, targets
+from meshbot.diagnosis.commands.investigation import Investigation
 from meshbot.diagnosis.commands.run import Run
 from meshbot.diagnosis.engine.examination import Examination, Progress, Verdicts, together
 from meshbot.diagnosis.engine.verdicts import Lead
 from meshbot.diagnosis.findings.path import path_of
 from meshbot.errors import InputError
-from meshbot.facts.core.values import Listing, Unknown, Version
+from meshbot.facts.core.values import Unknown, Version
 from meshbot.facts.mesh import Mesh
 from meshbot.jobfiles.loading import Declared
 from meshbot.playbooks.library import Playbooks
@@ -19,43 +20,52 @@ from meshbot.report.words import counted
 from meshbot.sources.reasons import Code, code_of
 from meshbot.sources.resources import NoReader
 
+MAX_STATES_READ = 100
+
 
 async def check(run: Run, mesh: Mesh, name: str) -> Report:
     leads = [Lead(cause) for cause in run.playbooks.causes.values()]
-    own = [lead for lead in leads if lead.cause.for_each != "cluster"]
     async with run.examining(mesh, run.settings.config.deadline) as examination:
-        resolve = examination.loader.resolve
+        resolve, investigation = examination.loader.resolve, Investigation(examination, run.playbooks, leads)
         examination.loader.prefetch(lambda: targets.want_the_path(mesh))
-        await resolve(lambda: targets.require_service(mesh, name))
-        (verdicts, homes), of_cluster = await asyncio.gather(
-            examination.in_each_home([name], lambda there, _: _check_here(there, own, name)),
-            together(examination.search(lead, Link.CANDIDATE) for lead in leads if lead.cause.for_each == "cluster"),
-        )
-        blank = replace(run.blank("check", mesh), targets=(name,))
-        report = await run.report(examination, verdicts + of_cluster, blank)
-        return replace(report, path=await resolve(lambda: path_of(homes[0].service(name), report, run.playbooks)))
-
-
-async def _check_here(examination: Examination, leads: list[Lead], name: str) -> Verdicts:
-    """The service itself, what lies behind it, and the gateways in front of it."""
-    mesh, resolve, examine = examination.mesh, examination.loader.resolve, examination.examine_all
-
-    async def neighbours() -> Verdicts:
-        destinations = await resolve(lambda: Listing.attempt(lambda: mesh.service(name).destinations))
-        behind = [each for each in destinations.known if each not in (name, "*")][: targets.MAX_FOLLOWED]
-        on_path = [name, *behind]
-        gateways = await resolve(lambda: targets.gateways_in_front(mesh, on_path))
-        return await together(
-            [examine(leads, behind, Link.CANDIDATE), examine(leads, gateways, Link.CANDIDATE, on_path)]
-        )
-
-    return await together([examine(leads, [name], Link.NAMED), neighbours()])
+        named = await resolve(lambda: subjects.called(mesh, name))
+        of_cluster = (examination.search(lead, Link.CANDIDATE) for lead in leads if lead.cause.for_each == "cluster")
+        verdicts = await together([investigation.of(named, always_callers=True), *of_cluster])
+        verdicts += await investigation.follow(verdicts)
+        incident = await investigation.incident()
+        report = await run.report(examination, verdicts, replace(run.blank("check", mesh), targets=(name,)), incident)
+        if not named.services:
+            return report
+        service = incident.sites[name].services[0]
+        return replace(report, path=await resolve(lambda: path_of(service, report, run.playbooks)))
 
 
 async def scan(run: Run, mesh: Mesh, progress: Progress | None) -> Report:
     async with run.examining(mesh, run.settings.config.scan_deadline, shared=True) as examination:
         examination.progress = progress
-        return await run.report(examination, await search_all(examination, run.playbooks), run.blank("scan", mesh))
+        verdicts = await search_all(examination, run.playbooks)
+        return await report_of_all(run, examination, verdicts, run.blank("scan", mesh))
+
+
+async def status(run: Run, mesh: Mesh, name: str | None) -> Report:
+    """Runs no cause."""
+    deadline = run.settings.config.deadline if name else run.settings.config.scan_deadline
+    async with run.examining(mesh, deadline) as examination:
+        blank = run.blank("status", mesh)
+        if name is None:
+            return await report_of_all(run, examination, [], blank)
+        investigation = Investigation(examination, run.playbooks, [])
+        named = await examination.loader.resolve(lambda: subjects.called(mesh, name))
+        await investigation.of(named, always_callers=True)
+        return await run.report(examination, [], replace(blank, targets=(name,)), await investigation.incident())
+
+
+async def report_of_all(run: Run, examination: Examination, verdicts: Verdicts, blank: Report) -> Report:
+    """With the state of every service: in a large mesh, as the listings show it unless it is in trouble."""
+    investigation = Investigation(examination, run.playbooks, [])
+    await investigation.of_the_mesh(verdicts, hurting=True, most=MAX_STATES_READ)
+    verdicts = verdicts + await investigation.follow(verdicts)
+    return await run.report(examination, verdicts, blank, replace(await investigation.incident(), whole_mesh=True))
 
 
 async def search_all(examination: Examination, playbooks: Playbooks) -> Verdicts:
@@ -69,15 +79,24 @@ async def lint(run: Run, files: Declared, nomad_version: str | None) -> Report:
     except Unknown as error:
         raise InputError(f"--nomad-version: {error.reason}; write it like 1.11.3") from error
     async with run.examining(mesh, run.settings.config.scan_deadline, NoReader("it needs a cluster")) as examination:
-        examination.screen_above = len(mesh.inventory.names.known)
-        verdicts = await together(
-            examination.examine_file_groups(Lead(cause))
-            if cause.for_each == "group"
-            else examination.search(Lead(cause), Link.NAMED)
-            for cause in run.playbooks.causes.values()
-            if cause.for_each not in ("node", "cluster", "workload")
-        )
+        on_paper = await judge_files(examination, [Lead(cause) for cause in run.playbooks.causes.values()])
         read = f"Read {counted(len(files.jobs), 'job')} and {counted(len(files.entries), 'config file')}."
         examination.notes.append(f"{read} Causes that only a running cluster can show were not checked.")
-        on_paper = [each for each in verdicts if code_of(each.reason) is not Code.OFFLINE]
         return await run.report(examination, on_paper, run.blank("lint", mesh, offline=True))
+
+
+async def judge_files(examination: Examination, leads: Sequence[Lead]) -> Verdicts:
+    """With a cluster, each service that the files name is judged as it would be once they were applied."""
+    mesh = examination.mesh
+    of_groups = [lead for lead in leads if lead.cause.for_each == "group"]
+    others = [lead for lead in leads if lead.cause.for_each not in ("node", "cluster", "workload", "group")]
+    if mesh.files_only:
+        whole = replace(examination, screen_above=len(mesh.inventory.names.known), most_per_cause=None)
+        of_services = together(whole.search(lead, Link.NAMED) for lead in others)
+    else:
+        entries = mesh.file_entries.where(lambda entry: entry.kind != "proxy-defaults").map(lambda entry: entry.name)
+        of_services = examination.examine_all(
+            others, entries.where(lambda name: name != "*").unique().known, Link.NAMED
+        )
+    verdicts = await together([of_services, *map(examination.examine_file_groups, of_groups)])
+    return [each for each in verdicts if code_of(each.reason) is not Code.OFFLINE]

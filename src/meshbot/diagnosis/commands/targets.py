@@ -21,8 +21,6 @@ from meshbot.sources.snapshot import SERVICE_ENTRY_KINDS
 from meshbot.spelling import did_you_mean
 
 MAX_TARGETS = 8
-MAX_FOLLOWED = 20
-HOPS_FOLLOWED = 2
 
 _FULL_ID_LENGTH = 36
 
@@ -33,28 +31,19 @@ class Target:
     role: Role = "unknown"
 
 
-def flagged_targets(mesh: Mesh, service: str | None, job: str | None, allocation: str | None) -> Listing[Target]:
-    """Raises InputError for a name that was seen not to exist."""
-    if service:
-        return Listing([Target(service)])
-    if allocation:
-        names = _or_complain(_names_in(_groups_in_allocation(mesh, allocation)), f'allocation "{allocation}"', mesh, ())
-    elif job:
-        job_ids = Listing.attempt(lambda: mesh.nomad.job_stubs).map(lambda stub: stub.text("ID")).known
-        names = _or_complain(_names_in(_groups_in_job(mesh, job)), f'job "{job}"', mesh, job_ids, job)
-    else:
-        names = mesh.file_services.map(lambda declared: declared.name)
-    return names.unique().map(Target)
-
-
 def require_service(mesh: Mesh, name: str) -> None:
     """Raises InputError if every list was read whole, and none has this name."""
     service = mesh.service(name)
-    if instances_anywhere(service).known:
-        return
+    if not (instances_anywhere(service).known or Listing.attempt(lambda: service.workloads).known):
+        no_such_service(mesh, name)
+
+
+def no_such_service(mesh: Mesh, name: str, what: str = "service", others: Sequence[str] = ()) -> None:
+    """The same, for a name that has no instance and no job."""
     names = all_names(mesh)
-    if name not in names.known and not names.gap and not service.instances.gap:
-        raise InputError(f'There is no service "{name}" in {_place(mesh)}.{did_you_mean(name, names.known)}')
+    if name not in names.known and not names.gap and not mesh.service(name).instances.gap:
+        hint = did_you_mean(name, (*names.known, *others))
+        raise InputError(f'There is no {what} "{name}" in {_place(mesh)}.{hint}')
 
 
 def instances_anywhere(service: Service) -> Listing[Instance]:
@@ -88,47 +77,19 @@ def _may_be_local(mesh: Mesh, clue: ServiceClue) -> bool:
     return clue.may_be_in(datacenter, partition)
 
 
-def hinted_targets(mesh: Mesh, clues: Clues) -> list[Target]:
-    """Words of the paste that are names of services. They may be so by chance."""
-    meshes = mesh.whereabouts.everywhere if clues.words else Listing()
-    names = meshes.flat(lambda each: each.inventory.names).known
-    return [Target(word) for word in clues.words if word in names][:MAX_TARGETS]
-
-
-def services_behind(mesh: Mesh, names: Sequence[str]) -> list[str]:
-    """What a gateway routes to or a caller calls, and what those call in turn."""
-    seen = dict.fromkeys(names)
-    frontier = list(names)
-    for _ in range(HOPS_FOLLOWED):
-        behind = Listing(frontier).flat(lambda name: _destinations(mesh, name)).unique().known
-        frontier = [name for name in behind if name not in seen][: MAX_FOLLOWED + len(names) - len(seen)]
-        seen |= dict.fromkeys(frontier)
-    return list(seen)[len(names) :]
-
-
 def want_the_path(mesh: Mesh) -> None:
     """The listings that show what is before and behind any service."""
     mesh.inventory.want_entries(*GATEWAY_ENTRY_KINDS, "http-route", "tcp-route", *ROUTING_KINDS)
 
 
-def gateways_in_front(mesh: Mesh, names: Sequence[str]) -> list[str]:
-    gateways = Listing(names).flat(mesh.gateways.in_front_of).unique().known
-    return [gateway for gateway in gateways if gateway not in names][:MAX_FOLLOWED]
-
-
-def _destinations(mesh: Mesh, name: str) -> Listing[str]:
-    service = mesh.service(name)
-    if "*" not in service.destinations.known:
-        return service.destinations
-    routed = mesh.inventory.names.where(lambda other: other != name)
-    return Listing.joined(lambda: service.destinations.where(lambda each: each != "*"), lambda: routed)
-
-
 def flagged_groups(mesh: Mesh, question: Question) -> Listing[Group]:
-    """The groups of the allocation or the job that a flag names."""
-    if question.service or not (question.alloc or question.job):
-        return Listing()
-    return _groups_in_allocation(mesh, question.alloc) if question.alloc else _groups_in_job(mesh, question.job or "")
+    """Those of the allocation, the job or the files given. Raises InputError for a name that was seen not to exist."""
+    if allocation := question.alloc:
+        return _or_complain(_groups_in_allocation(mesh, allocation), f'allocation "{allocation}"', mesh, ())
+    if job := question.job:
+        job_ids = Listing.attempt(lambda: mesh.nomad.job_stubs).map(lambda stub: stub.text("ID")).known
+        return _or_complain(_groups_in_job(mesh, job), f'job "{job}"', mesh, job_ids, job)
+    return mesh.file_jobs.flat(lambda job: job.groups)
 
 
 def _groups_in_allocation(mesh: Mesh, prefix: str) -> Listing[Group]:
@@ -184,11 +145,12 @@ def all_names(mesh: Mesh) -> Listing[str]:
     return names.where(lambda name: name != "*").unique()
 
 
-def _or_complain(names: Listing[str], what: str, mesh: Mesh, others: Sequence[str], name: str = "") -> Listing[str]:
-    if not (names.known or names.gap):
-        hint = "" if name in others else did_you_mean(name, others)
-        raise InputError(f"Nomad shows no {what} with a Consul service in {_place(mesh)}.{hint}")
-    return names
+def _or_complain(
+    groups: Listing[Group], what: str, mesh: Mesh, others: Sequence[str], name: str = ""
+) -> Listing[Group]:
+    if not (groups.known or groups.gap):
+        raise InputError(f"Nomad shows no {what} in {_place(mesh)}.{did_you_mean(name, others)}")
+    return groups
 
 
 def _place(mesh: Mesh) -> str:

@@ -1,58 +1,71 @@
-"""Diagnoses a matched error: on the services that it names and those around them, else across the mesh."""
+"""Finds the cause of whatever someone pasted: on what it names and down its calls, else where the mesh hurts."""
 
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from meshbot.diagnosis.commands import targets
+from meshbot.diagnosis.commands import subjects, targets
 from meshbot.diagnosis.commands.envoy_dumps import with_dumps_judged
 from meshbot.diagnosis.commands.intake import Intake, take_in
+from meshbot.diagnosis.commands.investigation import Investigation
 from meshbot.diagnosis.commands.question import Question
 from meshbot.diagnosis.commands.run import Run
-from meshbot.diagnosis.commands.targets import Target
+from meshbot.diagnosis.commands.subjects import Subjects
+from meshbot.diagnosis.commands.survey import judge_files
 from meshbot.diagnosis.engine.cases import group_case, node_case
 from meshbot.diagnosis.engine.examination import Examination, Verdicts, together
+from meshbot.diagnosis.engine.sites import Incident
 from meshbot.diagnosis.engine.verdicts import Lead, Verdict, leads_from
 from meshbot.facts.core.values import Listing
-from meshbot.facts.services.listed import Listed
-from meshbot.jobfiles.loading import load_files
+from meshbot.facts.mesh import Mesh
+from meshbot.facts.pasted import Pasted
+from meshbot.jobfiles.loading import Declared, load_files
 from meshbot.matching.matcher import Match
-from meshbot.paste.clues import Clues
 from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Link, Matched, Report, Status
 from meshbot.report.words import series
 from meshbot.sources.resources import NoReader
 
-MAX_FAULTS_FOLLOWED = 5
+MAX_LINES_COMPARED = 50
 
 _NEVER_STORED = "the error names no service, and a refused job or entry is never stored: name it with --service"
-_OTHER_END = {"caller": "destination", "destination": "caller"}
 
 
 async def why(run: Run, question: Question, intake: Intake | None) -> Report:
     mesh = run.mesh(question.cluster, question.namespace, question.service, question.job, question.alloc)
     intake = intake or take_in(question, run.playbooks)
-    matching, problem = intake.understood.matching, intake.pasted.problem
+    matching = intake.understood.matching
+    given = load_files(question.job_files) if question.job_files else Declared()
     mesh.dumps = intake.dumps
-    if question.job_files:
-        files = load_files(question.job_files)
-        mesh.job_files, mesh.entry_files, mesh.files_only = files.jobs, files.entries, question.offline
-    notes = ["Your paste held a secret. meshbot removed it, but you should rotate it."] * intake.had_secret
+    mesh.job_files, mesh.entry_files = given.jobs, given.entries
+    has_files = bool(mesh.job_files or mesh.entry_files)
+    mesh.files_only = has_files and question.offline
     blank = replace(
         run.blank("why", mesh, offline=question.offline),
         matches=tuple(map(_matched, matching.matches)),
         suggestions=tuple(map(_matched, matching.suggestions)),
-        notes=(*notes, *[f"Your paste was not read as an Envoy dump: {problem}."] * bool(problem)),
+        notes=_notes_on(intake),
     )
-    if not (matching.matches or (mesh.dumps and question.asked)):
+    needs_no_match = mesh.dumps or has_files or not question.offline
+    if not (matching.matches or (question.asked and needs_no_match)):
         return blank
     reader = NoReader("offline: no cluster was read") if question.offline else None
-    shared = not (question.service or question.job or question.alloc or reader or question.job_files or mesh.dumps)
+    shared = not (question.service or question.job or question.alloc or reader or has_files or mesh.dumps)
     async with run.examining(mesh, run.settings.config.deadline, reader, limited=True, shared=shared) as examination:
-        inquiry = _Why(examination, run.playbooks, question, matching.matches, intake.understood.clues)
-        verdicts, named = await inquiry.run()
+        inquiry = _Why(examination, run.playbooks, question, intake)
+        verdicts, incident = await inquiry.run()
+        if not (verdicts or incident or matching.matches or mesh.dumps or has_files):
+            return blank
         verdicts = await with_dumps_judged(examination, verdicts, run.playbooks, intake.understood)
-        return await run.report(examination, verdicts, replace(blank, targets=tuple(each.name for each in named)))
+        return await run.report(examination, verdicts, replace(blank, targets=inquiry.targets), incident)
+
+
+def _notes_on(intake: Intake) -> tuple[str, ...]:
+    notes = (
+        intake.had_secret and "Your paste held a secret. meshbot removed it, but you should rotate it.",
+        intake.pasted.problem and f"Your paste was not read as an Envoy dump: {intake.pasted.problem}.",
+    )
+    return tuple(note for note in notes if note)
 
 
 def _matched(match: Match) -> Matched:
@@ -61,31 +74,39 @@ def _matched(match: Match) -> Matched:
 
 
 class _Why:
-    def __init__(
-        self, examination: Examination, playbooks: Playbooks, question: Question, matches: Sequence[Match], clues: Clues
-    ) -> None:
+    """The causes of the matched symptoms are told what the error said. All the others run too, as in `check`."""
+
+    def __init__(self, examination: Examination, playbooks: Playbooks, question: Question, intake: Intake) -> None:
         self._examination = examination
         self._mesh = examination.mesh
         self._resolve = examination.loader.resolve
         self._playbooks = playbooks
         self._question = question
-        self._matches = matches
-        self._clues = clues
-        self._leads = leads_from(matches, playbooks, clues, [question.service] if question.service else [])
+        self._intake = intake
+        self._matches = intake.understood.matching.matches
+        self._clues = intake.understood.clues
+        self._leads = leads_from(self._matches, playbooks, self._clues, [question.service] if question.service else [])
+        self._submission = bool(self._leads) and all(lead.submission for lead in self._leads)
+        self.targets: tuple[str, ...] = ()
 
-    async def run(self) -> tuple[Verdicts, list[Target]]:
-        """Also gives the services that the question named."""
+    async def run(self) -> tuple[Verdicts, Incident | None]:
+        """There is no incident where only the paste and the files were judged."""
         standalone = [lead for lead in self._leads if self._needs_no_service(lead)]
         leads = [lead for lead in self._leads if lead not in standalone]
-        (verdicts, named), others = await asyncio.gather(
-            self._on_services(leads), together(map(self._standalone, standalone))
+        (verdicts, investigation), others, in_files = await asyncio.gather(
+            self._on_subjects(leads), together(map(self._standalone, standalone)), self._in_files()
         )
-        verdicts += others
-        # The one further pass: errors in a failing task's events and logs are matched like a paste.
-        faults = {
-            (each.lead.cause.id, each.subject): each for each in verdicts if each.is_fault and each.lead.cause.follow
-        }
-        return verdicts + await together(map(self._follow, list(faults.values())[:MAX_FAULTS_FOLLOWED])), named
+        verdicts += others + in_files
+        symptoms = [match.symptom.id for match in self._matches]
+        verdicts += await (investigation or self._investigation([])).follow(verdicts, symptoms)
+        if self._matches:
+            # Where nothing could be read, the causes that fit the error are guesses enough.
+            verdicts = [each for each in verdicts if each.lead.paste.symptoms or not each.case.unseen]
+        if investigation is None or self._question.offline:
+            return verdicts, None
+        lines = self._intake.pasted.rest[-20_000:].splitlines()[-MAX_LINES_COMPARED:]
+        said = {"lines": tuple(map(str.strip, lines)), "outside_hosts": self._intake.mentions.hosts}
+        return verdicts, replace(await investigation.incident(), **said)  # type: ignore[arg-type]
 
     def _needs_no_service(self, lead: Lead) -> bool:
         for_each = lead.cause.for_each
@@ -110,134 +131,142 @@ class _Why:
         groups = lead.paste.refused_job(mesh, self._question.job).groups
         return await examination.judge_all(lead, groups.map(group_case), Link.NAMED)
 
-    async def _on_services(self, leads: list[Lead]) -> tuple[Verdicts, list[Target]]:
-        if not leads:
-            return [], []
-        question, of_groups = self._question, [lead for lead in leads if lead.cause.for_each == "group"]
-        groups = await self._resolve(lambda: targets.flagged_groups(self._mesh, question) if of_groups else Listing())
-        bare = Listing(groups.where(lambda group: not group.services).map(group_case).known)
-        on_bare = await together(self._examination.judge_all(lead, bare, Link.NAMED) for lead in of_groups)
-        if bare and len(bare) == len(groups.known):
-            return on_bare, []
-        named, certain = await self._targets(all(lead.submission for lead in leads))
-        leads = self._knowing(leads, named) if named and certain else leads
-        verdicts, meshes = await self._examination.in_each_home(
-            [target.name for target in named],
-            lambda there, names: _around(there, leads, [target for target in named if target.name in names]),
-        )
-        verdicts += on_bare
-        explained = any(map(_explains_the_error, verdicts))
-        if not named or not (certain or explained):
-            return await together(self._search(lead, verdicts) for lead in leads), []
-        if not explained and not self._mesh.files_only:
-            of_callers = [lead for lead in leads if lead.cause.side == "caller"]
-            verdicts += await together(_on_callers(self._examination.at(each), of_callers, named) for each in meshes)
-        return verdicts, named
+    async def _in_files(self) -> Verdicts:
+        """A given file's faults are shown whatever the error."""
+        mesh = self._mesh
+        if not (mesh.job_files or mesh.entry_files):
+            return []
+        verdicts = await judge_files(self._examination, self._other_leads(Pasted()))
+        return [each for each in verdicts if each.is_fault or not self._matches]
 
-    def _knowing(self, leads: list[Lead], named: list[Target]) -> list[Lead]:
-        """Tells causes which services were named. A refused job accuses none of its own."""
-        told = leads_from(self._matches, self._playbooks, self._clues, [target.name for target in named])
+    async def _on_subjects(self, leads: list[Lead]) -> tuple[Verdicts, Investigation | None]:
+        question = self._question
+        if self._matches and not leads and (self._submission or question.offline):
+            return [], None
+        named, certain = await self._subjects(bool(leads) and all(lead.submission for lead in leads))
+        self.targets = await self._resolve(lambda: named.names)
+        if not self.targets:
+            return await self._unnamed(leads)
+        leads = self._knowing(leads, named)
+        others = [] if question.offline or self._submission else self._other_leads(self._told(named))
+        investigation = self._investigation(leads + others)
+        verdicts = await together([investigation.of(named), self._of_the_cluster(others)])
+        if certain or any(map(_explains_the_error, verdicts)):
+            return verdicts, investigation
+        if not await self._resolve(lambda: _any_runs(self._mesh, named)):
+            self.targets = ()
+            return await self._unnamed(leads, verdicts)
+        unexplained = not any(each.is_fault and each.case.service for each in verdicts)
+        elsewhere = await together(self._search(lead, []) for lead in leads if unexplained)
+        return verdicts + [each for each in elsewhere if each.is_fault], investigation
+
+    async def _unnamed(
+        self, leads: list[Lead], earlier: Sequence[Verdict] = ()
+    ) -> tuple[Verdicts, Investigation | None]:
+        if not self._matches and (self._question.offline or not self._intake.mentions.troubled):
+            return [], None
+        others = [] if self._question.offline or self._submission else self._other_leads(Pasted())
+        if not self._matches:
+            searched = await together(self._examination.search(lead, Link.CANDIDATE) for lead in others)
+            investigation = self._investigation(others)
+            return searched + await investigation.of_the_mesh(searched, hurting=True), investigation
+        searched = await together(self._search(lead, earlier) for lead in leads)
+        if not others:
+            return searched, None
+        hurting = any(match.symptom.id in self._playbooks.relayed for match in self._matches)
+        investigation = self._investigation(leads + others)
+        further = [
+            investigation.of_the_mesh(searched, hurting=hurting),
+            self._of_the_cluster(others if hurting else []),
+        ]
+        return searched + await together(further), investigation
+
+    async def _of_the_cluster(self, leads: Sequence[Lead]) -> Verdicts:
+        own = (lead for lead in leads if lead.cause.for_each == "cluster")
+        return await together(self._examination.examine_cluster(lead, Link.CANDIDATE) for lead in own)
+
+    def _investigation(self, leads: Sequence[Lead]) -> Investigation:
+        return Investigation(self._examination, self._playbooks, leads)
+
+    def _other_leads(self, paste: Pasted) -> list[Lead]:
+        matched = {lead.cause.id for lead in self._leads}
+        causes = (self._playbooks.causes[each] for each in self._playbooks.causes if each not in matched)
+        return [Lead(cause, paste, position=len(matched)) for cause in causes]
+
+    def _told(self, named: Subjects) -> Pasted:
+        mentions, names = self._intake.mentions, self.targets
+        failed = any(match.symptom.id in self._playbooks.relayed for match in self._matches)
+        missed = tuple(name for name in names if name not in named.callers and (mentions.asks_why_down or failed))
+        calls = tuple(pair for pair in mentions.calls if set(pair) <= set(names))
+        return Pasted(named=names, missed=missed, calls=calls)
+
+    def _knowing(self, leads: list[Lead], named: Subjects) -> list[Lead]:
+        """Tells causes what was named. A refused job accuses none of its own."""
+        told = leads_from(self._matches, self._playbooks, self._clues, self.targets, self._told(named))
         by_cause = {lead.cause.id: lead for lead in told}
         return [lead if lead.submission else by_cause[lead.cause.id] for lead in leads]
 
-    async def _targets(self, submission: bool) -> tuple[list[Target], bool]:
-        """The targets, and whether they are so surely the ones that the rest of the mesh is beside the point."""
-        question, mesh = self._question, self._mesh
+    async def _subjects(self, submission: bool) -> tuple[Subjects, bool]:
+        """The subjects, and whether they are so surely the ones that the rest of the mesh is beside the point."""
+        question, mesh, mentions = self._question, self._mesh, self._intake.mentions
         pasted_name = any(match.values.get("service") for match in self._matches)
-        if not self._unflagged and not (submission and pasted_name and not question.service):
-            if question.service and not submission:
+        by_flag = not self._unflagged and not (submission and pasted_name and not question.service)
+        if by_flag and (flagged := await self._flagged(submission)):
+            return flagged, True
+        pasted = await self._resolve(lambda: targets.pasted_targets(mesh, self._matches, self._clues))
+        services = tuple(each.name for each in pasted)
+        callers = tuple(each.name for each in pasted if each.role == "caller")
+        if pasted and (submission or await self._any_exists(services)) and not mentions.calls:
+            return Subjects(services, callers=callers), True
+        if question.offline:
+            return Subjects(services, callers=callers), False
+        found = await self._resolve(lambda: subjects.mentioned(mesh, mentions, self._clues))
+        names = await self._resolve(lambda: found.names)
+        if not names:
+            return Subjects(services, callers=callers), False
+        pairs = [pair for pair in mentions.calls if set(pair) <= set(names)]
+        callers = tuple(caller for caller, _ in pairs if caller not in (destination for _, destination in pairs))
+        return replace(found, callers=callers), bool(pairs or set(names) & {*mentions.labelled, *self._clues.jobs})
+
+    async def _flagged(self, submission: bool) -> Subjects | None:
+        question, mesh = self._question, self._mesh
+        if name := question.service:
+            if not submission:
                 self._examination.loader.prefetch(lambda: targets.want_the_path(mesh))
-                await self._resolve(lambda: targets.require_service(mesh, question.service or ""))
-            flagged = await self._resolve(
-                lambda: targets.flagged_targets(mesh, question.service, question.job, question.alloc)
-            )
-            if flagged.gap and not flagged.known:
-                self._examination.notes.append(f"Could not tell which services you named: {flagged.gap}.")
-            if flagged.known or flagged.gap:
-                return list(flagged.known), True
-        if pasted := await self._resolve(lambda: targets.pasted_targets(mesh, self._matches, self._clues)):
-            return pasted, submission or await self._any_exists(pasted)
-        return await self._resolve(lambda: targets.hinted_targets(mesh, self._clues), searching=True), False
+                await self._resolve(lambda: targets.require_service(mesh, name))
+            return Subjects((name,))
+        groups = await self._resolve(lambda: targets.flagged_groups(mesh, question))
+        found = await self._resolve(lambda: subjects.of_groups(groups))
+        if groups.gap and not groups.known:
+            self._examination.notes.append(f"Could not tell which services you named: {groups.gap}.")
+        return found if found.services or found.workloads or groups.gap else None
 
-    async def _any_exists(self, named: list[Target]) -> bool:
-        instances = await self._resolve(
-            lambda: Listing(named).flat(lambda each: targets.instances_anywhere(self._mesh.service(each.name)))
-        )
-        if not instances.known and not instances.gap:
-            self._examination.notes.append(f"Nothing in this cluster runs {series([each.name for each in named])}.")
-        return bool(instances.known or instances.gap)
+    async def _any_exists(self, names: Sequence[str]) -> bool:
+        exists = await self._resolve(lambda: _any_runs(self._mesh, Subjects(tuple(names))))
+        if not exists:
+            self._examination.notes.append(f"Nothing in this cluster runs {series(names)}.")
+        return exists
 
-    async def _search(self, lead: Lead, earlier: Verdicts) -> Verdicts:
+    async def _search(self, lead: Lead, earlier: Sequence[Verdict]) -> Verdicts:
         """All the lead's verdicts. What the cluster holds rules nothing out for a job or entry that it refused."""
-        verdicts = [each for each in earlier if each.lead is lead]
+        verdicts = [each for each in earlier if each.lead.cause is lead.cause]
         verdicts += await self._examination.search(lead, Link.CANDIDATE)
         if not lead.submission:
             return verdicts
         verdicts = [each for each in verdicts if each.status is not Status.RULED_OUT]
         return verdicts or await self._examination.judge_all(lead, Listing((), _NEVER_STORED), Link.CANDIDATE)
 
-    async def _follow(self, verdict: Verdict) -> Verdicts:
-        cause = verdict.lead.cause
-        texts = await self._resolve(lambda: verdict.followed)
-        found = self._playbooks.matcher.match("\n".join(map(str, texts.known)), asked=False).matches
-        deeper = [match for match in found if match.symptom.id not in {each.symptom.id for each in self._matches}]
-        if deeper:
-            self._examination.said_in_logs[cause.id, verdict.subject] = deeper[0]
-        link = Link.CANDIDATE if verdict.link is Link.CANDIDATE else Link.EVIDENCE
-        via = f"the logs of {verdict.subject.name}"
-        leads = [
-            replace(lead, via=via) for lead in leads_from(deeper, self._playbooks, Clues()) if lead.cause is not cause
-        ]
-        service = verdict.case.service
-        return await together(
-            self._examination.examine_cluster(lead, link)
-            if lead.cause.for_each == "cluster" or service is None
-            else self._examination.examine(lead, service, link)
-            for lead in leads
-            if service or lead.cause.for_each == "cluster"
-        )
+
+def _any_runs(mesh: Mesh, named: Subjects) -> bool:
+    """Whether one of them has an instance or a job, or may have."""
+    services = Listing(named.services).map(mesh.service)
+    found: Listing[object] = Listing.joined(
+        lambda: services.flat(targets.instances_anywhere), lambda: services.flat(lambda each: each.workloads).known
+    )
+    return bool(named.workloads or named.nodes or found.known or found.gap)
 
 
 def _explains_the_error(verdict: Verdict) -> bool:
     """Only a service's fault does. One in a node or the cluster ends no search."""
     lead, of_a_service = verdict.lead, verdict.is_fault and verdict.case.service is not None
     return of_a_service and any(lead.cause.explained.get(symptom) is None for symptom in lead.paste.symptoms)
-
-
-async def _around(examination: Examination, leads: list[Lead], named: list[Target]) -> Verdicts:
-    """The named services, what lies behind them, and the gateways in front."""
-    mesh, resolve, examine = examination.mesh, examination.loader.resolve, examination.examine_all
-    names = [target.name for target in named]
-    of_gateways = [lead for lead in leads if lead.cause.for_each in ("gateway", "link")]
-
-    async def in_front(on_path: list[str]) -> Verdicts:
-        gateways = await resolve(lambda: targets.gateways_in_front(mesh, on_path)) if of_gateways else []
-        return await examine(of_gateways, gateways, Link.CANDIDATE, on_path)
-
-    async def behind() -> Verdicts:
-        found = await resolve(lambda: targets.services_behind(mesh, names))
-        return await together([examine(leads, found, Link.CANDIDATE), in_front([*names, *found])])
-
-    own = (
-        examination.examine(lead, mesh.service(target.name), Link.NAMED)
-        for lead in leads
-        for target in named
-        if _OTHER_END.get(lead.cause.side) != target.role
-    )
-    return await together([*own, behind()])
-
-
-async def _on_callers(examination: Examination, leads: list[Lead], named: list[Target]) -> Verdicts:
-    names = {target.name for target in named if target.role != "caller"}
-    small = examination.screen_above
-
-    def may_call(listed: Listed) -> bool:
-        if listed.transparent or any(name in names for name in listed.upstream_names):
-            return True
-        if listed.gateway_kind:
-            return any(name in names or name == "*" for name in listed.service.destinations)
-        # Consul before 1.10 keeps no proxy mode, so a small mesh's jobs are asked as well.
-        in_jobs = listed.service.declarations if len(examination.mesh.inventory.names.known) <= small else ()
-        return any(declared.sidecar and declared.sidecar.transparent for declared in in_jobs)
-
-    return await together(examination.search_here(lead, Link.CANDIDATE, may_call) for lead in leads if names)

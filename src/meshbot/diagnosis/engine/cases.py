@@ -140,9 +140,13 @@ def _links(service: Service) -> Listing[Case]:
 
 def _nodes(service: Service) -> Listing[Case]:
     """A service that is placed nowhere may have been turned away by any node."""
-    nodes = service.instances.map(lambda instance: instance.node).unique(lambda node: node.id)
-    unplaced = any(not instance.placed for instance in service.instances.known)
-    return (service.mesh.nomad.nodes if unplaced or not service.instances.known else nodes).map(node_case)
+    if any(not instance.placed for instance in service.instances.known) or not service.instances.known:
+        return service.mesh.nomad.nodes.map(node_case)
+    nodes = Listing.joined(
+        lambda: service.instances.map(lambda instance: instance.node),
+        lambda: Listing.attempt(lambda: service.workloads).flat(lambda workload: workload.nodes).known,
+    )
+    return nodes.unique(lambda node: node.id).map(node_case)
 
 
 _CASES_IN_A_SERVICE: dict[str, Callable[[Service], Listing[Case] | list[Case]]] = {

@@ -11,7 +11,6 @@ from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.cluster import name_of
 from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.listed import Listed
-from meshbot.facts.workloads.lookup import workloads_in
 from meshbot.facts.workloads.workload import Workload
 from meshbot.playbooks.reads import reads_name
 
@@ -62,15 +61,10 @@ def unlisted_workloads(mesh: Mesh, screen_above: int, most: int | None) -> Listi
     """Those of jobs with no service in Consul: stopped, of Nomad's own provider, or with no service at all."""
     if mesh.files_only:
         return Listing()
-    lasting = Listing.attempt(lambda: mesh.nomad.job_stubs).where(
-        lambda stub: stub.text("Type") not in ("batch", "sysbatch")
-    )
-    jobs = lasting.map(name_of) if len(lasting.known) <= screen_above else Listing.attempt(lambda: mesh.trouble.jobs)
-    jobs = jobs.capped(most, f"only {most} of the jobs in trouble were read") if most else jobs
     listed = set(mesh.whereabouts.everywhere.flat(lambda each: each.inventory.names).known)
     called = Listing.attempt(lambda: mesh.trouble.services).where(lambda name: name not in listed)
     found = Listing.joined(
-        lambda: jobs.flat(lambda name: workloads_in(mesh.nomad.job(*name))),
+        lambda: mesh.trouble.workloads(screen_above, most),
         lambda: Listing(called.known[:most]).flat(lambda name: mesh.service(name).workloads),
     )
     return found.where(lambda each: not each.service or each.name not in listed).unique(lambda w: (w.name, w.key))

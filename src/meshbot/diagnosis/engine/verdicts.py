@@ -46,13 +46,21 @@ class Lead:
     via: str | None = None
     # Its place among the error's causes, which orders those that could not be checked.
     position: int = 0
+    # The cause and the subject of the fault whose log that was.
+    behind: tuple[str, Subject] | None = None
 
     def scope(self, mesh: Mesh, bindings: dict[str, object]) -> Scope:
         common = {"mesh": mesh, "nomad": mesh.nomad, "consul": mesh.consul, "paste": self.paste}
         return Scope({**common, **bindings}, self.cause.let)
 
 
-def leads_from(matches: Sequence[Match], playbooks: Playbooks, clues: Clues, flagged: Sequence[str] = ()) -> list[Lead]:
+def leads_from(
+    matches: Sequence[Match],
+    playbooks: Playbooks,
+    clues: Clues,
+    flagged: Sequence[str] = (),
+    told: Pasted | None = None,
+) -> list[Lead]:
     in_paste = [match.values["service"] for match in matches if "service" in match.values]
     named = (*flagged, *in_paste, *(clue.name for clue in clues.services))
     by_cause = defaultdict(list)
@@ -68,6 +76,8 @@ def leads_from(matches: Sequence[Match], playbooks: Playbooks, clues: Clues, fla
                 own[0].line,
                 clues,
                 named,
+                told.missed.known if told else (),
+                tuple(zip(told.callers, told.unreached, strict=True)) if told else (),
             ),
             submission=all(match.symptom.submission for match in own),
             position=position,
@@ -95,6 +105,15 @@ class Verdict:
     @property
     def is_fault(self) -> bool:
         return self.status.is_fault
+
+    @property
+    def towards(self) -> tuple[str, ...]:
+        """The services that it is about the calls to, or that a node's fault affects."""
+        cause = self.lead.cause
+        if not (expression := cause.towards):
+            return (self.case.label,) if cause.for_each in ("upstream", "link") and self.case.label != "*" else ()
+        value = or_else(lambda: guarded(cause, partial(self.scope.value, expression)), None)
+        return tuple(dict.fromkeys(map(str, value.known if isinstance(value, Listing) else [value] if value else [])))
 
     @property
     def followed(self) -> Listing[object]:

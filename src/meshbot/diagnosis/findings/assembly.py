@@ -7,13 +7,21 @@ from dataclasses import replace
 from meshbot.config.settings import Suppression
 from meshbot.diagnosis.engine.context import Context, context_of
 from meshbot.diagnosis.engine.examination import Examination
-from meshbot.diagnosis.engine.verdicts import Verdict
-from meshbot.diagnosis.findings.grouping import LINK_ORDER, STATUS_ORDER, grouped
+from meshbot.diagnosis.engine.sites import Incident
+from meshbot.diagnosis.engine.verdicts import Verdict, guarded
+from meshbot.diagnosis.findings.chains import Fault, fault_of, link, workloads_at
+from meshbot.diagnosis.findings.fixes import prints_revert
+from meshbot.diagnosis.findings.grouping import STATUS_ORDER, grouped
+from meshbot.diagnosis.findings.outcome import outcome_of
+from meshbot.diagnosis.findings.ranking import Asked, ranked
+from meshbot.diagnosis.findings.states import UNWELL, states_in
 from meshbot.diagnosis.findings.suppression import suppression_reason
 from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.facts.core.values import Listing, or_else
 from meshbot.facts.mesh import Mesh
+from meshbot.facts.workloads.workload import Workload
 from meshbot.language.aim import Aim
+from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Finding, Mode, Report, Status, Suppressed
 from meshbot.report.words import counted, series
 from meshbot.sources.kinds import consul, nomad
@@ -26,7 +34,12 @@ _ESSENTIAL = {
 
 
 async def report_on(
-    examination: Examination, judged: Sequence[Verdict], blank: Report, suppressions: Sequence[Suppression]
+    examination: Examination,
+    judged: Sequence[Verdict],
+    blank: Report,
+    suppressions: Sequence[Suppression],
+    playbooks: Playbooks,
+    incident: Incident | None,
 ) -> Report:
     mesh, resolve = examination.mesh, examination.loader.resolve
     verdicts = grouped(judged, mesh)
@@ -41,11 +54,25 @@ async def report_on(
         for verdict, reason in reasons.known
         if reason and verdict.is_fault
     ]
-    worded, versions = await asyncio.gather(
-        asyncio.gather(*(_worded(examination, verdict) for verdict in shown)), resolve(lambda: _versions(mesh))
+    faults, others, states, versions = await asyncio.gather(
+        asyncio.gather(*(_fault(examination, verdict) for verdict in shown if verdict.is_fault)),
+        asyncio.gather(*(_no_fault(examination, verdict) for verdict in shown if not verdict.is_fault)),
+        states_in(examination, incident, with_history=blank.command == "status"),
+        resolve(lambda: _versions(mesh)),
     )
     asked = [match.playbook for match in blank.matches]
-    findings = [finding for _, finding, _ in sorted(worded, key=lambda each: _rank(asked, *each))]
+    question = Asked(
+        incident or Incident(),
+        mesh.time,
+        is_why=blank.command == "why",
+        symptoms=asked,
+        of_a_request=bool(incident) and not playbooks.relayed.isdisjoint(asked),
+        of_a_submission=bool(asked) and all(playbooks.symptoms[each].submission for each in asked),
+        unwell=[each.name for each in states if each.condition in UNWELL],
+    )
+    await resolve(lambda: link([fault for fault, _ in faults], question.incident.sites))
+    findings = ranked([fault for fault, _ in faults], dict(faults), question)
+    findings += [finding for _, finding in sorted(others, key=lambda each: each[0])]
     unread = {} if blank.mode is Mode.OFFLINE else await resolve(lambda: _unread(examination))
     aim = await resolve(lambda: Aim.of(mesh))
     notes = [*blank.notes, *_caveats(examination, unread)]
@@ -54,7 +81,7 @@ async def report_on(
         if unexplained or await resolve(lambda: mesh.envoy.is_open):
             services = counted(min(turned_away), "service")
             notes.append(f"Envoy was not read for {services} of this large mesh. Name one to have it read.")
-    return replace(
+    report = replace(
         blank,
         matches=tuple(replace(match, by_hand=tuple(map(aim.at, match.by_hand))) for match in blank.matches),
         coverage=examination.tally.coverage,
@@ -64,47 +91,69 @@ async def report_on(
         versions=versions,
         notes=tuple(notes),
     )
+    if incident is None:
+        return report
+    report = replace(report, states=states, subjects=incident.subjects, outside_hosts=incident.outside_hosts)
+    excused = {each.target for each in suppressed}
+    return replace(report, outcome=outcome_of(report, incident, of_a_request=question.of_a_request, excused=excused))
 
 
-async def _worded(examination: Examination, verdict: Verdict) -> tuple[Verdict, Finding, Context]:
-    mesh, loader = verdict.mesh, examination.loader
-    about_a_service = verdict.is_fault and verdict.subject.kind == "service"
+async def _fault(examination: Examination, verdict: Verdict) -> tuple[Fault, Context]:
+    mesh, resolve, lead = verdict.mesh, examination.loader.resolve, verdict.lead
     none = Context()
-    finding, context = await asyncio.gather(
-        loader.resolve(lambda: finding_for(verdict)),
-        loader.resolve(lambda: or_else(lambda: context_of(verdict.case, mesh), none) if about_a_service else none),
+    finding, context, workloads = await asyncio.gather(
+        resolve(lambda: finding_for(verdict)),
+        resolve(
+            lambda: or_else(lambda: context_of(verdict.case, mesh), none) if verdict.subject.kind == "service" else none
+        ),
+        resolve(lambda: workloads_at(verdict)),
     )
     sentences = [*finding.context, *context.sentences]
-    if verdict.is_fault and mesh.home and not mesh.place.doubt:
+    if mesh.home and not mesh.place.doubt:
         sentences.insert(0, f"It registers in {mesh.place}.")
-    if verdict.is_fault and verdict.lead.via:
-        sentences.insert(0, f"Found through {verdict.lead.via}: {verdict.lead.paste.line}")
+    if lead.via:
+        sentences.insert(0, f"Found through {lead.via}: {lead.paste.line}")
     if said := examination.said_in_logs.get((finding.cause, finding.subject)):
         sentences.insert(0, f"Its logs say: {said.line} ({said.symptom.title}; see playbook {said.symptom.id}).")
-    edits_job = any(step.edit_job for step in verdict.lead.cause.fix) or verdict.lead.cause.follow
-    revert = [context.revert] if context.revert and edits_job and not verdict.lead.submission else []
-    return verdict, replace(finding, context=tuple(sentences), steps=(*finding.steps, *revert)), context
+    finding = replace(finding, context=tuple(sentences))
+    if verdict.subject.kind in ("service", "job") and not (lead.submission or finding.file):
+        finding = await resolve(lambda: _with_change(finding, verdict, workloads, context))
+    return await resolve(lambda: fault_of(verdict, finding)), context
 
 
-def _rank(asked: list[str], verdict: Verdict, finding: Finding, context: Context) -> tuple[object, ...]:
-    """Faults that give the pasted error, tied to it most firmly, nearest the root; then by traffic and recency."""
-    explained = [asked.index(symptom) for symptom in finding.explains if symptom in asked]
-    lead, status, nearest = verdict.lead, STATUS_ORDER[finding.status], min(explained, default=0)
-    if not finding.is_fault:
-        return (1, status, nearest, lead.position, lead.cause.priority, finding.cause, finding.target)
-    return (
-        0,
-        bool(asked) and not explained and not lead.via,
-        not lead.via,
-        LINK_ORDER[finding.link],
-        status,
-        nearest,
-        lead.cause.priority,
-        -context.routes,
-        not context.running,
-        -context.changed_at.timestamp() if context.changed_at else 0,
-        finding.target,
+def _with_change(finding: Finding, verdict: Verdict, workloads: Sequence[Workload], context: Context) -> Finding:
+    cause, versions = verdict.lead.cause, Listing(workloads).map(lambda each: each.versions)
+    finding = replace(finding, change=next(iter(versions.map(lambda each: each.change).known), None))
+    if any(step.action and prints_revert([step]) for step in finding.steps):
+        undone = versions.map(lambda each: each.undone).known[:1]
+        return replace(finding, risk=" ".join(filter(None, (*undone, finding.risk))) or None)
+    edits_job = any(step.edit_job for step in cause.fix) or cause.follow
+    if context.revert and edits_job and not any(step.revert for step in cause.fix):
+        return replace(finding, steps=(*finding.steps, context.revert))
+    return finding
+
+
+async def _no_fault(examination: Examination, verdict: Verdict) -> tuple[tuple[object, ...], Finding]:
+    """With its rank: those that fit the error best come first, as they are the guesses when nothing can be read."""
+    lead = verdict.lead
+    finding, fit = await asyncio.gather(
+        examination.loader.resolve(lambda: finding_for(verdict)), examination.loader.resolve(lambda: _fit(verdict))
     )
+    rank = (STATUS_ORDER[finding.status], not lead.paste.symptoms, fit, lead.position, lead.cause.priority)
+    return (*rank, finding.cause, finding.target), finding
+
+
+def _fit(verdict: Verdict) -> int:
+    """0 if the paste shows a condition under which the cause gives the error, 2 if it shows that none holds."""
+    cause = verdict.lead.cause
+
+    def fit(symptom: str) -> int:
+        condition = cause.explained.get(symptom)
+        if condition is None or verdict.status is Status.RULED_OUT:
+            return 1
+        return or_else(lambda: guarded(cause, lambda: 0 if verdict.scope.holds(condition) else 2), 1)
+
+    return min(map(fit, verdict.lead.paste.symptoms), default=1)
 
 
 def _versions(mesh: Mesh) -> tuple[tuple[str, str], ...]:

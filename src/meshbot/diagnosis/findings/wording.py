@@ -11,7 +11,7 @@ from meshbot.facts.mesh import Mesh
 from meshbot.language.aim import Aim
 from meshbot.language.evaluation import Scope
 from meshbot.language.templates import Filler
-from meshbot.playbooks.cause import Shown
+from meshbot.playbooks.cause import Cause, Shown
 from meshbot.report.model import Evidence, Finding, Status
 from meshbot.sources.reasons import code_of
 
@@ -30,6 +30,8 @@ def finding_for(verdict: Verdict) -> Finding:
         references=cause.references,
         count=verdict.count,
         found_in_logs=verdict.lead.via is not None,
+        breaks=verdict.is_fault,
+        not_the_mesh=verdict.is_fault and cause.not_the_mesh,
     )
     try:
         return guarded(cause, lambda: _worded(bare, verdict, verdict.mesh))
@@ -66,8 +68,20 @@ def _worded(bare: Finding, verdict: Verdict, mesh: Mesh) -> Finding:
         "by_hand": lambda: tuple(filter(None, map(command, cause.by_hand))),
         "dead_ends": lambda: tuple(filter(None, map(text, cause.dead_ends))),
     }
+    if verdict.is_fault:
+        parts |= {
+            "headline": lambda: _headline(cause, scope),
+            "breaks": lambda: or_else(lambda: scope.holds(cause.breaks_when), True),
+            "towards": lambda: verdict.towards,
+        }
     # As a Listing, so that what all the parts need is loaded in one round trip.
     return replace(bare, **dict(Listing(parts.items()).map(lambda part: (part[0], part[1]()))))
+
+
+def _headline(cause: Cause, scope: Scope) -> str | None:
+    filler = Filler(scope)
+    text = filler.text(cause.headline or "")
+    return text if text and filler.complete else None
 
 
 def _explained(verdict: Verdict) -> tuple[str, ...]:

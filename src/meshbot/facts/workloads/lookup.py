@@ -23,7 +23,7 @@ def workloads_of(service: Service) -> Listing[Workload]:
         return Listing()
     stored = service.declarations.map(lambda block: block.group).where(lambda group: group.job.stored)
     if stored.known or service.registrations.known:
-        groups = stored.map(lambda group: _newest(mesh, group))
+        groups = stored.map(newest_of)
     else:
         unlisted = _declaring(mesh, service.name)
         groups = Listing(unlisted.known, stored.gap or unlisted.gap)
@@ -31,16 +31,24 @@ def workloads_of(service: Service) -> Listing[Workload]:
 
 
 def workloads_in(job: Job) -> Listing[Workload]:
-    """One for each service of each group, and one for each group that has none."""
-
-    def of_group(group: Group) -> list[Workload]:
-        names = group.service_blocks.map(lambda block: block.name).unique()
-        return [Workload(group, job.mesh.service(name)) for name in names.known] or [Workload(group)]
-
-    return job.groups.flat(of_group)
+    return job.groups.flat(workloads_of_group)
 
 
-def _newest(mesh: Mesh, group: Group) -> Group | None:
+def workloads_of_group(group: Group) -> list[Workload]:
+    """One for each of its services, or one alone if it has none."""
+    names = group.service_blocks.map(lambda block: block.name).unique()
+    return [Workload(group, group.mesh.service(name)) for name in names.known] or [Workload(group)]
+
+
+def dormant_names(mesh: Mesh) -> Listing[str]:
+    """The services of the jobs that are stopped or not placed."""
+    dormant = Listing(mesh.nomad.dormant_jobs[:MAX_DORMANT_JOBS]).map(lambda name: mesh.nomad.job(*name))
+    return dormant.flat(lambda job: job.groups).flat(lambda group: group.service_blocks).map(lambda block: block.name)
+
+
+def newest_of(group: Group) -> Group | None:
+    """The same group in the version that Nomad holds now, even if that is stopped."""
+    mesh = group.mesh
     doc = mesh.store.doc(nomad.JOB(group.job.namespace, group.job.id))
     return Job(mesh, doc).groups.where(lambda each: each.name == group.name).first if doc.exists else None
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from meshbot.facts.core.values import Listing
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.cluster import name_of
+from meshbot.facts.workloads.lookup import workloads_in
+from meshbot.facts.workloads.workload import Workload
 from meshbot.sources.kinds import nomad
 
 if TYPE_CHECKING:
@@ -56,6 +58,16 @@ class Trouble:
             lambda: listed.where(lambda each: each.failing).map(lambda each: each.name),
             lambda: called.where(lambda each: not each.in_catalog).map(lambda each: each.name),
         ).unique()
+
+    def workloads(self, screen_above: int, most: int | None) -> Listing[Workload]:
+        """Those of the jobs in trouble. Where there are no more jobs than `screen_above`, those of them all."""
+        cluster = self._mesh.nomad
+        stubs = Listing.attempt(lambda: cluster.job_stubs)
+        lasting = stubs.where(lambda stub: stub.text("Type") not in ("batch", "sysbatch")).map(name_of)
+        jobs = lasting if len(lasting.known) <= screen_above else Listing.attempt(lambda: self.jobs)
+        if most and len(lasting.known) > screen_above:
+            jobs = jobs.capped(most, f"only {most} of the jobs in trouble were read")
+        return jobs.flat(lambda name: workloads_in(cluster.job(*name)))
 
     def shows_in(self, listed: Listed) -> bool:
         """Whether the listings show something amiss with this service."""

@@ -9,6 +9,7 @@ from meshbot.facts.core.values import Fact, Listing, Origin, fact
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.declared import DeclaredService
 from meshbot.facts.nomad.job import Group, Job
+from meshbot.facts.nomad.node import Node
 from meshbot.facts.nomad.task_state import TaskState
 from meshbot.facts.workloads.checks import Checks
 from meshbot.facts.workloads.deployment import Deployment, deployment_of
@@ -98,6 +99,16 @@ class Workload(Fact):
     def starting(self) -> bool:
         """Whether all its allocations are still starting."""
         return bool(self.allocations) and all(each.starting for each in self.allocations)
+
+    @fact
+    def nodes(self) -> Listing[Node]:
+        """Those that it runs on. While it is short of allocations, also every node that takes none."""
+        own = self.allocations.map(lambda each: each.node)
+        short = len(self.running) < self.wanted
+        closed = Listing.attempt(lambda: self.mesh.nomad.nodes if short else ()).where(
+            lambda node: not node.schedulable
+        )
+        return Listing.joined(lambda: closed, lambda: own).unique(lambda node: node.id)
 
     @fact
     def tasks(self) -> AppTasks:

@@ -1,0 +1,108 @@
+"""Works out which services, jobs and nodes a question is about, from any word in it that names one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from meshbot.diagnosis.commands.targets import MAX_TARGETS, all_names, instances_anywhere, no_such_service
+from meshbot.facts.consul.registration import SIDECAR_SUFFIX
+from meshbot.facts.core.values import Listing
+from meshbot.facts.mesh import Mesh
+from meshbot.facts.nomad.cluster import name_of
+from meshbot.facts.nomad.job import Group
+from meshbot.facts.nomad.node import Node
+from meshbot.facts.workloads.lookup import dormant_names, newest_of, workloads_in, workloads_of_group
+from meshbot.facts.workloads.workload import Workload
+from meshbot.paste.clues import Clues
+from meshbot.paste.mentions import Mentions
+
+# Every cluster has these, and most errors hold one of them.
+_AGENTS = frozenset(("consul", "nomad", "nomad-client"))
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """`workloads` are the groups of the jobs and allocations that were named."""
+
+    services: tuple[str, ...] = ()
+    workloads: tuple[Workload, ...] = ()
+    nodes: tuple[Node, ...] = ()
+    callers: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        names = (*self.services, *(each.name for each in self.workloads), *(each.name for each in self.nodes))
+        return tuple(dict.fromkeys(names))
+
+
+def called(mesh: Mesh, name: str) -> Subjects:
+    """The service, else the job, else the node of this name. Raises InputError if there is none."""
+    service = mesh.service(name)
+    if instances_anywhere(service).known:
+        jobs = Listing.attempt(lambda: service.workloads).map(lambda each: each.job).where(lambda job: job.id == name)
+        return Subjects((name,), jobs.unique(lambda job: job.namespace).flat(workloads_in).known)
+    jobs_, nodes = _of_jobs(mesh, [name]), _nodes(mesh, [name])
+    if jobs_.known or (nodes and not Listing.attempt(lambda: service.workloads).known):
+        return Subjects(workloads=jobs_.known, nodes=() if jobs_.known else nodes)
+    if not Listing.attempt(lambda: service.workloads).known:
+        no_such_service(mesh, name, "service, job or node", _jobs_and_nodes(mesh))
+    return Subjects((name,))
+
+
+def of_groups(groups: Listing[Group]) -> Subjects:
+    services = groups.flat(lambda group: group.service_blocks).map(lambda block: block.name).unique()
+    stored = groups.where(lambda group: group.job.stored)
+    return Subjects(services.known, stored.map(newest_of).flat(workloads_of_group).known)
+
+
+def mentioned(mesh: Mesh, mentions: Mentions, clues: Clues) -> Subjects:
+    """A node counts only if nothing else is named: an alert about a service says which node it is on, too."""
+    paired = [name for pair in mentions.calls for name in pair]
+    words = list(dict.fromkeys((*paired, *clues.jobs, *mentions.labelled, *clues.words, *mentions.words)))
+    ids = list(dict.fromkeys((*clues.allocation_ids, *mentions.ids)))
+    if not (words or ids or clues.nodes):
+        return Subjects()
+    names = _service_names(mesh)
+    services = [word for word in words if word in names]
+    jobs = [word for word in words if word not in names or word in clues.jobs]
+    workloads = Listing.joined(lambda: _of_allocations(mesh, ids), lambda: _of_jobs(mesh, jobs)).known
+    nodes = _nodes(mesh, [*clues.nodes, *words, *ids])
+    if not (services or workloads):
+        # No catalog lists a service that does not run.
+        gone = set(Listing.joined(lambda: all_names(mesh), lambda: dormant_names(mesh)).known) - _AGENTS
+        services = [word for word in words if word in gone]
+    found = Subjects(tuple(services[:MAX_TARGETS]), workloads[:MAX_TARGETS])
+    return found if found.names else Subjects(nodes=nodes[:MAX_TARGETS])
+
+
+def _service_names(mesh: Mesh) -> set[str]:
+    names = Listing.joined(lambda: mesh.consul.service_names, lambda: mesh.nomad.own_services.map(lambda each: each[1]))
+    return {name for name in names.known if name not in _AGENTS and not name.endswith(SIDECAR_SUFFIX)}
+
+
+def _of_jobs(mesh: Mesh, ids: Sequence[str]) -> Listing[Workload]:
+    stubs = Listing.attempt(lambda: mesh.nomad.job_stubs).map(name_of).known
+    own = [name for word in ids for name in stubs if name[1] == word][:MAX_TARGETS]
+    return Listing(own).flat(lambda name: workloads_in(mesh.nomad.job(*name)))
+
+
+def _of_allocations(mesh: Mesh, prefixes: Sequence[str]) -> tuple[Workload, ...]:
+    listed = Listing.attempt(lambda: mesh.nomad.all_allocations if prefixes else ())
+    keys = listed.where(lambda each: each.id.startswith(tuple(prefixes))).map(lambda each: each.group_key).unique()
+    return (
+        Listing(keys.known[:MAX_TARGETS])
+        .flat(lambda key: workloads_in(mesh.nomad.job(*key[:2])).where(lambda each: each.key == key))
+        .known
+    )
+
+
+def _nodes(mesh: Mesh, words: Sequence[str]) -> tuple[Node, ...]:
+    wanted = set(words)
+    nodes = Listing.attempt(lambda: mesh.nomad.nodes)
+    return nodes.where(lambda node: {node.name, node.name.partition(".")[0], node.id, node.short_id} & wanted).known
+
+
+def _jobs_and_nodes(mesh: Mesh) -> tuple[str, ...]:
+    return Listing.joined(
+        lambda: mesh.nomad.job_stubs.map(lambda stub: stub.text("ID")),
+        lambda: mesh.nomad.nodes.map(lambda node: node.name),
+    ).known

@@ -1,0 +1,219 @@
+"""Goes down the calls from some subjects, and runs every cause at each hop."""
+
+from collections.abc import Collection, Sequence
+
+from meshbot.diagnosis.engine.cases import group_case, node_case, workload_case
+from meshbot.diagnosis.engine.examination import Examination, Verdicts, together
+from meshbot.diagnosis.engine.sites import Site, Sites
+from meshbot.diagnosis.engine.verdicts import Lead
+from meshbot.facts.core.values import Listing, or_else
+from meshbot.facts.mesh import Mesh
+from meshbot.facts.nomad.node import Node
+from meshbot.facts.services.listed import Listed
+from meshbot.facts.services.service import Service
+from meshbot.facts.workloads.lookup import workloads_in
+from meshbot.facts.workloads.workload import Workload
+from meshbot.report.model import Link
+
+# Past the first limit, a hop is examined only if Consul shows it unwell. Past the second, the walk stops.
+MAX_EXAMINED = 30
+MAX_WALKED = 200
+MAX_FRONTS = 20
+MAX_ON_A_NODE = 20
+
+
+class Walk:
+    """A hop whose checks pass may still relay or cause the error, so the walk does not stop at one.
+
+    A `searching` walk starts from mere suspects, and so does: it has the search's limit on requests to keep to.
+    """
+
+    def __init__(self, examination: Examination, leads: Sequence[Lead], sites: Sites, *, searching: bool = False):
+        self._examination = examination
+        self._resolve = examination.loader.resolve
+        self._leads = [lead for lead in leads if lead.cause.for_each != "cluster"]
+        self._searching = searching
+        self._met: set[Service] = set()
+        self._examined: set[Service] = set()
+        self.sites = sites
+
+    async def from_services(self, names: Sequence[str], link: Link) -> Verdicts:
+        """Each is examined in every part of Consul where it runs."""
+
+        async def here(examination: Examination, own: list[str]) -> Verdicts:
+            return await together(self._start(examination.mesh.service(name), link) for name in own)
+
+        self._met.update(map(self._examination.mesh.service, names))
+        verdicts, _ = await self._examination.in_each_home(names, here)
+        return verdicts
+
+    async def from_workloads(self, workloads: Sequence[Workload], link: Link) -> Verdicts:
+        names = await self._resolve(lambda: Listing(workloads).map(lambda each: (each.name, each)).known)
+        served = list(dict.fromkeys(name for name, each in names if each.service))
+        bare = ((self.sites[name], each) for name, each in names if not each.service)
+        return await together([self.from_services(served, link), *(self._bare(*each, link) for each in bare)])
+
+    async def from_node(self, name: str, node: Node) -> Verdicts:
+        """The node, and what runs on it or has lately had to leave it."""
+        site = self.sites[name]
+        site.node = node
+
+        async def tenants() -> Verdicts:
+            found = await self._resolve(lambda: _tenants(node))
+            site.calls(await self._resolve(lambda: found.map(lambda each: each.name).known))
+            site.gap = found.gap
+            return await self.from_workloads(found.known, Link.CANDIDATE)
+
+        nodes = Listing([node_case(node)])
+        own = (self._examination.judge_all(lead, nodes, Link.NAMED) for lead in self._of("node"))
+        return await together([*own, tenants()])
+
+    async def gateways(self, names: Collection[str]) -> Verdicts:
+        """Those in front of these services, judged on their links to them alone."""
+
+        async def before(service: Service) -> Verdicts:
+            mesh = service.mesh
+            found = await self._resolve(lambda: Listing.attempt(lambda: mesh.gateways.in_front_of(service.name)))
+            fronts = [mesh.service(name) for name in found.known]
+            for front in fronts:
+                self._site_of(front).calls([service.name])
+            fresh = [front for front in fronts if front not in self._met][:MAX_FRONTS]
+            self._met.update(fresh)
+            return await together(
+                self._examination.examine(lead, front, Link.CANDIDATE, fronting=names, searching=self._searching)
+                for front in fresh
+                for lead in self._leads
+            )
+
+        return await together(before(each) for name in list(names) for each in list(self.sites[name].services))
+
+    async def callers(self, names: Collection[str]) -> Verdicts:
+        """The calls into these services. Only the mesh-wide listings show who makes them."""
+        meshes = dict.fromkeys(each.mesh for name in names for each in self.sites[name].services)
+        return await together(self._callers_in(self._examination.at(mesh), set(names)) for mesh in meshes)
+
+    async def _callers_in(self, examination: Examination, names: set[str]) -> Verdicts:
+        mesh = examination.mesh
+
+        def may_call(listed: Listed) -> bool:
+            if listed.service in self._examined:
+                return False
+            if listed.transparent or any(name in names for name in listed.upstream_names):
+                return True
+            if listed.gateway_kind:
+                return any(name in names or name == "*" for name in listed.service.destinations)
+            # Consul before 1.10 keeps no proxy mode, so a small mesh's jobs are asked as well.
+            in_jobs = listed.service.declarations if len(mesh.inventory.names.known) <= examination.screen_above else ()
+            return any(declared.sidecar and declared.sidecar.transparent for declared in in_jobs)
+
+        leads = [lead for lead in self._leads if lead.cause.side == "caller"]
+        return await together(examination.search_here(lead, Link.CANDIDATE, may_call) for lead in leads)
+
+    async def upwards(self, names: Collection[str]) -> list[str]:
+        """Notes who calls these, and who calls those, without judging them. Gives the callers."""
+        frontier, found = [each for name in names for each in self.sites[name].services], list[Service]()
+        while frontier and len(found) < MAX_FRONTS:
+            edges = await self._resolve(lambda: Listing(frontier).flat(_calls_into), searching=True)  # noqa: B023
+            for caller, name in edges.known:
+                self._site_of(caller).calls([name])
+            callers = dict.fromkeys(caller for caller, _ in edges.known)
+            frontier = [each for each in callers if each not in found and each.name not in names]
+            found += frontier
+        return [each.name for each in found]
+
+    async def _start(self, service: Service, link: Link) -> Verdicts:
+        self._met.add(service)
+        return await together([self._examine(service, link), self._onwards(service)])
+
+    async def _hop(self, service: Service) -> Verdicts:
+        self._site_of(service)
+        if self._searching or len(self._examined) >= MAX_EXAMINED:
+            unwell = await self._resolve(
+                lambda: or_else(lambda: _looks_unwell(service), True), searching=self._searching
+            )
+            if not unwell:
+                return [] if self._searching else await self._onwards(service)
+        return await self._start(service, Link.CANDIDATE)
+
+    async def _onwards(self, service: Service) -> Verdicts:
+        behind = await self._resolve(
+            lambda: Listing.attempt(lambda: _called_by(service, self._examination.screen_above)),
+            searching=self._searching,
+        )
+        return await self._through(self._site_of(service), service.mesh, behind)
+
+    async def on_to(self, site: Site, mesh: Mesh, names: Sequence[str]) -> Verdicts:
+        """Follows calls that only a fault has revealed, such as a template's."""
+        return await self._through(site, mesh, Listing(names))
+
+    async def _through(self, site: Site, mesh: Mesh, behind: Listing[str]) -> Verdicts:
+        fresh = [each for each in map(mesh.service, behind.known) if each not in self._met]
+        room = max(0, MAX_WALKED - len(self._met))
+        site.calls(behind.known)
+        site.gap = site.gap or behind.gap or (f"only {MAX_WALKED} services were followed" if fresh[room:] else None)
+        self._met.update(fresh[:room])
+        return await together(map(self._hop, fresh[:room]))
+
+    async def _examine(self, service: Service, link: Link) -> Verdicts:
+        self._site_of(service)
+        self._examined.add(service)
+        self._examination.loader.prefetch(lambda: service.state.condition)
+        return await together(
+            self._examination.examine(lead, service, link, searching=self._searching) for lead in self._leads
+        )
+
+    async def _bare(self, site: Site, workload: Workload, link: Link) -> Verdicts:
+        site.bare.append(workload)
+        cases = await self._resolve(
+            lambda: {
+                "workload": Listing([workload_case(workload)]),
+                "group": Listing([group_case(workload.group)]),
+                "node": Listing.attempt(lambda: workload.nodes).map(node_case),
+            }
+        )
+        judge = self._examination.judge_all
+        return await together(judge(lead, own, link) for kind, own in cases.items() for lead in self._of(kind))
+
+    def _of(self, for_each: str) -> list[Lead]:
+        return [lead for lead in self._leads if lead.cause.for_each == for_each]
+
+    def _site_of(self, service: Service) -> Site:
+        site = self.sites[service.name]
+        if service not in site.services:
+            site.services.append(service)
+        return site
+
+
+def _called_by(service: Service, screen_above: int) -> Listing[str]:
+    mesh = service.mesh
+
+    def allowed() -> Listing[str]:
+        """A transparent proxy declares no upstream, but it needs an intention for each."""
+        sidecars = service.instances.map(lambda each: each.declared.sidecar if each.declared else each.sidecar)
+        return Listing.attempt(lambda: service.may_call if any(each.transparent for each in sidecars.known) else ())
+
+    names = Listing.joined(lambda: service.destinations, lambda: allowed().known)
+    if "*" not in names.known:
+        return names
+    everyone = mesh.inventory.names
+    routed = everyone if len(everyone.known) <= screen_above else mesh.trouble.services
+    return Listing.joined(lambda: names.where(lambda name: name != "*"), lambda: routed).unique()
+
+
+def _calls_into(service: Service) -> Listing[tuple[Service, str]]:
+    mesh, name = service.mesh, service.name
+    names = Listing.joined(lambda: service.callers, lambda: mesh.gateways.in_front_of(name))
+    return names.map(lambda caller: (mesh.service(caller), name))
+
+
+def _looks_unwell(service: Service) -> bool:
+    return not service.reachable or not all(each.healthy for each in service.registrations)
+
+
+def _tenants(node: Node) -> Listing[Workload]:
+    cluster = node.mesh.nomad
+    present = Listing.attempt(lambda: node.allocations).where(lambda each: each.current or each.changed_lately)
+    worst_first = sorted(present.known, key=lambda each: or_else(lambda: each.current and not each.unsteady, True))
+    keys = Listing(worst_first, present.gap).map(lambda each: each.group_key).unique()
+    keys = keys.capped(MAX_ON_A_NODE, f"only {MAX_ON_A_NODE} of its groups were read")
+    return keys.flat(lambda key: workloads_in(cluster.job(*key[:2])).where(lambda each: each.key == key))

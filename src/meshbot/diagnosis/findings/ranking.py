@@ -1,0 +1,159 @@
+"""Decides which chain of faults is this incident's, and puts each root before its effects."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from meshbot.diagnosis.engine.context import Context
+from meshbot.diagnosis.engine.sites import Incident
+from meshbot.diagnosis.findings.chains import Fault
+from meshbot.diagnosis.findings.grouping import LINK_ORDER, STATUS_ORDER
+from meshbot.report.model import Finding, Role
+
+# Faults that began closer together than this are equally fresh.
+_MOMENT = timedelta(seconds=5)
+_FRESH = timedelta(hours=1)
+# Shorter text may be the same by chance.
+_TELLING_LENGTH = 16
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What the ranking needs to know of the question."""
+
+    incident: Incident
+    now: datetime
+    is_why: bool
+    symptoms: Sequence[str]
+    # Whether one of those is a failed request, which any hop may relay in words of its own.
+    of_a_request: bool
+    # Whether they are all refusals of a job or an entry, which no running service can cause.
+    of_a_submission: bool
+    # The sites that are down or degraded.
+    unwell: Collection[str]
+
+
+class _Chain:
+    def __init__(self, root: Fault, faults: Sequence[Fault], asked: Asked) -> None:
+        self.root = root
+        self.members = [root, *(each for each in faults if root in each.ancestors)]
+        self._asked = asked
+
+    @cached_property
+    def explained(self) -> list[int]:
+        """The places, among the matched symptoms, of those that it gives."""
+        symptoms = self._asked.symptoms
+        return [symptoms.index(each) for fault in self.members for each in fault.finding.explains if each in symptoms]
+
+    @cached_property
+    def breaks(self) -> bool:
+        return any(each.finding.breaks for each in self.members)
+
+    @cached_property
+    def is_quoted(self) -> bool:
+        """Whether the paste holds what the failing task or check said, or the other way round."""
+        said = [part.strip(' ".') for each in self.members for part in each.finding.summary.split(": ", 1)[1:]]
+        lines = self._asked.incident.lines
+        return any(
+            min(len(words), len(line)) >= _TELLING_LENGTH and (words in line or line in words)
+            for words in said
+            for line in lines
+        )
+
+    @cached_property
+    def is_in_a_subject(self) -> bool:
+        """Whether a subject has it, and not merely in its calls to something else."""
+        incident = self._asked.incident
+        own = set(incident.subjects) - set(incident.callers)
+        return any(
+            bool(own & set(each.finding.towards))
+            or ({each.site, each.finding.target} & own and each.cause.side != "caller" and not each.parents)
+            for each in self.members
+        )
+
+    @cached_property
+    def is_on_the_path(self) -> bool:
+        return not self._asked.incident.subjects or any(_is_on_the_path(each, self._asked) for each in self.members)
+
+    @property
+    def may_be_the_cause(self) -> bool:
+        asked, finding = self._asked, self.root.finding
+        if not self.is_on_the_path:
+            return False
+        if not asked.is_why or self.explained or self.is_quoted:
+            return True
+        if finding.file or finding.subject.kind == "cluster":
+            return not asked.symptoms and (self.breaks or bool(finding.file))
+        if not self.breaks:
+            about_its_life = self.root.cause.for_each == "workload" and self.is_in_a_subject
+            return about_its_life and not asked.symptoms and set(asked.unwell) <= {self.root.site}
+        return not asked.symptoms or asked.of_a_request or (self.is_in_a_subject and not asked.of_a_submission)
+
+
+def _is_on_the_path(fault: Fault, asked: Asked) -> bool:
+    incident, finding = asked.incident, fault.finding
+    path = set(incident.path)
+    if finding.file or finding.subject.kind in ("cluster", "group") or {fault.site, finding.target} & path:
+        return True
+    if finding.subject.kind == "node" and fault.site is None:
+        jobs = {each.key[1] for name in path if name in incident.sites for each in incident.sites[name].bare}
+        return not finding.towards or bool(set(finding.towards) & (path | jobs | set(incident.callers)))
+    site = incident.sites.get(fault.site or "")
+    if finding.towards:
+        reaches = set(finding.towards)
+    elif fault.site in incident.callers:
+        return fault.cause.side != "destination"
+    elif fault.cause.side == "caller":
+        return True
+    else:
+        reaches = set(site.upstreams) if site else set()
+    # Others' calls to a hop further down are not on the way, but a terminating gateway's are.
+    return bool(reaches & (path if fault.site in incident.egress else set(incident.subjects)))
+
+
+def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked) -> list[Finding]:
+    chains = [_Chain(fault, faults, asked) for fault in faults if not fault.parents]
+    began: dict[str, datetime] = {}
+    for chain in chains:
+        # Two faults of one subject are told apart by their priority, not by a few seconds.
+        if since := chain.root.since:
+            began[chain.root.finding.target] = max(since, began.get(chain.root.finding.target, since))
+
+    def rank(chain: _Chain) -> tuple[object, ...]:
+        root, context = chain.root, contexts[chain.root]
+        age = asked.now - began[root.finding.target] if root.finding.target in began else timedelta.max
+        called = context.routes or len(chain.members) > 1 or asked.incident.sites.callers_of(root.site or "")
+        return (
+            not chain.may_be_the_cause,
+            not chain.is_on_the_path,
+            not chain.is_quoted,
+            not chain.explained,
+            not chain.breaks,
+            not root.verdict.lead.via,
+            not chain.is_in_a_subject,
+            STATUS_ORDER[root.finding.status],
+            min(chain.explained, default=0),
+            not (called or asked.incident.subjects),
+            min(age, _FRESH) // _MOMENT,
+            min(LINK_ORDER[each.finding.link] for each in chain.members),
+            root.cause.priority,
+            -context.routes,
+            not context.running,
+            age,
+            root.finding.target,
+        )
+
+    findings: list[Finding] = []
+    placed: set[Fault] = set()
+    for chain in sorted(chains, key=rank):
+        root, counts = len(findings), chain.may_be_the_cause
+        findings.append(replace(chain.root.finding, role=Role.ROOT if counts else Role.ASIDE))
+        effects = sorted((each for each in chain.members[1:] if each not in placed), key=_nearest_the_root)
+        placed.update(effects)
+        findings += [replace(each.finding, role=Role.EFFECT if counts else Role.ASIDE, root=root) for each in effects]
+    return findings
+
+
+def _nearest_the_root(effect: Fault) -> tuple[object, ...]:
+    return len(effect.ancestors), effect.cause.priority, effect.finding.target

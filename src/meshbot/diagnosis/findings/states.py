@@ -1,0 +1,128 @@
+"""Words the state of each service, job and node that an investigation met."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from meshbot.diagnosis.engine.examination import Examination
+from meshbot.diagnosis.engine.sites import Incident, Site, Sites
+from meshbot.facts.core.values import Listing, Unknown, grouped_by, or_else
+from meshbot.facts.nomad.node import Node
+from meshbot.facts.services.listed import Listed
+from meshbot.facts.workloads import state as observed
+from meshbot.report.model import Condition, State
+
+UNWELL = (Condition.DOWN, Condition.DEGRADED)
+
+_WORST_FIRST = (*UNWELL, Condition.STARTING, Condition.UNKNOWN, Condition.SERVING, Condition.IDLE, Condition.ABSENT)
+
+
+async def states_in(examination: Examination, incident: Incident | None, *, with_history: bool) -> tuple[State, ...]:
+    """The subjects, what they call, then what is in front of them."""
+    if incident is None:
+        return ()
+    resolve, sites = examination.loader.resolve, incident.sites
+    below = sites.below(incident.subjects)
+    met = [sites[name] for name in dict.fromkeys((*below, *sites)) if name in sites]
+    met = [site for site in met if site.services or site.bare or site.node]
+    history_of = set(below if with_history else ())
+    states = await asyncio.gather(
+        *(resolve(partial(state_of, site, sites, with_history=site.name in history_of)) for site in met)
+    )
+    if incident.whole_mesh:
+        listed = await resolve(lambda: Listing.attempt(lambda: examination.mesh.inventory.listed).known)
+        rest = grouped_by((each for each in listed if each.name not in sites), lambda each: each.name)
+        states += await resolve(lambda: Listing(rest.items()).map(lambda each: listed_state(*each)).known)
+        # A name that only a config entry has is no service.
+        states = [each for each in states if each.condition is not Condition.ABSENT or each.callers]
+    return tuple(states)
+
+
+def state_of(site: Site, sites: Sites, *, with_history: bool) -> State:
+    edges = {"upstreams": tuple(site.upstreams), "callers": tuple(sites.callers_of(site.name))}
+    if site.node and not site.states:
+        return replace(_of_node(site.name, site.node), **edges)  # type: ignore[arg-type]
+    each_home = Listing(site.states).map(lambda state: _worded(site, state, with_history)).known
+    return replace(min(each_home, key=lambda each: _WORST_FIRST.index(each.condition)), **edges)  # type: ignore[arg-type]
+
+
+def _worded(site: Site, state: observed.State, with_history: bool) -> State:
+    service, workloads = state.service, Listing(state.workloads.known)
+    try:
+        condition, reason = Condition(state.condition), ""
+    except Unknown as unknown:
+        condition, reason = Condition.UNKNOWN, unknown.reason
+    unwell = condition in UNWELL
+    parts: dict[str, Callable[[], Any]] = {
+        "wanted": lambda: state.wanted,
+        "running": lambda: state.running,
+        "healthy": lambda: state.healthy,
+        "version": lambda: max(workloads.map(lambda each: each.job.version), default=None),
+        "deployment": lambda: workloads.map(lambda each: each.deployment and each.deployment.summary).first,
+        "failing_requests": lambda: state.failing_requests.known,
+        "requests_work": lambda: bool(service and service.requests.seen_to_work),
+        "last_words": lambda: workloads.map(lambda each: each.tasks.last_words).first if unwell else None,
+        "changes": lambda: _changes(state, with_history) if unwell or with_history else (),
+        "namespace": lambda: service.namespace if service else workloads.known[0].job.namespace,
+        "kind": lambda: "gateway" if service and service.gateway else None,
+    }
+    # As a Listing, so that what all the parts need is loaded in one round trip.
+    known = Listing(parts.items()).map(lambda part: (part[0], part[1]())).known
+    values = {"kind": "service" if service else "job", "namespace": None} | {k: v for k, v in known if v is not None}
+    worded = State(name=site.name, condition=condition, summary=reason, **values)
+    return worded if reason else replace(worded, summary=_summary(worded, state))
+
+
+def _changes(state: observed.State, with_history: bool) -> tuple[str, ...]:
+    workloads = Listing(state.workloads.known)
+    if with_history:
+        return workloads.flat(lambda each: each.versions.history).unique().known
+    return workloads.map(lambda each: each.versions.change).unique().known
+
+
+def _summary(worded: State, state: observed.State) -> str:
+    if worded.condition is Condition.ABSENT:
+        return "routes to other services" if state.service and _only_routes(state) else "no instance, and no job"
+    if worded.condition is Condition.IDLE:
+        first = state.workloads.known[0]
+        return "stopped" if first.stopped else "finished" if first.finite else "scaled to 0"
+    if worded.healthy is None or worded.wanted is None:
+        registered = state.service.registrations.known if state.service else ()
+        counts = f"{sum(each.healthy for each in registered)} of {len(registered)} healthy in Consul"
+    else:
+        counts = f"{worded.healthy} of {worded.wanted} healthy"
+    if worded.condition is Condition.STARTING:
+        return f"{counts}, still starting"
+    return f"{counts}, requests failing" if worded.failing_requests else counts
+
+
+def _only_routes(state: observed.State) -> bool:
+    return or_else(lambda: bool(state.service and state.service.destinations), False)
+
+
+def _of_node(name: str, node: Node) -> State:
+    status = or_else(lambda: node.status, None)
+    if status == "ready" and not node.schedulable:
+        return State("node", name, None, Condition.IDLE, "draining" if node.doc.flag("Drain") else "ineligible")
+    conditions = {"ready": Condition.SERVING, "initializing": Condition.STARTING, None: Condition.UNKNOWN}
+    return State("node", name, None, conditions.get(status, Condition.DOWN), status or "its status could not be read")
+
+
+def listed_state(name: str, rows: Sequence[Listed]) -> State:
+    """As far as the listings of a large mesh show it. They do not say how many instances are wanted."""
+    allocations = Listing(rows).flat(lambda row: row.allocations)
+    running = allocations.where(lambda each: each.status == "running")
+    checks = Listing(rows).flat(lambda row: row.checks)
+    namespace = next((each.namespace for each in allocations.known), None)
+    if gap := running.gap or checks.gap:
+        return State("service", name, namespace, Condition.UNKNOWN, gap)
+    failing = sum(check.failing for check in checks)
+    if not (allocations or checks or rows[0].service.in_catalog):
+        return State("service", name, namespace, Condition.ABSENT, "no instance")
+    short = len(running) < len(allocations) or any(row.declared for row in rows)
+    condition = Condition.DEGRADED if failing or short else Condition.SERVING
+    summary = f"{len(running)} running" if allocations else "outside Nomad"
+    summary += ", with failing checks" if failing else ", checks pass" if checks else ""
+    return State("service", name, namespace, condition, summary, running=len(running) if allocations else None)
