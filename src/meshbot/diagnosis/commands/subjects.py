@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from meshbot.diagnosis.commands.targets import MAX_TARGETS, all_names, instances_anywhere, no_such_service
+from meshbot.diagnosis.commands.targets import MAX_TARGETS, all_names, instances_anywhere, may_be_local, no_such_service
 from meshbot.facts.consul.registration import SIDECAR_SUFFIX
 from meshbot.facts.core.values import Listing
 from meshbot.facts.mesh import Mesh
@@ -58,6 +58,9 @@ def mentioned(mesh: Mesh, mentions: Mentions, clues: Clues) -> Subjects:
     """A node counts only if nothing else is named: an alert about a service says which node it is on, too."""
     paired = [name for pair in mentions.calls for name in pair]
     words = list(dict.fromkeys((*paired, *clues.jobs, *mentions.labelled, *clues.words, *mentions.words)))
+    # The service of another datacenter or of a peer is not the one of that name here.
+    remote = {clue.name for clue in clues.services if not may_be_local(mesh, clue)}
+    words = [word for word in words if word not in remote or word in paired]
     ids = list(dict.fromkeys((*clues.allocation_ids, *mentions.ids)))
     if not (words or ids or clues.nodes):
         return Subjects()

@@ -55,7 +55,7 @@ def instances_anywhere(service: Service) -> Listing[Instance]:
 def pasted_targets(mesh: Mesh, matches: Sequence[Match], clues: Clues) -> list[Target]:
     """The services that the paste names for certain, by name, allocation, job or address."""
     named = [
-        *(Target(clue.name, clue.role) for clue in clues.services if _may_be_local(mesh, clue)),
+        *(Target(clue.name, clue.role) for clue in clues.services if may_be_local(mesh, clue)),
         *(Target(name) for match in matches for key in ("service", "gateway") if (name := match.values.get(key))),
     ]
     lookups: list[Callable[[], Iterable[Target]]] = [
@@ -70,7 +70,7 @@ def pasted_targets(mesh: Mesh, matches: Sequence[Match], clues: Clues) -> list[T
     return list(Listing.joined(*lookups).unique(lambda target: target.name).known[:MAX_TARGETS])
 
 
-def _may_be_local(mesh: Mesh, clue: ServiceClue) -> bool:
+def may_be_local(mesh: Mesh, clue: ServiceClue) -> bool:
     """A service of another datacenter, partition or peer is not the one of that name here."""
     datacenter = clue.datacenter and or_else(lambda: mesh.consul.datacenter, None)
     partition = clue.partition and or_else(lambda: mesh.consul.partition, None)

@@ -70,7 +70,9 @@ def _worded(site: Site, state: observed.State, with_history: bool) -> State:
     }
     # As a Listing, so that what all the parts need is loaded in one round trip.
     known = Listing(parts.items()).map(lambda part: (part[0], part[1]())).known
-    values = {"kind": "service" if service else "job", "namespace": None} | {k: v for k, v in known if v is not None}
+    values: dict[str, Any] = {"kind": "service" if service else "job", "namespace": None} | {
+        k: v for k, v in known if v is not None
+    }
     worded = State(name=site.name, condition=condition, summary=reason, **values)
     return worded if reason else replace(worded, summary=_summary(worded, state))
 
