@@ -8,6 +8,10 @@ explains:
   # The sidecar accepts the app's connection, then closes it.
   - symptom: local-upstream-unreachable
     when: paste.line is not matching('(?i)refused')
+  - service-check-failing
+effect_of:
+  - {at: same, gives: [no-healthy-upstream, service-check-failing], when: not taken_out}
+  - {at: node, gives: [no-healthy-upstream, node-lost], when: not taken_out}
 
 let:
   own: service.routing.targets | selectattr('name', 'eq', service.name)
@@ -17,34 +21,36 @@ let:
   # The sidecar's alias check only repeats the app's own, which says more.
   failing: >-
     (service.registrations | map(attribute='checks') | flatten | selectattr('failing')) + proxy_checks
-  check: failing | selectattr('output') | first
-  # A check is critical, with no output, until its first run.
-  starting: not failing | rejectattr('name', 'matching', '^Connect Sidecar Aliasing') | selectattr('output') | any
-  deploying: paste.symptoms is empty and service.starting
+  telling: failing | rejectattr('name', 'matching', '^Connect Sidecar Aliasing')
+  check: ((telling | selectattr('output')) + telling + failing) | first
+  # A check starts critical. While it stays so, the catalog may show no output for five minutes.
+  silent: not telling | selectattr('output') | any
+  deploying: (paste.symptoms is empty or silent) and service.starting
+  taken_out: failing | selectattr('maintenance') | any and telling | rejectattr('maintenance') is empty
   fails_over: own | selectattr('fails_over') | any
   instance: service.instances | first
   in_maintenance: service.registrations | selectattr('in_maintenance')
 
 screen: listed.failing
 applies_when: mesh.has_cluster and service.endpoints | any
-confirmed_when: none_healthy and own | any and not starting and not fails_over
+confirmed_when: none_healthy and own | any and not fails_over
 excused_when:
   - when: deploying
     reason: '"{{ service.name }}" is still starting. Ask again in a minute'
 unchecked_when:
-  - when: none_healthy and own | any and starting
-    reason: no check of "{{ service.name }}" has run yet, so it may only be starting. Ask again in a minute
   - when: none_healthy and fails_over
     reason: no instance of "{{ service.name }}" is healthy here, but its resolver fails over, and where to was not read
 subject: >-
   instance.node if check.id == 'serfHealth' and instance.node is present
   and ways_in | map(attribute='node_name') | unique | length == 1 else service
 
+headline: "{% if surely(taken_out) %}it is in maintenance mode{% else %}no instance passes its health checks{% endif %}"
 finding: >-
   {% if service.fails_behind_gateway %}Every instance of "{{ service.name }}" has a critical check, so its terminating gateway has nowhere to send a request.
   {% else %}{% if service.endpoints | length == 1 %}The only way in to "{{ service.name }}" has{% else %}All {{ service.endpoints | length }}
   ways in to "{{ service.name }}" have{% endif %} a critical check, so callers' proxies have nowhere to send a request.{% endif %}
-  "{{ check.name }}" says: {{ check.output | truncate(160) }}
+  {% if check.output is empty %}"{{ check.name }}" is critical, and the catalog does not have its output yet.
+  {%- else %}"{{ check.name }}" says: {{ check.output | truncate(160) }}{% endif %}
 ruled_out: >-
   {% if none_healthy %}Its config entries send its traffic elsewhere.{% else %}"{{ service.name }}" has a healthy instance.{% endif %}
 evidence:
@@ -60,7 +66,8 @@ fix:
     command: consul maint -disable -service={{ item.id }}
   - when: not surely(check.maintenance)
     manual: >-
-      Fix the problem that the failing check reports. If another fault is listed for this service or its node, start with that one.
+      Fix the problem that the failing check reports.
+      {%- if surely(check.output is empty) %} The Consul agent of its node has the output, at /v1/agent/checks.{% endif %}
   - only_if: check.maintenance and check.of_node
     manual: Its node is in maintenance mode. When that work is done, run `consul maint -disable` there.
 risk: None. Traffic returns as soon as one instance passes.
@@ -124,9 +131,18 @@ tests:
     given:
       checks: {api: {Connect Sidecar Aliasing: {Status: warning, Output: slow}}}
     expect: ruled_out
+  - name: its check has never passed, so the catalog has no output
+    given:
+      checks: &silent {api: {Connect Sidecar Listening: {Status: critical, Output: ""}}}
+    target: api
+    expect: confirmed
+    says: ['"Connect Sidecar Listening" is critical, and the catalog does not have its output yet', /v1/agent/checks]
   - name: it has only just started
     given:
-      checks: {api: {Connect Sidecar Listening: {Status: critical, Output: ""}}}
+      allocations: {api: {ClientStatus: pending, CreateTime: "nanos:now-5", TaskStates: null}}
+      checks: *silent
+    paste: no healthy upstream
+    service: api
     target: api
     expect: unchecked
   - name: it fails over

@@ -9,6 +9,9 @@ explains:
   # The sidecar accepts the app's connection, then closes it.
   - symptom: local-upstream-unreachable
     when: paste.line is not matching('(?i)refused')
+effect_of:
+  - {at: upstream, gives: [no-healthy-upstream]}
+towards: "[upstream.name] + (absent if mesh.has_cluster else misspelt) | map(attribute='name')"
 
 let:
   targets: upstream.service.routing.targets | rejectattr('fails_over')
@@ -21,7 +24,7 @@ let:
   target: (absent if mesh.has_cluster else misspelt) | first
   missing: target.service
   direct: target.name == upstream.name
-  owner: missing.instances | map(attribute='job') | first
+  owner: (missing.instances | map(attribute='job') + missing.workloads | map(attribute='job')) | first
   deploying: paste.symptoms is empty and absent | any and absent | rejectattr('service.starting') is empty
   near: missing.nearest_name
   elsewhere: missing.registers_in | any
@@ -46,6 +49,7 @@ linked_when: >-
   or (upstream.bind_port == paste.port | int and paste.line is not matching('(?i)refused'))
   or ('no-healthy-upstream' in paste.symptoms and instance.envoy.failed_with('UH') is present)
 
+headline: it calls {{ target.name }}, which {% if surely(owner is absent and not elsewhere) %}is not registered{% else %}has no instance{% endif %}
 finding: >-
   "{{ service.name }}" calls "{{ upstream.name }}"{% if not direct %}, which config entries send on to "{{ target.name }}"{% endif %}.
   {% if not mesh.has_cluster %}None of these files declares that service, but one declares "{{ near }}".
@@ -65,8 +69,7 @@ evidence:
 
 fix:
   - only_if: owner is present
-    say: "Find out why its job does not run:"
-    manual: meshbot check {{ target.name | quote }}
+    manual: Get job "{{ owner.id }}" running again. The calls work as soon as one instance registers and passes its checks.
   - only_if: elsewhere
     manual: Name that datacenter, namespace or partition in the caller's upstreams block, or run "{{ target.name }}" here too.
   - only_if: target is present
@@ -110,7 +113,7 @@ tests:
     given:
       jobs: {api: {placed: false}}
     expect: confirmed
-    says: ['Job "api" declares that service', meshbot check api]
+    says: ['Job "api" declares that service', 'Get job "api" running again']
   - name: a splitter sends a share to a service that does not exist
     given:
       entries: {service-splitter/api: {Splits: [{Weight: 90}, {Weight: 10, Service: api-v2}]}}
