@@ -73,4 +73,5 @@ async def test_a_crash_is_counted_where_consul_cannot_be_read():
     }
     async with bot_on(given) as bot:
         (fault,) = (await bot.check("api")).faults
-    assert "in 1 of 1 allocation." in fault.summary
+    assert (fault.cause, fault.status) == ("app-task-down", "confirmed")
+    assert "<" not in fault.summary, "a value is missing"

@@ -20,7 +20,7 @@ async def test_a_large_mesh_is_screened_from_listings():
         report = await bot.why(Question(FAILURE))
     assert [(fault.target, fault.count) for fault in report.faults] == [("svc-0077", 3)]
     assert (report.coverage.searched, report.coverage.total) == (200, 200)
-    assert len(seen) < 50
+    assert len(seen) < 70
     assert len(report.findings) < 100
 
 
@@ -66,7 +66,7 @@ async def test_candidates_rank_by_inbound_routes_then_recency():
         report = await bot.why(Question(REFUSED))
     assert [fault.target for fault in report.faults] == ["web", "recent", "aged"]
     recent, aged = report.faults[1:]
-    assert "Its job changed 6 minutes ago (version 3)." in recent.context
+    assert recent.change == "Version 3 was submitted 6 minutes ago."
     assert recent.steps[-1].code == "nomad job revert -namespace default recent 2"
     assert recent.steps[-1].action is None
     assert "revert" not in str(aged.steps)

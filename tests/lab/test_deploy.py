@@ -247,4 +247,8 @@ def assert_healthy_then_stops_cleanly(lab, alloc):
     lab.nomad.delete("/v1/job/meshbot", namespace=alloc["Namespace"])
     wait_for(lambda: current()["ClientStatus"] == "complete", "the bot to stop")
     events = current()["TaskStates"]["meshbot"]["Events"]
-    assert [(event["ExitCode"], event["Signal"]) for event in events if event["Type"] == "Terminated"] == [(0, 0)]
+    # Not by its exit code: Nomad records -1 when it closes its executor before that has passed the code on.
+    killing, ended = (next(event for event in events if event["Type"] == kind) for kind in ("Killing", "Terminated"))
+    assert ended["Signal"] == 0
+    assert ended["Time"] - killing["Time"] < killing["KillTimeout"]
+    assert "Traceback" not in lab.logs(alloc, "meshbot")

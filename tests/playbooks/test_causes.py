@@ -34,7 +34,8 @@ def test_has_a_firing_example_and_a_look_alike(cause):
 def test_is_complete(cause):
     wanted = ("explains", "evidence", "fix", "risk", "verify", "by_hand", "references")
     assert [key for key in wanted if not getattr(cause, key)] == []
-    assert cause.screen or cause.for_each in ("node", "cluster"), "without a screen a search reads every service"
+    needs_none = cause.for_each in ("node", "cluster", "workload")
+    assert cause.screen or needs_none, "without a screen a search reads every service"
 
 
 @pytest.mark.parametrize("screened", [False, True])

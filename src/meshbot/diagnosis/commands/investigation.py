@@ -31,13 +31,24 @@ class Investigation:
         self._subjects = Subjects()
         self._names: tuple[str, ...] = ()
 
-    async def of(self, subjects: Subjects, *, always_callers: bool = False) -> Verdicts:
+    async def of(self, subjects: Subjects, *, thorough: bool = False) -> Verdicts:
+        """Callers and the cluster's own causes need mesh-wide listings. In a large mesh they wait until it is clear
+        that they may matter, unless the question is `thorough`."""
         mesh, walk = self._mesh, Walk(self._examination, self._leads, self._sites)
         self._examination.loader.prefetch(lambda: targets.want_the_path(mesh), lambda: mesh.consul.service_names)
         self._subjects, self._names = subjects, await self._resolve(lambda: subjects.names)
         others = [each for each in subjects.workloads if not (each.service and each.name in subjects.services)]
+
+        async def at_once() -> bool:
+            names = await self._resolve(lambda: Listing.attempt(lambda: mesh.consul.service_names).known)
+            return thorough or len(names) <= FEW_NAMES
+
+        async def the_cluster() -> Verdicts:
+            return await self.of_the_cluster() if await at_once() else []
+
         verdicts = await together(
             [
+                the_cluster(),
                 walk.from_services(subjects.services, Link.NAMED),
                 walk.from_workloads(others, Link.NAMED),
                 *(walk.from_node(node.name, node) for node in subjects.nodes),
@@ -45,13 +56,19 @@ class Investigation:
         )
         verdicts += await self._through_faults(walk, verdicts)
         verdicts += await walk.gateways(self._sites.below(self._names))
-        small = await self._resolve(lambda: len(Listing.attempt(lambda: mesh.consul.service_names).known) <= FEW_NAMES)
-        explained = any(each.is_fault and each.case.service for each in verdicts)
-        if not mesh.files_only and (always_callers or small or not explained):
+        faults = [each.lead.cause for each in verdicts if each.is_fault and each.case.service]
+        may_lie_deeper = any(rule.at == "cluster" for cause in faults for rule in cause.effect_of)
+        if not await at_once() and (may_lie_deeper or not faults):
+            verdicts += await self.of_the_cluster()
+        if not mesh.files_only and (await at_once() or not faults):
             called = [name for name in self._names if name not in subjects.callers]
             verdicts += await walk.callers(called)
             await walk.upwards(called)
         return verdicts
+
+    async def of_the_cluster(self) -> Verdicts:
+        own = (lead for lead in self._leads if lead.cause.for_each == "cluster")
+        return await together(self._examination.examine_cluster(lead, Link.CANDIDATE) for lead in own)
 
     async def of_the_mesh(self, searched: Verdicts, *, hurting: bool, most: int = MAX_SUSPECTS) -> Verdicts:
         """Goes on from the faults that a search found and, if `hurting`, from what the listings show in trouble."""

@@ -1,6 +1,7 @@
 """Reads all that any later question about a mesh may need, for a snapshot."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,13 +9,19 @@ from meshbot.diagnosis.commands.names_read import wanted_by
 from meshbot.diagnosis.commands.run import Run
 from meshbot.diagnosis.commands.survey import report_of_all, search_all
 from meshbot.diagnosis.commands.targets import all_names
-from meshbot.diagnosis.engine.examination import Examination, Progress, together
+from meshbot.diagnosis.engine.examination import Examination, Progress, Verdicts, together
+from meshbot.diagnosis.engine.sites import Site, Sites
 from meshbot.diagnosis.engine.verdicts import Lead, leads_from
+from meshbot.diagnosis.engine.walk import Walk
+from meshbot.diagnosis.findings.states import state_of
 from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.errors import InputError
 from meshbot.facts.core.values import Listing, or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.nomad.cluster import name_of
+from meshbot.facts.nomad.cluster import MAX_ENDED_JOBS, name_of
+from meshbot.facts.pasted import Pasted
+from meshbot.facts.workloads.lookup import workloads_in
+from meshbot.facts.workloads.workload import Workload
 from meshbot.matching.matcher import Match
 from meshbot.paste.clues import Clues
 from meshbot.playbooks.library import Playbooks
@@ -56,6 +63,9 @@ async def _read_everything(
     errors = [Match(symptom, 1, {}, "") for symptom in playbooks.symptoms.values()]
     leads = [*map(Lead, playbooks.causes.values()), *leads_from(errors, playbooks, Clues())]
     waiting = [*map(mesh.service, [*names.known, *[STRANGER] * whole]), *elsewhere.known]
+    workloads = await loader.resolve(lambda: _every_workload(mesh))
+    listed = set(waiting)
+    waiting += dict.fromkeys(each.service for each in workloads if each.service and each.service not in listed)
     total, done = len(waiting), 0
 
     async def work() -> None:
@@ -67,8 +77,9 @@ async def _read_everything(
             if progress:
                 progress(done, total)
 
-    reads = (_cluster_wide, _every_job, _every_right, _sidecars)
+    reads = (_cluster_wide, _every_trouble, _every_right, _sidecars)
     await asyncio.gather(
+        *(_read_about_job(examination, leads, each) for each in workloads if not each.service),
         *(work() for _ in range(SERVICES_AT_ONCE)),
         _read_about(Examination(mesh, loader, examination.screen_above), leads, None),
         *(loader.resolve(partial(or_else, partial(read, mesh), None)) for read in reads),
@@ -89,7 +100,30 @@ async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -
             partial(mesh.store.want, consul.INSTANCES(name), consul.PROXIES(name), consul.CHAIN(name), *entries)
         )
         await resolve(partial(mesh.whereabouts.homes_of, mesh.service(name)))
-        verdicts = await aside.examine_all(own, [name], Link.NAMED)
+        verdicts = await aside.examine_all([*own, *_asked_about(own, name)], [name], Link.NAMED)
+        await resolve(lambda: state_of(Site(name, [mesh.service(name)]), with_history=True))
+        await resolve(lambda: Listing.attempt(lambda: mesh.service(name).may_call))
+    await _read_wording(aside, verdicts)
+
+
+async def _read_about_job(examination: Examination, leads: list[Lead], workload: Workload) -> None:
+    """For a group that has no service."""
+    aside = Examination(examination.mesh, examination.loader, examination.screen_above)
+    walk = Walk(aside, [*leads, *_asked_about(leads, workload.job.id)], Sites())
+    await _read_wording(aside, await walk.from_workloads([workload], Link.NAMED))
+    await aside.loader.resolve(lambda: state_of(walk.sites[workload.name], with_history=True))
+
+
+def _asked_about(leads: list[Lead], name: str) -> list[Lead]:
+    """A workload's cause may look further when someone asks why it is down."""
+    paste = Pasted(named=(name,), missed=(name,))
+    return [
+        replace(each, paste=paste) for each in leads if each.cause.for_each == "workload" and not each.paste.symptoms
+    ]
+
+
+async def _read_wording(aside: Examination, verdicts: Verdicts) -> None:
+    resolve = aside.loader.resolve
     faults = Listing(verdict for verdict in verdicts if verdict.is_fault)
     await resolve(lambda: faults.map(finding_for))
     await resolve(lambda: faults.flat(lambda verdict: verdict.followed))
@@ -101,10 +135,19 @@ def _cluster_wide(mesh: Mesh) -> None:
     mesh.store.want(*wanted, mesh.consul.entry_key("proxy-defaults", "global"))
 
 
-def _every_job(mesh: Mesh) -> None:
-    stubs = mesh.nomad.job_stubs.where(lambda stub: stub.text("Type") not in ("batch", "sysbatch"))
-    jobs = stubs.map(name_of).known
-    mesh.store.want(*(kind(*job) for job in jobs for kind in (nomad.JOB, nomad.JOB_DEPLOYMENT)))
+def _every_workload(mesh: Mesh) -> tuple[Workload, ...]:
+    """A batch job is read only if it has failed, since a cluster may hold very many."""
+    cluster = mesh.nomad
+    failed = Listing.attempt(lambda: cluster.allocations).where(lambda each: each.status == "failed")
+    jobs = Listing.joined(
+        lambda: cluster.job_stubs.where(lambda stub: stub.text("Type") not in ("batch", "sysbatch")).map(name_of),
+        lambda: failed.map(lambda each: each.group_key[:2]).unique().known[:MAX_ENDED_JOBS],
+    )
+    return jobs.unique().flat(lambda name: workloads_in(cluster.job(*name))).known
+
+
+def _every_trouble(mesh: Mesh) -> None:
+    Listing.joined(lambda: mesh.trouble.jobs, lambda: mesh.nomad.own_services)
 
 
 def _every_right(mesh: Mesh) -> None:

@@ -29,8 +29,7 @@ async def check(run: Run, mesh: Mesh, name: str) -> Report:
         resolve, investigation = examination.loader.resolve, Investigation(examination, run.playbooks, leads)
         examination.loader.prefetch(lambda: targets.want_the_path(mesh))
         named = await resolve(lambda: subjects.called(mesh, name))
-        of_cluster = (examination.search(lead, Link.CANDIDATE) for lead in leads if lead.cause.for_each == "cluster")
-        verdicts = await together([investigation.of(named, always_callers=True), *of_cluster])
+        verdicts = await investigation.of(named, thorough=True)
         verdicts += await investigation.follow(verdicts)
         incident = await investigation.incident()
         report = await run.report(examination, verdicts, replace(run.blank("check", mesh), targets=(name,)), incident)
@@ -56,7 +55,7 @@ async def status(run: Run, mesh: Mesh, name: str | None) -> Report:
             return await report_of_all(run, examination, [], blank)
         investigation = Investigation(examination, run.playbooks, [])
         named = await examination.loader.resolve(lambda: subjects.called(mesh, name))
-        await investigation.of(named, always_callers=True)
+        await investigation.of(named, thorough=True)
         return await run.report(examination, [], replace(blank, targets=(name,)), await investigation.incident())
 
 

@@ -150,7 +150,7 @@ class _Why:
         leads = self._knowing(leads, named)
         others = [] if question.offline or self._submission else self._other_leads(self._told(named))
         investigation = self._investigation(leads + others)
-        verdicts = await together([investigation.of(named), self._of_the_cluster(others)])
+        verdicts = await investigation.of(named)
         if certain or any(map(_explains_the_error, verdicts)):
             return verdicts, investigation
         if not await self._resolve(lambda: _any_runs(self._mesh, named)):
@@ -175,15 +175,11 @@ class _Why:
             return searched, None
         hurting = any(match.symptom.id in self._playbooks.relayed for match in self._matches)
         investigation = self._investigation(leads + others)
-        further = [
-            investigation.of_the_mesh(searched, hurting=hurting),
-            self._of_the_cluster(others if hurting else []),
-        ]
-        return searched + await together(further), investigation
-
-    async def _of_the_cluster(self, leads: Sequence[Lead]) -> Verdicts:
-        own = (lead for lead in leads if lead.cause.for_each == "cluster")
-        return await together(self._examination.examine_cluster(lead, Link.CANDIDATE) for lead in own)
+        verdicts = searched + await investigation.of_the_mesh(searched, hurting=hurting)
+        causes = [each.lead.cause for each in verdicts if each.is_fault]
+        if any(rule.at == "cluster" for cause in causes for rule in cause.effect_of) or (hurting and not causes):
+            verdicts += await investigation.of_the_cluster()
+        return verdicts, investigation
 
     def _investigation(self, leads: Sequence[Lead]) -> Investigation:
         return Investigation(self._examination, self._playbooks, leads)

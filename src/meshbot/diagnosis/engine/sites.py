@@ -22,6 +22,7 @@ class Site:
     upstreams: list[str] = field(default_factory=list)
     # Why some of those could not be listed.
     gap: str | None = None
+    examined: bool = False
 
     @property
     def states(self) -> list[State]:

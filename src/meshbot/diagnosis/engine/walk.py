@@ -56,7 +56,7 @@ class Walk:
     async def from_node(self, name: str, node: Node) -> Verdicts:
         """The node, and what runs on it or has lately had to leave it."""
         site = self.sites[name]
-        site.node = node
+        site.node, site.examined = node, True
 
         async def tenants() -> Verdicts:
             found = await self._resolve(lambda: _tenants(node))
@@ -79,6 +79,8 @@ class Walk:
                 self._site_of(front).calls([service.name])
             fresh = [front for front in fronts if front not in self._met][:MAX_FRONTS]
             self._met.update(fresh)
+            for front in fresh:
+                self._site_of(front).examined = True
             return await together(
                 self._examination.examine(lead, front, Link.CANDIDATE, fronting=names, searching=self._searching)
                 for front in fresh
@@ -155,7 +157,7 @@ class Walk:
         return await together(map(self._hop, fresh[:room]))
 
     async def _examine(self, service: Service, link: Link) -> Verdicts:
-        self._site_of(service)
+        self._site_of(service).examined = True
         self._examined.add(service)
         self._examination.loader.prefetch(lambda: service.state.condition)
         return await together(
@@ -164,6 +166,7 @@ class Walk:
 
     async def _bare(self, site: Site, workload: Workload, link: Link) -> Verdicts:
         site.bare.append(workload)
+        site.examined = True
         cases = await self._resolve(
             lambda: {
                 "workload": Listing([workload_case(workload)]),

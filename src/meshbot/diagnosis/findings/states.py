@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from meshbot.diagnosis.engine.examination import Examination
-from meshbot.diagnosis.engine.sites import Incident, Site, Sites
+from meshbot.diagnosis.engine.sites import Incident, Site
 from meshbot.facts.core.values import Listing, Unknown, grouped_by, or_else
 from meshbot.facts.nomad.node import Node
 from meshbot.facts.services.listed import Listed
@@ -23,14 +23,19 @@ async def states_in(examination: Examination, incident: Incident | None, *, with
     """The subjects, what they call, then what is in front of them."""
     if incident is None:
         return ()
-    resolve, sites = examination.loader.resolve, incident.sites
+    resolve, sites, screen_above = examination.loader.resolve, incident.sites, examination.screen_above
     below = sites.below(incident.subjects)
     met = [sites[name] for name in dict.fromkeys((*below, *sites)) if name in sites]
     met = [site for site in met if site.services or site.bare or site.node]
     history_of = set(below if with_history else ())
-    states = await asyncio.gather(
-        *(resolve(partial(state_of, site, sites, with_history=site.name in history_of)) for site in met)
-    )
+
+    def state(site: Site) -> State:
+        inventory = None if site.examined else site.services[0].mesh.inventory
+        rows = inventory.by_name[site.name].known if inventory and len(inventory.names.known) > screen_above else ()
+        own = listed_state(site.name, rows) if rows else state_of(site, with_history=site.name in history_of)
+        return replace(own, upstreams=tuple(site.upstreams), callers=tuple(sites.callers_of(site.name)))
+
+    states = await asyncio.gather(*(resolve(partial(state, site)) for site in met))
     if incident.whole_mesh:
         listed = await resolve(lambda: Listing.attempt(lambda: examination.mesh.inventory.listed).known)
         rest = grouped_by((each for each in listed if each.name not in sites), lambda each: each.name)
@@ -40,12 +45,11 @@ async def states_in(examination: Examination, incident: Incident | None, *, with
     return tuple(states)
 
 
-def state_of(site: Site, sites: Sites, *, with_history: bool) -> State:
-    edges = {"upstreams": tuple(site.upstreams), "callers": tuple(sites.callers_of(site.name))}
+def state_of(site: Site, *, with_history: bool) -> State:
     if site.node and not site.states:
-        return replace(_of_node(site.name, site.node), **edges)  # type: ignore[arg-type]
+        return _of_node(site.name, site.node)
     each_home = Listing(site.states).map(lambda state: _worded(site, state, with_history)).known
-    return replace(min(each_home, key=lambda each: _WORST_FIRST.index(each.condition)), **edges)  # type: ignore[arg-type]
+    return min(each_home, key=lambda each: _WORST_FIRST.index(each.condition))
 
 
 def _worded(site: Site, state: observed.State, with_history: bool) -> State:
