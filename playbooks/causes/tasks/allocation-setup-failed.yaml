@@ -1,32 +1,35 @@
 schema: 1
 title: The node could not set up the allocation
-for_each: service
+for_each: workload
 hop: app
 priority: 33
-explains: [cni-setup-failed, workload-identity-failed, grpc-socket-failed, no-healthy-upstream]
+explains: [workload-identity-failed, grpc-socket-failed, no-healthy-upstream, task-start-failed, deployment-failed]
+effect_of:
+  - {at: node, causes: [consul-agent-down, consul-grpc-disabled], when: hook is matching('consul|group_services')}
+  - {at: same, gives: [workload-identity-failed], when: hook == 'consul'}
+  - {at: cluster, gives: [workload-identity-failed], when: hook == 'consul'}
 
 let:
-  groups: service.declarations | map(attribute='group') | selectattr('job.stored')
-  allocations: groups | map(attribute='allocations') | flatten
-  # The network has causes of its own.
-  stuck: allocations | selectattr('setup_failure', 'present') | rejectattr('setup_failure.network_failed')
+  # The network, the pause image and volumes have causes of their own.
+  stuck: >-
+    workload.tasks.not_set_up | rejectattr('setup_failure.network_failed') | rejectattr('setup_failure.volume_failed')
+    | selectattr('setup_failure.pull', 'absent')
   failed: stuck | first
   said: failed.setup_failure.message
   hook: said | extract('pre-run hook "([^"]+)"')
   reason: said | extract('^(?:failed to setup alloc. )?(?:pre-run hook \\S+ failed. )?(.*)')
-  # The network hook starts Docker's pause container, too.
-  no_image: hook == 'network'
 
-screen: listed.allocations | selectattr('status', 'eq', 'failed') | any
-applies_when: allocations | any and ('cni-setup-failed' not in paste.symptoms or paste.line is matching('(?i)(failed|unable) to pull'))
+applies_when: workload.allocations | any
 confirmed_when: stuck | any
 linked_when: hook is present and ('hook "' ~ hook ~ '"') in paste.line
+breaks_when: workload.tasks.breaks(failed)
+since: failed.created_at
 
+headline: "{{ failed.node.name }} could not set up its allocation"
 finding: >-
-  No task started in {{ stuck | length }} of {{ allocations | length }} {{ 'allocation' if allocations | length == 1 else 'allocations' }}.
-  On {{ failed.node.name }}, {% if no_image %}Docker could not pull the pause image that holds the allocation's
-  network{% elif hook is present %}Nomad's "{{ hook }}" hook failed{% else %}the setup failed{% endif %}: {{ reason | truncate(240) }}
-ruled_out: No allocation of it failed in one of Nomad's hooks, other than the network's.
+  No task started in allocation {{ failed.short_id }}. On {{ failed.node.name }},
+  {% if hook is present %}Nomad's "{{ hook }}" hook failed{% else %}the setup failed{% endif %}: {{ reason | truncate(240) }}
+ruled_out: No allocation of it failed in one of Nomad's hooks, other than those for the network and volumes.
 evidence:
   - from: failed.setup_failure
     shows: allocation {{ failed.short_id }} has a Setup Failure
@@ -34,54 +37,37 @@ follow:
   - failed.setup_failure.message
 
 fix:
-  - when: "'cni-setup-failed' in paste.symptoms or surely(hook == 'network')"
-    manual: >-
-      Let the node reach that registry, or set infra_image in the Nomad client's Docker plugin to a copy that it can pull,
-      and restart the client.
-  - when: "'cni-setup-failed' not in paste.symptoms and maybe(hook != 'network')"
-    manual: "Fix the error that the hook reports. The allocation's events have the whole message:"
+  - manual: "Fix the error that the hook reports. The allocation's events have the whole message:"
     code: nomad alloc status -namespace {{ failed.namespace | quote }} {{ failed.short_id }}
-  - say: "Then start it again:"
+  - when: failed.current
+    say: "Then start it again:"
     reschedule: failed
 risk: A changed job replaces the group's allocations; a reschedule touches only the failed ones.
-verify: meshbot check {{ service.name }}
+verify: meshbot check {{ workload.name }}
 by_hand:
   - nomad alloc status -namespace {{ failed.namespace }} {{ failed.short_id }}
 references:
   - https://github.com/hashicorp/nomad/blob/main/client/allocrunner/alloc_runner_hooks.go
 
 tests:
-  - name: its volume cannot be claimed
+  - name: its directory cannot be made
     given:
-      allocations:
-        api:
-          ClientStatus: failed
-          TaskStates:
-            app: &unclaimed
-              State: dead
-              Failed: true
-              Events: [{Type: Setup Failure, DisplayMessage: 'failed to setup alloc: pre-run hook "csi_hook" failed: claiming volumes: timeout'}]
-            connect-proxy-api: *unclaimed
-    expect: confirmed
-    target: api
-    says: ['"csi_hook" hook failed: claiming volumes', force-reschedule]
-  - name: Docker cannot pull its pause image
-    given:
-      allocations:
+      allocations: &no_directory
         api:
           ClientStatus: failed
           TaskStates:
             app:
               State: dead
               Failed: true
-              Events:
-                - Type: Setup Failure
-                  DisplayMessage: &pause >-
-                    failed to setup alloc: pre-run hook "network" failed: failed to create network for alloc:
-                    Failed to pull `registry.k8s.io/pause-amd64:3.3`: no such host
-    paste: *pause
+              Events: [{Type: Setup Failure, DisplayMessage: 'failed to setup alloc: pre-run hook "alloc_dir" failed: no space left on device'}]
     expect: confirmed
-    says: ["could not pull the pause image", infra_image]
+    target: api
+    says: ['"alloc_dir" hook failed: no space left', force-reschedule]
+  - name: the same outside the mesh
+    given:
+      jobs: {api: {service: {connect: null}}}
+      allocations: *no_directory
+    expect: confirmed
   - name: a CNI plugin failed, which is another cause
     given:
       allocations:

@@ -70,7 +70,8 @@ headline: >-
 finding: >-
   {% if task.declared.lifecycle == 'prestart' %}The prestart task{% else %}Task{% endif %} "{{ task.name }}"
   {% if failure.out_of_memory %}is killed for using too much memory.
-  {% elif failure.check_failed %}is restarted by check_restart: {{ failure.message | replace('healthcheck: ', '') }}.
+  {% elif failure.check_failed %}is restarted by check_restart: {{ failure.message | replace('healthcheck: ', '') }}
+  {%- if surely(workload.tasks.check_restart(task).own_reason is present) %}, as {{ workload.tasks.check_restart(task).own_reason }}{% endif %}.
   {% elif failure.exit_code is present %}exits with code {{ failure.exit_code }}{% if surely(task.last_error is present) %}:
   {{ task.last_error }}{% if task.last_error is not matching('[.!?]$') %}.{% endif %}
   {% elif failure.exit_code == 0 %}, but Nomad expects it to keep running.

@@ -2,7 +2,7 @@ schema: 1
 title: The node cannot pull the proxy's image
 for_each: service
 priority: 20
-explains: [sidecar-start-failed, sidecar-check-failing, no-healthy-upstream]
+explains: [sidecar-start-failed, sidecar-check-failing, no-healthy-upstream, task-start-failed, deployment-failed]
 
 let:
   declared: service.declarations | selectattr('group.job.stored') | selectattr('proxy_task', 'present')
@@ -10,25 +10,25 @@ let:
   task: stuck | first
   allocation: task.allocation
   said: task.failure.message
-  image: said | extract('(?:pull (?:image )?|auth for repo )[`"]?([\\w./:@-]*\\w)')
+  pull: task.failure.pull
+  image: pull.image
   meta_key: task.declared.image | extract('^\\$\\{meta\\.(.+)\\}$')
-  throttled: said is matching('(?i)toomanyrequests|rate limit')
-  no_helper: said is matching('(?i)failed to find docker auth')
-  no_login: no_helper or said is matching('(?i)unauthorized|authentication required|access denied|no basic auth|denied. ')
-  no_such_image: said is matching('(?i)manifest unknown|no matching manifest|manifest for \\S+ not found|invalid reference')
+  no_helper: pull.problem == 'no-helper'
+  no_login: pull.problem in ['no-helper', 'refused']
+  no_such_image: pull.problem == 'missing'
+  workload: service.workloads | selectattr('group.name', 'eq', allocation.group_name) | selectattr('job.id', 'eq', allocation.job_id) | first
 
 screen: listed.allocations | selectattr('unsteady') | any
 applies_when: declared | map(attribute='group.allocations') | flatten | any
 confirmed_when: stuck | any
 linked_when: paste.image in said
+since: task.failure.time
+breaks_when: workload.tasks.breaks(allocation)
 
+headline: its proxy's image cannot be pulled on {{ allocation.node.name }}
 finding: >-
   Node {{ allocation.node.name }} cannot pull {{ image | default('the image') }}, so "{{ task.name }}" does not start.
-  {% if throttled %}The registry is rate-limiting it.
-  {% elif no_helper %}Nomad could not get a login for its registry.
-  {% elif no_login %}The registry refuses its login, or has no such repository.
-  {% elif no_such_image %}The registry has no such tag for this machine.
-  {% else %}It cannot reach the registry, or may not read from it.{% endif %}
+  {{ pull.reason }}
 ruled_out: No proxy of it is stuck on pulling an image.
 evidence:
   - from: task

@@ -10,6 +10,8 @@ explains:
   - upstream-connection-refused
   - upstream-connection-failure
   - upstream-connection-termination
+  - task-restarting
+  - deployment-failed
 
 let:
   declarations: service.declarations | selectattr('group.job.stored') | selectattr('proxy_task', 'present')
@@ -17,21 +19,25 @@ let:
   # A proxy that is up again counts too: each kill drops its connections, and the next will come.
   killed: unsteady | selectattr('failure.out_of_memory')
   # Not every driver tells an out-of-memory kill from any other SIGKILL.
-  shot: unsteady | selectattr('failure.message', 'matching', '^Exit Code. 137\\b|Signal. 9\\b')
+  shot: unsteady | selectattr('failure.sigkilled')
   still_shot: shot | selectattr('down') + shot | selectattr('crash_looping')
   present: killed | selectattr('down') + killed | selectattr('failure.recent')
   task: (present + still_shot) | first
   allocation: task.allocation
   declared: allocation.group.services | selectattr('name', 'eq', service.name) | selectattr('has_connect') | first
-  limit: task.declared.memory_max_mb | default(task.declared.memory_mb)
+  limit: task.declared.memory_limit_mb
   twice_as_much: "[limit * 2, 256] | max"
+  workload: service.workloads | selectattr('group.name', 'eq', allocation.group_name) | selectattr('job.id', 'eq', allocation.job_id) | first
 
 screen: listed.allocations | selectattr('unsteady') | any
 applies_when: declarations | map(attribute='group.allocations') | flatten | any
 confirmed_when: present | any
 likely_when: still_shot | any
 linked_when: "'sidecar-killed' in paste.symptoms"
+since: task.failure.time
+breaks_when: workload.tasks.breaks(allocation)
 
+headline: its proxy is killed {{ 'for memory' if task.failure.out_of_memory else 'with SIGKILL' }} at {{ limit }} MB
 finding: >-
   {% if task.failure.out_of_memory %}The kernel killed "{{ task.name }}" at its limit of {{ limit }} MB.
   {% else %}"{{ task.name }}" got a SIGKILL that Nomad did not send, which is how its limit of {{ limit }} MB is enforced.{% endif %}

@@ -12,6 +12,12 @@ explains:
   - upstream-connection-refused
   - upstream-connection-failure
   - upstream-connection-termination
+  - task-restarting
+  - task-start-failed
+  - deployment-failed
+effect_of:
+  - {at: same, causes: [sidecar-oom-killed], when: task.failure.sigkilled}
+  - {at: node, causes: [consul-agent-down, consul-grpc-disabled], when: in_bootstrap}
 
 let:
   # By job, not by Consul's instances: an allocation that died is no longer registered.
@@ -28,6 +34,9 @@ let:
   allocations: declared | map(attribute='group.allocations') | flatten
   in_bootstrap: task.failure.message is matching('envoy_bootstrap|bootstrap configuration')
   log: allocation.bootstrap_log if in_bootstrap else task.log('stderr')
+  workload: service.workloads | selectattr('group.name', 'eq', allocation.group_name) | selectattr('job.id', 'eq', allocation.job_id) | first
+  # A bootstrap that fails is seldom the job's doing.
+  reverts: surely(workload.versions.to_blame and not in_bootstrap)
 
 screen: listed.allocations | selectattr('unsteady') | any
 applies_when: allocations | any and (own | any or unsteady is empty)
@@ -37,7 +46,11 @@ unchecked_when:
   - when: allocations | selectattr('status', 'eq', 'unknown') | any
     reason: an allocation's node is disconnected, so Nomad does not know how its tasks are doing
 linked_when: in_bootstrap and 'envoy-bootstrap-failed' in paste.symptoms
+since: workload.versions.changed_at if reverts else task.failure.time
+breaks_when: workload.tasks.breaks(allocation)
 
+headline: >-
+  its proxy {{ 'cannot be bootstrapped' if in_bootstrap else 'cannot start' if task.failure.before_start else 'keeps exiting' if task.restarts > 0 else 'has stopped' }}
 finding: >-
   Task "{{ task.name }}" {% if task.failed %}has failed{% elif task.running %}runs for the moment, but keeps
   crashing{% else %}is waiting to restart{% endif %} in {{ (down + looping) | length }} of {{ allocations | length }}
@@ -59,24 +72,26 @@ follow:
   - log.tail
 
 fix:
+  - revert: workload
+    when: not in_bootstrap
   - when: in_bootstrap | if_unknown('envoy-bootstrap-failed' in paste.symptoms)
     manual: "Fix the error that the bootstrap command reports:"
     code: nomad alloc fs -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }} alloc/logs/envoy_bootstrap.stderr.0
   - only_if: task.failure.message is matching('"consul". executable file not found')
     manual: Put the consul binary on the PATH of the Nomad client's process on {{ allocation.node.name }}.
-  - only_if: not in_bootstrap
+  - only_if: not in_bootstrap and not reverts
     when: task.failure.before_start
     manual: "Fix the error that keeps Envoy from starting. Its events have the whole message:"
     code: nomad alloc status -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }}
   - when: >-
-      not (in_bootstrap or task.failure.before_start) if in_bootstrap is known
+      not (in_bootstrap or task.failure.before_start or reverts) if in_bootstrap is known
       else 'envoy-bootstrap-failed' not in paste.symptoms
     manual: "Fix the error that stops Envoy. Read the end of its log:"
     code: nomad alloc logs -namespace {{ allocation.namespace | quote }} -stderr -tail -n 40 {{ allocation.short_id }} {{ task.name | quote }}
-  - when: task.failed
+  - when: task.failed and not reverts
     say: "If the job needs no change, start it again:"
     reschedule: allocation
-risk: A changed job replaces the group's allocations; a reschedule touches only the failed ones.
+risk: "{% if not reverts %}A changed job replaces the group's allocations; a reschedule touches only the failed ones.{% endif %}"
 verify: meshbot check {{ service.name }}
 by_hand:
   - "nomad alloc status -namespace {{ allocation.namespace }} {{ allocation.short_id }}  # Total Restarts must stop rising"

@@ -157,6 +157,19 @@ class Allocation(NomadObject):
         return failures.where(lambda event: event.of_allocation or event.network_failed).first
 
     @fact
+    def stuck_in_setup(self) -> bool:
+        """Whether its node took it over a minute ago, and has yet to begin on any task."""
+        return bool(self.tasks) and all(
+            task.latest and task.latest.type == "Received" and (task.waiting_seconds or 0) > 60 for task in self.tasks
+        )
+
+    @fact
+    def csi_volumes(self) -> Listing[str]:
+        """The CSI volumes that it must claim before any task starts, by `source`."""
+        volumes = Listing(self.group.doc.names("Volumes")).map(lambda name: self.group.doc.child("Volumes", name))
+        return volumes.where(lambda each: each.text("Type") == "csi").map(lambda each: each.text("Source"))
+
+    @fact
     def network_failure(self) -> TaskEvent | None:
         """That event, if it was its network that could not be set up."""
         return self.setup_failure if self.setup_failure and self.setup_failure.network_failed else None

@@ -30,6 +30,9 @@ class Task(View):
     memory_mb = from_doc(Doc.number, "Resources", "MemoryMB", means="Its memory, in MB.")
     lifecycle = from_doc(Doc.text, "Lifecycle", "Hook", means="Its `lifecycle` hook: prestart, poststart or poststop.")
     envoy_uid = from_doc(Doc.text, "Env", "ENVOY_UID", means="Its ENVOY_UID variable.")
+    vault_role = from_doc(Doc.text, "Vault", "Role", means="The `role` of its `vault` block.")
+    names_read = from_doc(Doc.strings, "NamesRead", means="The keys, variables and secrets that its templates name.")
+    services_read = from_doc(Doc.strings, "ServicesRead", means="The services that its templates name.")
 
     def __init__(self, mesh: Mesh, doc: Doc, group: Group) -> None:
         super().__init__(mesh, doc)
@@ -40,6 +43,16 @@ class Task(View):
         """Its `memory_max`, in MB."""
         limit = self.doc.number("Resources", "MemoryMaxMB") or 0
         return limit if limit > 0 else None
+
+    @fact
+    def memory_limit_mb(self) -> int | None:
+        """The memory at which it is killed: `memory_max` if that is set, else `memory`."""
+        return self.memory_max_mb or self.memory_mb
+
+    @fact
+    def uses_vault(self) -> bool:
+        """Whether it has a `vault` block."""
+        return self.doc.child("Vault").exists
 
     @fact
     def proxy_for(self) -> str | None:

@@ -198,7 +198,8 @@ class TaskState(View):
         """Whether it runs now, but failed twice in the last 15 minutes and has not yet outlasted those runs."""
         if not self.running or self.failures.where(lambda event: event.recent).known[1:] == ():
             return False
-        return not self.outlasted_by(self)
+        # What kept it from starting is over once it runs.
+        return not (self.failure and self.failure.before_start) and not self.outlasted_by(self)
 
     @fact
     def run_seconds(self) -> Listing[int]:

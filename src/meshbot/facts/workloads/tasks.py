@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from meshbot.facts.core.values import Fact, Listing, fact, lookup, or_else
 from meshbot.facts.nomad.allocation import Allocation
+from meshbot.facts.nomad.job import Group
 from meshbot.facts.nomad.task import Task
 from meshbot.facts.nomad.task_state import TaskState
+from meshbot.facts.workloads.check_restart import CheckRestart
 
 if TYPE_CHECKING:
     from meshbot.facts.workloads.workload import Workload
@@ -83,10 +85,19 @@ class AppTasks(Fact):
     @lookup
     def before(self, task: TaskState) -> Task | None:
         """Its block in the last good version, or else the one before its own, if an allocation still shows that."""
-        earlier = self._workload.group.all_allocations.where(lambda a: a.job_version < task.allocation.job_version)
+        group = self.group_before(task.allocation)
+        return group.tasks.where(lambda each: each.name == task.name).first if group else None
+
+    def group_before(self, allocation: Allocation) -> Group | None:
+        earlier = self._workload.group.all_allocations.where(lambda each: each.job_version < allocation.job_version)
         good = self._workload.versions.good if earlier else None
         last = max(earlier, key=lambda each: (each.job_version == good, each.job_version), default=None)
-        return last.group.tasks.where(lambda each: each.name == task.name).first if last else None
+        return last.group if last else None
+
+    @lookup
+    def check_restart(self, task: TaskState) -> CheckRestart:
+        """Its restarts for a failing check."""
+        return CheckRestart(self._workload, task)
 
     @lookup
     def unreached_by(self, task: TaskState) -> Listing[str]:

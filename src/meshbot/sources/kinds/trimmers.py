@@ -8,6 +8,14 @@ from meshbot.redact import REDACTED
 ENVIRONMENT_KEYS_READ = ("ENVOY_UID",)
 
 _UPSTREAM_VARIABLE = re.compile(r"NOMAD_UPSTREAM_(?:ADDR|IP|PORT)_([\w-]+)")
+_READ_BY_TEMPLATES = {
+    "NamesRead": re.compile(r'(?:\{\{-?|\(|\bwith|\brange|:=)\s*(?:key|nomadVar|secret)\s+"([\w./-]+)'),
+    "ServicesRead": re.compile(
+        r'(?:\{\{-?|\(|\bwith|\brange|:=)\s*(?:service|connect|nomadService)\s+"(?:[\w-]+\.)*([\w-]+)["@|]'
+    ),
+}
+_ARTIFACT_SOURCE = re.compile(r'(?<=artifact ")(?:[^"\\]|\\.)+|(?<=URL ")(?:[^"\\]|\\.)+|\b[\w+]{2,12}://[^\s"\']+')
+_HOST_AND_FILE = re.compile(r"(?:\w+::)?(?:[\w+]+://)?(?:[^?]*@)?([\w.:-]*)(?:[^?#]*/([\w.+-]+\.\w{1,8})(?:$|[?#]))?")
 _TASK_CONFIG_KEYS = ("image", "entrypoint", "command", "ports", "network_mode", "$unknown")
 _DROPPED_FROM_JOB = ("Payload", "ConsulToken", "VaultToken")
 _DROPPED_FROM_TASK = ("Templates", "Artifacts", "Actions", "Secrets")
@@ -48,6 +56,8 @@ def _objects(value: Any) -> list[dict[str, Any]]:
 def _trim_task(task: dict[str, Any]) -> None:
     if names := set(_UPSTREAM_VARIABLE.findall(str([task.get(key) for key in ("Env", "Templates", "Config")]))):
         task["UpstreamsRead"] = sorted(names)
+    bodies = " ".join(str(template.get("EmbeddedTmpl")) for template in _objects(task.get("Templates")))
+    task |= {key: sorted(set(read)) for key, call in _READ_BY_TEMPLATES.items() if (read := call.findall(bodies))}
     environment = dict(task.get("Env") or {})
     kept = (*ENVIRONMENT_KEYS_READ, "$unknown")
     task["Env"] = {name: value if name in kept else REDACTED for name, value in environment.items()}
@@ -64,12 +74,29 @@ def _trim_task(task: dict[str, Any]) -> None:
 
 def trim_allocation(allocation: dict[str, Any]) -> dict[str, Any]:
     trimmed = pick(allocation, _ALLOCATION_KEYS)
+    for state in (trimmed.get("TaskStates") or {}).values():
+        for event in _objects(state.get("Events")):
+            if "failed to download artifact" in str(event.get("DisplayMessage")):
+                _trim_download_failure(event)
     if shared := (allocation.get("AllocatedResources") or {}).get("Shared"):
         networks = [pick(network, ("Mode", "IP")) for network in shared.get("Networks") or []]
         trimmed["AllocatedResources"] = {"Shared": {"Networks": networks, "Ports": shared.get("Ports")}}
     if allocation.get("Job"):
         trimmed["Job"] = trim_job(allocation["Job"])
     return trimmed
+
+
+def _trim_download_failure(event: dict[str, Any]) -> None:
+    """Nomad quotes the artifact's URL, and any part of that but the host and the file's name may be a secret."""
+
+    def host_and_file(source: re.Match[str]) -> str:
+        found = _HOST_AND_FILE.match(source[0])
+        return "/".join(filter(None, (found[1], "…", found[2]))) if found else "…"
+
+    kept = pick(event, ("Type", "Time", "FailsTask"))
+    message = _ARTIFACT_SOURCE.sub(host_and_file, event["DisplayMessage"])
+    event.clear()
+    event.update(kept, DisplayMessage=message)
 
 
 def trim_allocation_list(allocations: list[dict[str, Any]]) -> list[dict[str, Any]]:

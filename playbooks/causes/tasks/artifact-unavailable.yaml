@@ -1,0 +1,93 @@
+schema: 1
+title: A task's artifact cannot be downloaded
+for_each: workload
+side: destination
+hop: app
+priority: 20
+explains: [task-start-failed, deployment-failed, no-healthy-upstream, service-check-failing, sidecar-check-failing]
+
+let:
+  stuck: workload.tasks.failing | selectattr('failure.type', 'eq', 'Failed Artifact Download')
+  task: stuck | first
+  allocation: task.allocation
+  said: task.failure.message
+  source: said | extract('artifact "([^"]+)"') | default('its artifact')
+  status: said | extract('(?i)(?:response code|status ?code). (\\d{3})')
+  bad_checksum: said is matching('(?i)checksums did not match')
+  reason: said | extract('(?:.*failed to download artifact(?:\\s"[^"]*")?. )?(.*)')
+  introduced: workload.versions.changed('artifact') or (status == '404' and (workload.versions.changed('env') or workload.versions.changed('meta')))
+  reverts: surely(workload.versions.to_blame and introduced)
+
+applies_when: workload.allocations | any
+confirmed_when: stuck | any
+breaks_when: workload.tasks.breaks(allocation)
+since: allocation.created_at
+
+headline: its artifact {{ source | extract('[^/]*[^/…]$') | default(source) }} {{ 'fails its checksum' if bad_checksum else 'cannot be downloaded' }}
+finding: >-
+  Task "{{ task.name }}" does not start in allocation {{ allocation.short_id }}, because {{ allocation.node.name }} cannot
+  fetch {{ source }}{% if bad_checksum %}. The file does not match the job's checksum.
+  {% elif status is present %}. The server answers {{ status }}.{% else %}: {{ reason | truncate(200) }}{% endif %}
+ruled_out: No task of it is stuck on downloading an artifact.
+evidence:
+  - from: task
+    shows: "{{ task.failure.time }} {{ reason | truncate(240) }}"
+
+fix:
+  - revert: workload
+    only_if: reverts
+  - when: not reverts
+    manual: >-
+      {% if surely(bad_checksum) %}Find out why the file differs. Publish the right one, or change the checksum only if you trust this one.
+      {% elif surely(status == '404') %}Upload the file, or correct the artifact's source.
+      {% elif surely(status in ['401', '403']) %}Renew the credentials or the signed URL in the artifact block, and check that the file exists.
+      {% else %}Check the artifact's source, that its server is up, and that {{ allocation.node.name }} can reach it.{% endif %}
+  - when: not reverts and task.failed and allocation.current and not workload.finite
+    say: "Then start it again:"
+    reschedule: allocation
+verify: meshbot check {{ workload.name }}
+by_hand:
+  - "nomad alloc status -namespace {{ allocation.namespace }} {{ allocation.short_id }}  # shows the whole URL"
+references:
+  - https://github.com/hashicorp/nomad/blob/main/client/allocrunner/taskrunner/artifact_hook.go
+
+tests:
+  - name: the file was never uploaded
+    given:
+      allocations:
+        api:
+          TaskStates:
+            app:
+              State: pending
+              Restarts: 1
+              Events:
+                - &not_found
+                  Type: Failed Artifact Download
+                  DisplayMessage: 'failed to download artifact "https://files.example/t0ken/rules.json?sig=abc": getter subprocess failed: exit status 1: failed to download artifact: bad response code: 404'
+                - {Type: Restarting}
+    expect: confirmed
+    target: api
+    says: ["fetch files.example/…/rules.json. The server answers 404.", "Upload the file"]
+  - name: outside the mesh, the checksum differs
+    given:
+      jobs: {api: {service: {connect: null}}}
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates:
+            app:
+              State: dead
+              Failed: true
+              Events: [{<<: *not_found, DisplayMessage: 'failed to download artifact "https://files.example/a.zip": Checksums did not match for a.zip'}]
+    expect: confirmed
+    says: ["does not match the job's checksum", force-reschedule]
+  - name: the second download worked
+    given:
+      allocations: {api: {TaskStates: {app: {Restarts: 1, LastRestart: "time:now-60", Events: [*not_found, {Type: Started}]}}}}
+    target: api
+    expect: ruled_out
+  - name: the job's allocations cannot be read
+    given:
+      replies: {nomad /v1/job/api/allocations: {status: 403}}
+    target: api
+    expect: unchecked

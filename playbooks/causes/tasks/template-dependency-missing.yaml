@@ -1,0 +1,153 @@
+schema: 1
+title: A template cannot get what it reads
+for_each: workload
+side: destination
+hop: app
+priority: 22
+explains:
+  - template-blocked
+  - deployment-failed
+  - no-healthy-upstream
+  - service-check-failing
+  - sidecar-check-failing
+  - upstream-connection-refused
+  - upstream-connection-failure
+  - {symptom: vault-token-failed, when: needed.kind == 'Vault secret'}
+  - {symptom: consul-acl-denied, when: "needed.kind in ['key', 'service']"}
+effect_of:
+  - {at: upstream, when: surely(services | any) and not refused}
+  - {at: node, causes: [consul-agent-down], when: "needed.kind in ['key', 'service']"}
+
+let:
+  waiting: workload.tasks.pending | selectattr('blocked')
+  failed: workload.tasks.down | selectattr('failure.dependencies', 'present') | rejectattr('failure.dependencies', 'empty')
+  task: (failed + waiting) | first
+  allocation: task.allocation
+  event: task.failure if failed | any else task.latest
+  needed: event.dependencies | first
+  services: event.dependencies | selectattr('kind', 'eq', 'service') | map(attribute='name')
+  # While Nomad retries, its event is the same for what is absent and for what is forbidden. Only its log tells them apart.
+  said: event.message ~ ' ' ~ (paste.line if needed.name in paste.line else '')
+  refused: said is matching('(?i)\\b403\\b|permission denied|ACL not found')
+  unanswered: not refused and event.template_failed and said is not matching('no secret exists')
+  # If an earlier version read it too, going back would not help.
+  introduced: >-
+    (workload.versions.changed('template') or workload.versions.changed('env'))
+    and not surely(needed.name in workload.tasks.before(task).names_read + workload.tasks.before(task).services_read)
+  reverts: surely(workload.versions.to_blame and introduced)
+  write_it: not (reverts or surely(refused or unanswered))
+
+applies_when: workload.allocations | any
+confirmed_when: (failed + waiting) | any
+unchecked_when:
+  - when: workload.tasks.pending | rejectattr('waits_for', 'empty') | any
+    reason: a template has waited for only a few seconds
+linked_when: needed.name in paste.line
+towards: services
+breaks_when: workload.tasks.breaks(allocation)
+since: event.time
+
+headline: its template {{ 'may not read' if refused else 'cannot read' if event.template_failed else 'waits for' }} {{ needed.phrase }}
+finding: >-
+  {% if event.template_failed %}Nomad stopped task "{{ task.name }}" in allocation {{ allocation.short_id }}, because its template
+  {{ 'may not' if refused else 'could not' }} read {{ needed.phrase }}:
+  {{ event.message | replace('Template failed: ', '') | replace(needed.written ~ ': ', '') | truncate(200) }}
+  {% else %}Task "{{ task.name }}" cannot start in allocation {{ allocation.short_id }}: its template waits for
+  {{ event.dependencies | map(attribute='phrase') | join(' and ') }}.
+  {% if refused %}The task's token may not read it.
+  {% elif needed.kind == 'service' %}It gets no answer about that service.
+  {% else %}Either that does not exist, or the task's token may not read it.{% endif %}{% endif %}
+ruled_out: No template of it waits for a value, or has failed to read one.
+evidence:
+  - from: event
+    shows: "{{ event.time }} {{ event.message | truncate(200) }}"
+
+fix:
+  - revert: workload
+    only_if: introduced
+  - for: event.dependencies | selectattr('kind', 'eq', 'key')
+    when: write_it
+    manual: "Write the key, with its real value. This changes nothing if the key exists:"
+    code: consul kv put {% if item.place is present %}-datacenter {{ item.place | quote }} {% endif %}-cas -modify-index 0 {{ item.name | quote }} '<value>'
+  - for: event.dependencies | selectattr('kind', 'eq', 'Nomad variable')
+    when: write_it
+    manual: "Write the variable, with the items that the template reads. This changes nothing if the variable exists:"
+    code: nomad var put -namespace {{ item.place | default(allocation.namespace) | quote }} {{ item.name | quote }} '<item>=<value>'
+  - only_if: write_it and needed.kind == 'Vault secret'
+    manual: Write the secret {{ needed.name }} in Vault, or correct its path. In a version 2 store, the path has /data/ after the mount.
+  - only_if: not reverts and not unanswered
+    manual: >-
+      {{ 'Let' if refused or needed.kind == 'service' else 'If it exists, let' }} the task read it:
+      {% if needed.kind == 'Nomad variable' %}keep it under nomad/jobs/{{ allocation.job_id }}, or attach a policy to the job with `nomad acl policy apply -job`.
+      {% elif needed.kind == 'Vault secret' %}add its path to a policy of the task's Vault role.
+      {% else %}give the task's Consul token read access to {{ needed.phrase }}. From Nomad 1.10, a task has a token only through a workload identity.{% endif %}
+  - only_if: not reverts and unanswered
+    manual: Fix the error that {{ allocation.node.name }} gets when it asks for {{ needed.phrase }}.
+  - when: not reverts and task.failed and allocation.current and not workload.finite
+    say: "Then start it again:"
+    reschedule: allocation
+risk: "{% if write_it %}Every other template that reads it gets the value too.{% endif %}"
+verify: meshbot check {{ workload.name }}
+by_hand:
+  - "nomad alloc status -namespace {{ allocation.namespace }} {{ allocation.short_id }}  # the Template event names what is missing"
+dead_ends:
+  - Restarting the allocation does not help. A task that waits starts by itself once the value can be read.
+references:
+  - https://github.com/hashicorp/nomad/blob/main/client/allocrunner/taskrunner/template/template.go
+
+tests:
+  - name: it waits for a key
+    given:
+      allocations: &waits
+        api:
+          ClientStatus: pending
+          TaskStates:
+            app:
+              State: pending
+              Events:
+                - &missing {Type: Template, Time: "nanos:now-60", DisplayMessage: "Missing: kv.block(shop/db/url)"}
+                - {Type: Alloc Unhealthy, Time: "nanos:now-5"}
+    expect: confirmed
+    target: api
+    says: ["waits for the key shop/db/url", "consul kv put -cas -modify-index 0 shop/db/url '<value>'"]
+  - name: outside the mesh, it waits for a variable
+    given:
+      jobs: {api: {service: {connect: null}}}
+      allocations:
+        api: {TaskStates: {app: {State: pending, Events: [{<<: *missing, DisplayMessage: "Missing: nomad.var.block(nomad/jobs/api@default.global)"}]}}}
+    expect: confirmed
+    says: ["the Nomad variable nomad/jobs/api", "nomad var put -namespace default nomad/jobs/api"]
+  - name: the client's log shows that the key is forbidden
+    given: {allocations: *waits}
+    paste: 'agent: (view) kv.block(shop/db/url): Unexpected response code: 403 (Permission denied) (retry attempt 1 after "250ms")'
+    service: api
+    expect: confirmed
+    says: ["The task's token may not read it.", "Let the task read it"]
+  - name: Nomad gave up on a secret that does not exist
+    given:
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates:
+            app:
+              State: dead
+              Failed: true
+              Events: [{Type: Killing, FailsTask: true, DisplayMessage: "Template failed: vault.read(kv/data/api): no secret exists at kv/data/api"}]
+    expect: confirmed
+    says: ["could not read the Vault secret kv/data/api", "Write the secret", force-reschedule]
+  - name: it has waited for two seconds
+    given:
+      allocations: {api: {TaskStates: {app: {State: pending, Events: [{<<: *missing, Time: "nanos:now-2"}]}}}}
+    service: api
+    target: api
+    expect: unchecked
+  - name: it has rendered since, and its image is downloading
+    given:
+      allocations: {api: {TaskStates: {app: {State: pending, Events: [*missing, {Type: Driver, DisplayMessage: Downloading image}]}}}}
+    target: api
+    expect: ruled_out
+  - name: the job's allocations cannot be read
+    given:
+      replies: {nomad /v1/job/api/allocations: {status: 403}}
+    target: api
+    expect: unchecked

@@ -1,0 +1,105 @@
+schema: 1
+title: Nomad cannot get the task's Vault token
+for_each: workload
+side: destination
+hop: app
+priority: 20
+explains: [vault-token-failed, task-start-failed, deployment-failed, no-healthy-upstream, service-check-failing, sidecar-check-failing]
+
+let:
+  failed: workload.tasks.down | selectattr('failure.vault_failed')
+  # Nomad retries an error that may pass, and gives no event. The token is the first thing after the task's directory.
+  waiting: >-
+    workload.tasks.pending | selectattr('declared.uses_vault') | selectattr('latest.type', 'eq', 'Task Setup')
+    | selectattr('waiting_seconds', 'gt', 60)
+  task: (failed + waiting) | first
+  allocation: task.allocation
+  said: task.failure.message if failed | any else ''
+  reason: said | extract('(?:.*Errors. \\* |.*for identity \\S+ |(?i:vault).? )(.*)')
+  role: said | extract('role "([^"]+)"') | default(task.declared.vault_role)
+  no_role: said is matching('role "[^"]+" could not be found')
+  out_of_reach: said == '' or said is matching('(?i)sealed|dial tcp|Code. 50\\d|deadline exceeded')
+  before: workload.tasks.before(task)
+  same_role: surely(before.uses_vault and before.vault_role | default('') == task.declared.vault_role | default(''))
+  reverts: surely(workload.versions.to_blame and workload.versions.changed('setting')) and not same_role
+
+applies_when: workload.allocations | any
+confirmed_when: failed | any
+likely_when: waiting | any
+breaks_when: workload.tasks.breaks(allocation)
+since: task.latest.time
+
+headline: "{% if no_role %}Vault has no role {{ role }}{% else %}it gets no Vault token{% endif %}"
+finding: >-
+  {% if said != '' %}Nomad could not get a Vault token for task "{{ task.name }}" in allocation {{ allocation.short_id }}:
+  {{ reason | truncate(240) }}
+  {% else %}Task "{{ task.name }}" has waited {{ task.waiting_seconds }} seconds in allocation {{ allocation.short_id }}, at the
+  step where Nomad gets its Vault token. Vault may be sealed, or out of reach of {{ allocation.node.name }}.{% endif %}
+ruled_out: No task of it has failed to get a Vault token, or waits for one.
+evidence:
+  - from: task
+    shows: "{{ task.latest.time }} {{ task.latest.type }}: {{ task.latest.message | truncate(240) }}"
+
+fix:
+  - revert: workload
+    only_if: reverts
+  - when: not reverts
+    manual: >-
+      {% if surely(no_role) %}Create the role {{ role }} in the auth method that Nomad logs in to, or correct `role` in the task's vault block.
+      {% elif surely(out_of_reach) %}Make sure that Vault is unsealed, and that {{ allocation.node.name }} can reach it.
+      {% else %}Check the task's Vault role and its auth method: the audience, the bound claims, and that Vault can fetch Nomad's keys.{% endif %}
+  - when: not reverts and task.failed and allocation.current and not workload.finite
+    say: "Then start it again:"
+    reschedule: allocation
+verify: meshbot check {{ workload.name }}
+by_hand:
+  - "journalctl -u nomad | grep -i 'failed to derive'  # on node {{ allocation.node.name }}"
+  - vault status
+references:
+  - https://github.com/hashicorp/nomad/blob/main/client/allocrunner/taskrunner/vault_hook.go
+
+tests:
+  - name: its role does not exist
+    given:
+      allocations:
+        api:
+          ClientStatus: failed
+          TaskStates:
+            app:
+              State: dead
+              Failed: true
+              Events:
+                - Type: Killing
+                  FailsTask: true
+                  DisplayMessage: >-
+                    Vault: failed to derive vault token: failed to derive Vault token for identity vault_default: failed to
+                    login with JWT: Error making API request. Code: 400. Errors: * role "shop" could not be found
+    expect: confirmed
+    target: api
+    says: ['role "shop" could not be found', "Create the role shop"]
+  - name: outside the mesh, it has waited for minutes
+    given:
+      jobs: &vault {api: {service: {connect: null}, extra_tasks: {worker: {Vault: {Role: shop}}}}}
+      allocations:
+        api: {TaskStates: {worker: &waiting {State: pending, Events: [{Type: Task Setup, Time: "nanos:now-200"}]}}}
+    expect: likely
+    says: ["Vault may be sealed"]
+  - name: the task that waits has no vault block
+    given:
+      jobs: *vault
+      allocations: {api: {TaskStates: {app: *waiting}}}
+    target: api
+    expect: ruled_out
+  - name: a new token restarts it
+    given:
+      allocations:
+        api:
+          TaskStates:
+            app: {State: pending, Restarts: 1, Events: [{Type: Started}, {Type: Restart Signaled, DisplayMessage: "Vault: new Vault token acquired"}, {Type: Terminated}]}
+    target: api
+    expect: ruled_out
+  - name: the job's allocations cannot be read
+    given:
+      replies: {nomad /v1/job/api/allocations: {status: 403}}
+    target: api
+    expect: unchecked
