@@ -1,7 +1,7 @@
 # The Slack app for meshbot, in Socket Mode. docs/slack.md says what each scope is for, and what HTTP mode changes.
 display_information:
   name: meshbot
-  description: Paste a Nomad, Consul or Envoy error; get the cause in your cluster, the evidence and the fix.
+  description: Paste an error or an alert, or ask why a service is down; get the root cause, the evidence and the fix.
 features:
   app_home:
     messages_tab_enabled: true
@@ -16,7 +16,7 @@ features:
   slash_commands:
     - command: /mesh
       description: Diagnose a service mesh error
-      usage_hint: why ERROR | check SERVICE | scan | playbooks | history | help
+      usage_hint: why ERROR | check SERVICE | status [SERVICE] | scan | playbooks | history | help
       should_escape: false
 oauth_config:
   scopes:

@@ -1,5 +1,5 @@
-from meshbot.report.layout import Page, Row, Section
 from meshbot.report.markdown import as_markdown
+from meshbot.report.page import Page, Row, Section
 from meshbot.report.text import as_text
 
 

@@ -11,7 +11,7 @@ from meshbot.slack.intake.requests import Ask
 from meshbot.slack.logs import JsonFormatter
 from meshbot.slack.replies import blocks
 from meshbot.slack.replies.answers import Answer, draw_answer
-from meshbot.slack.replies.blocks import _in_slack_words
+from meshbot.slack.replies.wording import in_slack_words
 from tests.history.reports import fault, report
 from tests.slack.limits import check_message, pings, walk
 
@@ -67,4 +67,4 @@ def test_a_log_line_holds_no_secret_or_reply_url():
 
 
 def test_a_command_for_slack_has_no_shell_comment():
-    assert _in_slack_words("meshbot check web  # then repeat it") == "/mesh check web, then repeat it"
+    assert in_slack_words("meshbot check web  # then repeat it") == "/mesh check web, then repeat it"

@@ -15,7 +15,7 @@ from meshbot.matching.symptom import Symptom
 from meshbot.paste.records import one_line
 from meshbot.playbooks.cause import Cause
 from meshbot.playbooks.library import Playbooks
-from meshbot.report.layout import Page, Row, Section
+from meshbot.report.page import Page, Row, Section
 from meshbot.sources.resources import Reading
 from meshbot.spelling import did_you_mean
 

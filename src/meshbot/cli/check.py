@@ -5,20 +5,21 @@ from pathlib import Path
 import click
 
 from meshbot.cli.options import ask, open_bot, output_options, place_options, recording_options
-from meshbot.cli.output import show_survey_and_exit
+from meshbot.cli.output import show_and_exit
 
 
 @click.command()
-@click.argument("service")
+@click.argument("service", metavar="NAME")
 @place_options
 @recording_options
 @output_options
 def check(
     service: str, namespace: str | None, cluster: str | None, snapshot: Path | None, demo: bool, **output: bool
 ) -> None:
-    """Check one service and its path for every known fault.
+    """Check a service, a job or a node for every known fault.
 
-    Exits 0 if clean, 1 on a fault, and 3 if it found none but could not read Nomad or Consul.
+    It follows the calls to any depth. Exits 1 on a fault, or if something is broken and the cause was not found; 3 if
+    it could not tell, or something is still starting; and otherwise 0.
 
     \b
     Example:
@@ -26,4 +27,4 @@ def check(
     """
     bot = open_bot(snapshot, demo)
     report = ask(bot, lambda: bot.check(service, namespace, cluster))
-    show_survey_and_exit(report, **output)
+    show_and_exit(report, **output)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from meshbot.cli.options import PATH, ask, open_bot, output_options
-from meshbot.cli.output import show_survey_and_exit
+from meshbot.cli.output import show_and_exit
 
 
 @click.command()
@@ -34,4 +34,4 @@ def lint(
     values = dict(variable.split("=", 1) for variable in variables)
     bot = open_bot()
     report = ask(bot, lambda: bot.lint(files, variables=values, var_files=var_files, nomad_version=nomad_version))
-    show_survey_and_exit(report, **output)
+    show_and_exit(report, **output)

@@ -12,12 +12,15 @@ import click
 
 from meshbot.cli.options import at_most_one
 from meshbot.diagnosis.engine.examination import Progress
-from meshbot.report.layout import DETAILS, Section, lay_out
+from meshbot.report.incident import UNSETTLED, UNWELL, Incident
+from meshbot.report.layout import lay_out
 from meshbot.report.markdown import as_markdown
-from meshbot.report.model import Report, Status
+from meshbot.report.model import Outcome, Report, Status
+from meshbot.report.page import DETAILS
 from meshbot.report.text import as_text
 
 EXIT_FAULTS = 1
+EXIT_NOTHING_FOUND = 1
 EXIT_COULD_NOT_TELL = 3
 MAX_WIDTH = 120
 
@@ -32,21 +35,33 @@ def show(report: Report, *, details: bool, as_json: bool, markdown: bool) -> Non
         click.echo(as_markdown(lay_out(report, details=True)), nl=False)
     else:
         colour = False if os.environ.get("NO_COLOR") else None
-        text = as_text(lay_out(report, details), terminal_width(), _styled)
-        click.echo(text.replace(DETAILS, "--details"), nl=False, color=colour)
+        page = lay_out(report, details).reworded(lambda text: text.replace(DETAILS, "--details"))
+        click.echo(as_text(page, terminal_width(), _styled), nl=False, color=colour)
 
 
-def _styled(text: str, section: Section | None) -> str:
-    return click.style(text, bold=True, fg=_COLOURS.get(section.status) if section and section.status else None)
+def _styled(text: str, status: Status | None) -> str:
+    return click.style(text, bold=True, fg=_COLOURS.get(status) if status else None)
 
 
 def terminal_width(least: int = 40) -> int:
     return max(least, min(shutil.get_terminal_size((MAX_WIDTH, 0)).columns, MAX_WIDTH))
 
 
-def show_survey_and_exit(report: Report, **output: bool) -> NoReturn:
+def show_and_exit(report: Report, **output: bool) -> NoReturn:
     show(report, **output)
-    sys.exit(EXIT_FAULTS if report.faults else 0 if report.is_conclusive else EXIT_COULD_NOT_TELL)
+    sys.exit(exit_code(report))
+
+
+def exit_code(report: Report) -> int:
+    found = bool(report.faults) or report.outcome is Outcome.BROKEN
+    if report.command == "why":
+        return 0 if report.matches or found else EXIT_NOTHING_FOUND
+    if report.command == "status":
+        incident = Incident(report)
+        found, clean = bool(incident.in_condition(*UNWELL)), not incident.in_condition(*UNSETTLED)
+    else:
+        clean = report.outcome in (None, Outcome.SERVING, Outcome.IDLE)
+    return EXIT_FAULTS if found else 0 if clean and report.is_conclusive else EXIT_COULD_NOT_TELL
 
 
 @contextlib.contextmanager

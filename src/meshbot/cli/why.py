@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from meshbot.cli.options import PATH, ask, at_most_one, open_bot, output_options, place_options, recording_options
-from meshbot.cli.output import show
+from meshbot.cli.output import show_and_exit
 from meshbot.diagnosis.commands.intake import take_in
 from meshbot.diagnosis.commands.question import Question
 from meshbot.errors import InputError
@@ -53,12 +53,14 @@ def why(
     envoy_dumps: tuple[Path, ...],
     **output: bool,
 ) -> None:
-    """Diagnose an error: its cause in this cluster, the evidence and the fix.
+    """Find the root cause and the fix, from an error, an alert or a question.
 
-    Exits 0 if a playbook matched, and 1 if none did.
+    Exits 0 if a playbook matched or something was found broken, and 1 otherwise.
 
     \b
     Examples:
+      meshbot why is checkout down
+      nomad job status checkout | meshbot why -
       meshbot why 'upstream connect error ... delayed connect error: 111'
       nomad alloc logs -stderr fc6eb399 connect-proxy-web | meshbot why -
       meshbot why --offline --job-file web.nomad.hcl no healthy upstream
@@ -73,8 +75,7 @@ def why(
     intake = take_in(question, bot.playbooks)
     report = ask(bot, lambda: bot.why(question, _intake=intake))
     report = remember(bot.settings, history_text(intake, bot.playbooks, report.targets), report)
-    show(report, **output)
-    sys.exit(0 if report.matches else 1)
+    show_and_exit(report, **output)
 
 
 def _pasted(text: tuple[str, ...], file: Path | None) -> bytes:

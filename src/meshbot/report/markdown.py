@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from meshbot.report.layout import Page, Row
+from meshbot.report.mermaid import as_mermaid
+from meshbot.report.page import Page, Row, Table
 from meshbot.report.text import printable
 
 _MARKUP = re.compile(r"([\\`*_\[\]<>|#~&!])")
@@ -13,10 +14,21 @@ _LINKED = re.compile(r"(\b[a-z]+://[^\s`]+|\bwww\.[^\s`]+|[^\s`]*@[^\s`]+)")
 
 def as_markdown(page: Page) -> str:
     blocks = [f"# {_escaped(page.headline)}"]
+    if page.graph:
+        blocks.append(f"```mermaid\n{as_mermaid(page.graph)}\n```")
     for section in page.sections:
-        blocks.append(f"## {_escaped(f'{section.mark} {section.title}'.strip())}")
+        if section.heading:
+            blocks.append(f"## {_escaped(section.heading)}")
+        if section.table:
+            blocks.append(_table(section.table))
         blocks += (block for row in section.rows for block in _blocks(row))
     return "\n\n".join(blocks) + "\n"
+
+
+def _table(table: Table) -> str:
+    # A bar ends a cell even within a code span.
+    head, *body = ([re.sub(r"\\*\|", r"\\|", _escaped(cell)) for cell in line] for line in table)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (head, ["---"] * len(head), *body))
 
 
 def _blocks(row: Row) -> Iterator[str]:

@@ -3,11 +3,14 @@
 import textwrap
 from collections.abc import Callable, Iterator
 
-from meshbot.report.layout import Page, Row, Section
+from meshbot.report.model import Status
+from meshbot.report.page import Page, Row, Table
+from meshbot.report.words import clip
 
 LABEL_WIDTH = 8
+MAX_CELL = 60
 
-Style = Callable[[str, Section | None], str]
+Style = Callable[[str, Status | None], str]
 
 
 def printable(text: str) -> str:
@@ -15,13 +18,23 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() or char in "\n\t" else " " for char in text.replace("\r\n", "\n"))
 
 
-def as_text(page: Page, width: int = 110, style: Style = lambda text, section: text) -> str:
-    """`style` may colour the headline (with no section) and each section's title."""
-    blocks = [style("\n".join(wrapped(page.headline, "", "", width)), None)]
+def as_text(page: Page, width: int = 110, style: Style = lambda text, status: text) -> str:
+    """`style` may colour the headline and each section's title."""
+    blocks = [style("\n".join(wrapped(page.headline, "", "", width)), page.status)]
     for section in page.sections:
-        title = wrapped(f"{section.mark} {section.title}".strip(), "", "  ", width)
-        blocks.append("\n".join([style("\n".join(title), section), *_rows(section.rows, width)]))
+        title = [style("\n".join(wrapped(section.heading, "", "  ", width)), section.status)] * bool(section.heading)
+        table = (f"  {line}" for line in in_columns(section.table, width - 2))
+        blocks.append("\n".join([*title, *table, *_rows(section.rows, width)]))
     return "\n\n".join(blocks) + "\n"
+
+
+def in_columns(table: Table, width: int) -> Iterator[str]:
+    """The last column wraps, and the others are cut."""
+    lines = [([clip(" ".join(printable(cell).split()), MAX_CELL) for cell in line[:-1]], line[-1]) for line in table]
+    widths = [max(map(len, column)) + 2 for column in zip(*(cells for cells, _ in lines), strict=True)]
+    for cells, last in lines:
+        start = "".join(map(str.ljust, cells, widths))
+        yield from wrapped(last, start, " " * len(start), max(width, len(start) + MAX_CELL // 2)) or [start.rstrip()]
 
 
 def _rows(rows: tuple[Row, ...], width: int) -> Iterator[str]:

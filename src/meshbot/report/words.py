@@ -10,6 +10,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
 def series(items: Sequence[str], most: int = 5) -> str:
     """a, b and c"""
     if len(items) > most:

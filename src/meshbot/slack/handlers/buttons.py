@@ -6,7 +6,6 @@ from contextlib import suppress
 from meshbot.errors import InputError
 from meshbot.history import diagnoses
 from meshbot.history.diagnoses import Feedback
-from meshbot.report.layout import lay_out
 from meshbot.slack.api import NOT_A_MEMBER, TOO_LONG, SlackError, in_thread
 from meshbot.slack.handlers.responder import Responder
 from meshbot.slack.intake.access import AccessError
@@ -15,6 +14,7 @@ from meshbot.slack.logs import event
 from meshbot.slack.replies import answers, blocks
 from meshbot.slack.replies.answers import Answer, draw_answer
 from meshbot.slack.replies.recheck import MAX_WATCHED, same_fault, what_changed
+from meshbot.slack.replies.wording import page_for
 
 FEEDBACK = {answers.RIGHT: Feedback.RIGHT, answers.WRONG: Feedback.WRONG}
 
@@ -52,7 +52,7 @@ async def _may_post_data(responder: Responder, answer: Answer) -> bool:
 
 
 async def _details(responder: Responder, answer: Answer, origin: Origin) -> None:
-    page = lay_out(answer.report, details=True)
+    page = page_for(answer.report, details=True)
     drawn = blocks.draw(page)
     if drawn.whole:
         try:

@@ -2,7 +2,7 @@
 
 from meshbot.errors import MeshbotError
 from meshbot.history import diagnoses
-from meshbot.report.layout import Page, Row, Section
+from meshbot.report.page import Page, Row, Section
 from meshbot.slack.handlers.responder import Responder
 from meshbot.slack.intake.requests import Ask, Origin
 from meshbot.slack.replies import blocks
@@ -12,9 +12,10 @@ MAX_PLAYBOOKS = 15
 MAX_HISTORY = 10
 
 HELP = (
-    ("/mesh why ERROR", "finds the cause in your cluster. With no error, it opens a form."),
+    ("/mesh why ERROR", "finds the root cause from an error, an alert or a question. Alone, it opens a form."),
     ("/mesh why service:flask ERROR", "looks at one service. Also job:, alloc:, namespace: and cluster:."),
-    ("/mesh check SERVICE", "runs every check on one service."),
+    ("/mesh check SERVICE", "runs every check on a service, a job or a node, and on what it calls."),
+    ("/mesh status [SERVICE]", "shows its state, callers, upstreams and changes, or a table of all services."),
     ("/mesh scan", "runs every check on the whole mesh."),
     ("/mesh playbooks [WORDS]", "lists the errors and causes that meshbot knows."),
     ("/mesh history [WORDS]", "lists past diagnoses."),

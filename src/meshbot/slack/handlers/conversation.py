@@ -64,7 +64,7 @@ class Conversation:
         await self._warn(origin, said)
         if ask.verb == "why":
             ask = await self._complete(origin, ask.but(text=said.text, gist=said.gist))
-        if ask.verb in ("why", "check", "scan"):
+        if ask.verb in ("why", "check", "status", "scan"):
             await self._reply(origin, ask)
         else:
             await run_command(self._responder, origin, ask)

@@ -9,8 +9,8 @@ from meshbot import Meshbot
 from meshbot.history import diagnoses
 from meshbot.history.database import DAY
 from meshbot.paste.clues import find_clues
-from meshbot.report.layout import lay_out
-from meshbot.report.model import Report
+from meshbot.report.incident import UNWELL, Incident
+from meshbot.report.model import Outcome, Report
 from meshbot.report.text import as_text
 from meshbot.slack.api import NOT_A_MEMBER, TOO_LONG, Identity, SlackApi, SlackError
 from meshbot.slack.concurrency import Locks
@@ -22,6 +22,7 @@ from meshbot.slack.metrics import Metrics
 from meshbot.slack.replies import blocks
 from meshbot.slack.replies.answers import MAX_SIGHTINGS, Answer, draw_answer
 from meshbot.slack.replies.blocks import Body
+from meshbot.slack.replies.wording import page_for
 from meshbot.slack.store import BotStore, Shelf
 
 AT_ONCE = 50
@@ -35,11 +36,22 @@ SECRET_WARNING = (
 def is_search(ask: Ask) -> bool:
     """Whether the engine will have to go through the whole mesh."""
     if ask.verb != "why":
-        return ask.verb == "scan"
+        return not ask.service
     if ask.offline or ask.service or ask.job or ask.alloc:
         return False
     found = (find_clues(ask.text), *([ask.gist.clues] if ask.gist else ()))
     return not any(clues.services or clues.jobs or clues.allocation_ids for clues in found)
+
+
+def _result(report: Report) -> str:
+    incident = Incident(report)
+    if incident.is_unmatched:
+        return "unmatched"
+    if report.faults:
+        return "fault"
+    if report.outcome is Outcome.BROKEN or (report.command == "status" and incident.in_condition(*UNWELL)):
+        return "broken"
+    return "unread" if incident.outcome is Outcome.COULD_NOT_TELL else "no_fault"
 
 
 class Responder:
@@ -66,11 +78,12 @@ class Responder:
             report = await self.bot.scan(namespace=ask.namespace, cluster=ask.cluster)
         elif ask.verb == "check":
             report = await self.bot.check(ask.service or "", namespace=ask.namespace, cluster=ask.cluster)
+        elif ask.verb == "status":
+            report = await self.bot.status(ask.service, namespace=ask.namespace, cluster=ask.cluster)
         else:
             report = await self.bot.why(ask.question, _intake=ask.taken_in(self.bot.playbooks))
         seconds = time.monotonic() - started
-        result = "fault" if report.faults else "unread" if report.unread else "no_fault"
-        result = "unmatched" if ask.verb == "why" and not report.matches else result
+        result = _result(report)
         self.metrics.diagnoses.labels(ask.verb, result).observe(seconds)
         symptoms = ",".join(match.playbook for match in report.matches)
         event(
@@ -146,6 +159,8 @@ class Responder:
         return answer.but(ask=ask, report=report, sightings=tuple(reversed(sightings.values())))
 
     async def record(self, answer: Answer) -> None:
+        if answer.ask.verb == "status":
+            return  # It looks for no fault, so it is no diagnosis.
         link, paste = self.link_to(answer), answer.ask.gist.text if answer.ask.gist else ""
         await self.store.use(lambda db: diagnoses.record(db, answer.id, paste, answer.report, "slack", link))
 
@@ -173,7 +188,7 @@ class Responder:
             event("secret warning not delivered", logging.WARNING, error=error.code)
 
     async def upload_details(self, answer: Answer, origin: Origin, in_thread: bool) -> None:
-        text = as_text(lay_out(answer.report, details=True))
+        text = as_text(page_for(answer.report, details=True))
         if in_thread:
             await self.api.upload(answer.channel, answer.thread, text)
         elif origin.user:

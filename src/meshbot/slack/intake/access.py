@@ -47,7 +47,7 @@ class Access:
         """The question with its cluster settled, and made offline where cluster data may not go."""
         allowed = self.clusters_in(origin.channel)
         if origin.outsider or (public and not self.may_post_data(origin.channel, origin.shared)):
-            if ask.verb in ("check", "scan", "history"):
+            if ask.verb in ("check", "status", "scan", "history"):
                 raise AccessError(
                     "meshbot does not show cluster data to people from other organisations."
                     if origin.outsider

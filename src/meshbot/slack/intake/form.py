@@ -27,7 +27,7 @@ def draw_form(command: Command, clusters: Sequence[str]) -> Body:
     error = {"type": "plain_text_input", "multiline": True, "max_length": MAX_INPUT}
     service = {"type": "plain_text_input", **({"initial_value": ask.service} if ask.service else {})}
     fields = [
-        _field("error", "Error", error, "For a long log, send meshbot a snippet instead."),
+        _field("error", "Error", error, "Or an alert, or a question. For a long log, send meshbot a snippet instead."),
         _field("service", "Service", service, "Leave it empty to search the mesh.") | {"optional": True},
     ]
     if len(clusters) > 1:

@@ -7,7 +7,7 @@ from meshbot.paste.paste import read_paste
 from meshbot.slack.intake.requests import Ask
 from meshbot.spelling import did_you_mean
 
-VERBS = ("why", "check", "scan", "playbooks", "history", "help")
+VERBS = ("why", "check", "status", "scan", "playbooks", "history", "help")
 NAME = r"[A-Za-z0-9*][\w.*-]{0,127}"
 
 _KEY = r"(service|job|alloc|namespace|cluster)"
@@ -16,6 +16,7 @@ _LEADING = re.compile(rf"(?:--)?{_KEY}[:=] ?{_VALUE}(?:\s+|$)", re.IGNORECASE)
 # Errors end in things like "for job: timeout", so an option at the end has no space in it.
 _TRAILING = re.compile(rf"\s{_KEY}:{_VALUE}$", re.IGNORECASE)
 _FLAG = re.compile(rf"--{_KEY} {_VALUE}(?:\s+|$)")
+_STATUS_IN_AN_ERROR = re.compile(r"status(?:\s*[:=]|\s+(?:code\s+)?\d{3}\b)", re.IGNORECASE)
 _LONGEST_OPTION = 160
 _MOST_SEARCH_WORDS = 3
 
@@ -71,17 +72,20 @@ def parse_message(text: str) -> Ask:
 
 def _split_verb(text: str) -> tuple[str, str]:
     first, rest = (*text.split(maxsplit=1), "", "")[:2]
+    if _STATUS_IN_AN_ERROR.match(text):
+        return "why", text
     return first.lower().rstrip(":?,"), rest
 
 
 def _with_verb(verb: str, rest: str) -> Ask:
-    if verb in ("check", "scan", "history"):
+    if verb in ("check", "status", "scan", "history"):
         rest = re.sub(rf"(?i)(?:--|\b){_KEY}(?:: ?|=)|--{_KEY} ", r"\1\2:", rest)
     ask = with_options(rest).but(verb=verb)
-    if verb == "check":
-        if not (service := bare_name(ask.text) if ask.text else ask.service):
-            raise InputError("Name one service to check, as in /mesh check flask.")
-        return ask.but(text="", service=service)
+    if verb in ("check", "status"):
+        name = bare_name(ask.text) if ask.text else ask.service or ask.job
+        if not name and (verb == "check" or ask.text or ask.alloc):
+            raise InputError(f"Name one service, job or node, as in /mesh {verb} flask.")
+        return ask.but(text="", service=name, job=None)
     if verb == "scan" and (ask.text or ask.service or ask.job or ask.alloc):
         raise InputError("/mesh scan takes only namespace: and cluster:. For one service, use /mesh check.")
     return ask

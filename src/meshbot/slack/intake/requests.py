@@ -46,7 +46,7 @@ class Ask(Data):
     `gist` stands for text that is no longer held: a thread's earlier pastes, or this one once it has been stored.
     """
 
-    verb: Literal["why", "check", "scan", "playbooks", "history", "help"] = "why"
+    verb: Literal["why", "check", "status", "scan", "playbooks", "history", "help"] = "why"
     text: str = ""
     service: str | None = None
     job: str | None = None

@@ -3,11 +3,13 @@
 import json
 
 from meshbot.history.diagnoses import Feedback, Sighting
-from meshbot.report.layout import lay_out
+from meshbot.report.incident import Incident
 from meshbot.report.model import Finding, Report
+from meshbot.report.words import clip
 from meshbot.slack.intake.requests import DIRECT_PREFIX, Ask, Data
 from meshbot.slack.replies import blocks
 from meshbot.slack.replies.blocks import Block, Body
+from meshbot.slack.replies.wording import page_for
 
 DETAILS, AGAIN, SHARE, RIGHT, WRONG, CHOOSE = "details", "again", "share", "right", "wrong", "choose"
 MAX_CHOICES = 5
@@ -45,23 +47,21 @@ class Answer(Data):
     @property
     def choices(self) -> list[tuple[str, str | None]]:
         """The services, with their namespaces, that the error could be about, when there are several."""
-        if self.ask.verb != "why" or self.ask.service or self.ask.offline:
+        if self.ask.verb != "why" or self.ask.service or self.ask.offline or self.report.subjects:
             return []
-        subjects = [fault.subject for fault in self.report.suspects if fault.subject.kind in SERVICE_KINDS]
+        subjects = [root.subject for root in Incident(self.report).roots if root.subject.kind in SERVICE_KINDS]
         names = dict.fromkeys((each.name, each.namespace) for each in subjects)
         found = [(name, namespace) for name, namespace in names if 0 < len(name) <= MAX_NAME - len(namespace or "")]
         return found if len(found) > 1 else []
 
 
 def draw_answer(answer: Answer, budget: int = blocks.BUDGET) -> Body:
-    page = lay_out(answer.report)
-    above = [blocks.paragraph(blocks.clip(answer.banner, 800))] if answer.banner else []
+    page = page_for(answer.report)
+    above = [blocks.paragraph(clip(answer.banner, 800))] if answer.banner else []
     below = [*_footnotes(answer), *_choices(answer), _buttons(answer)]
     cut = blocks.small_print("The answer is too long for one message. Press Details to see it all.")
     drawn = blocks.draw(page, [*above, cut, *below], budget)
-    first = next(iter(answer.report.suspects), None)
-    summary = f"{first.status.capitalize()}: {first.target}: {first.title}" if first else page.headline
-    return blocks.body(summary, [*above, *drawn.blocks, *([] if drawn.whole else [cut]), *below])
+    return blocks.body(page.headline, [*above, *drawn.blocks, *([] if drawn.whole else [cut]), *below])
 
 
 def _footnotes(answer: Answer) -> list[Block]:
@@ -93,8 +93,8 @@ def _choices(answer: Answer) -> list[Block]:
 
 
 def _buttons(answer: Answer) -> Block:
-    answered = bool(answer.report.matches) or answer.ask.verb != "why"
-    judged = bool(answer.report.matches)
+    judged = answer.ask.verb == "why" and not Incident(answer.report).is_unmatched
+    answered = judged or answer.ask.verb != "why" or bool(answer.report.faults)
     offered = (
         ("Details", DETAILS, answered),
         ("Run again", AGAIN, not answer.ask.offline),

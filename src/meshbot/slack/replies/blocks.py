@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from meshbot.report.layout import Page, Row, Section
+from meshbot.report.page import Page, Row, Section
+from meshbot.report.text import in_columns
+from meshbot.report.words import clip
 
 # Slack refuses messages from about 11,000 characters, by a rule that it does not publish.
 BUDGET = 8000
@@ -14,13 +16,12 @@ MAX_BLOCKS = 50
 MAX_TEXT = 2900
 MAX_TITLE = 400
 MAX_LABEL = 75
+TABLE_WIDTH = 90
+TABLE_LINES_AT_ONCE = 24
 
 Block = dict[str, Any]
 Body = dict[str, Any]
 
-_CLI_COMMAND = re.compile(r"\bmeshbot (check|scan)\b")
-_ITS_COMMENT = re.compile(r"^(meshbot \w+[^#\n]*?) +# ")  # /mesh takes none
-_CLI_FLAG = re.compile(r"(?<!\S)--(service|namespace|cluster)\b(?!-)")
 _REFERENCE = re.compile(r"<(?=[!@#])")
 
 
@@ -32,10 +33,6 @@ class Drawn:
 
 def escape(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
-def clip(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def plain(text: str, limit: int = MAX_TEXT) -> Block:
@@ -75,9 +72,7 @@ def size(blocks: Sequence[Block]) -> int:
 
 def draw(page: Page, around: Sequence[Block] = (), budget: int = BUDGET) -> Drawn:
     """As much of the page, from the top, as fits in one message beside the blocks `around` it."""
-    # Above a fault, the headline steps back so that the verdict is what one reads first.
-    has_fault = any(section.status and section.status.is_fault for section in page.sections)
-    blocks = [small_print(page.headline) if has_fault else paragraph(clip(page.headline, MAX_TITLE))]
+    blocks: list[Block] = [{"type": "rich_text", "elements": [_line(_text(clip(page.headline, MAX_TITLE), bold=True))]}]
     room = budget - size([*around, *blocks])
     whole = True
     for section in page.sections:
@@ -99,26 +94,30 @@ def draw(page: Page, around: Sequence[Block] = (), budget: int = BUDGET) -> Draw
 
 def _parts(section: Section) -> Iterator[tuple[list[Block], bool]]:
     """Pieces that are drawn entirely or not at all, and whether each has all of its text."""
-    if title := f"{section.mark} {section.title}".strip():
+    if title := section.heading:
         yield [_line(_text(clip(title, MAX_TITLE), bold=True))], len(title) <= MAX_TITLE
+    lines = list(in_columns(section.table, TABLE_WIDTH))
+    for start in range(0, len(lines), TABLE_LINES_AT_ONCE):
+        text = "\n".join(lines[start : start + TABLE_LINES_AT_ONCE])
+        yield [_preformatted(text)], len(text) <= MAX_TEXT
     for row in section.rows:
         yield _row(row), max(len(row.text), len(row.code or "")) <= MAX_TEXT
 
 
 def _row(row: Row) -> list[Block]:
     words = [_text(clip(row.label, MAX_LABEL) + "  ", bold=True)] if row.label else []
-    words += [_text(_in_slack_words(row.text))] if row.text else []
+    words += [_text(row.text)] if row.text else []
     elements = [_line(*words)] if words else []
     if row.code and len(_inert(row.code)) <= MAX_TEXT:
-        elements.append({"type": "rich_text_preformatted", "elements": [_text(row.code)]})
+        elements.append(_preformatted(row.code))
     elif row.code:
         # Half of a command or a config entry is worse than none.
         elements.append(_line(_text("(Too long to show here. Press Details.)")))
     return elements
 
 
-def _in_slack_words(text: str) -> str:
-    return _CLI_FLAG.sub(r"\1:NAME", _CLI_COMMAND.sub(r"/mesh \1", _ITS_COMMENT.sub(r"\1, ", text)))
+def _preformatted(text: str) -> Block:
+    return {"type": "rich_text_preformatted", "elements": [_text(text)]}
 
 
 def _line(*words: Block) -> Block:

@@ -1,0 +1,72 @@
+"""Reads a Report as one incident: its roots, their effects, the faults that are beside the point, and who is unwell."""
+
+from functools import cached_property
+
+from meshbot.report.model import Condition, Finding, Outcome, Report, Role, State
+
+UNWELL = (Condition.DOWN, Condition.ABSENT, Condition.DEGRADED)
+UNSETTLED = (Condition.UNKNOWN, Condition.STARTING)
+WORST_FIRST = (*UNWELL, *UNSETTLED, Condition.SERVING, Condition.IDLE)
+
+
+class Incident:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.roots = [each for each in report.faults if self._role(each) is Role.ROOT]
+        self.asides = [each for each in report.faults if self._role(each) is Role.ASIDE]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Never an all-clear while Nomad or Consul is unread."""
+        report = self.report
+        if self.roots and report.outcome is not Outcome.NOT_THE_MESH:
+            return Outcome.CAUSE
+        if report.unread and report.outcome in (None, Outcome.SERVING, Outcome.IDLE):
+            return Outcome.COULD_NOT_TELL
+        return report.outcome
+
+    @property
+    def is_unmatched(self) -> bool:
+        """Whether a question's text matched nothing and named nothing, and nothing is going wrong."""
+        report = self.report
+        if report.command != "why" or report.matches or report.subjects or self.roots:
+            return False
+        return report.outcome not in (Outcome.BROKEN, Outcome.STARTING) if report.outcome else not report.findings
+
+    @cached_property
+    def subjects(self) -> list[State]:
+        return [state for name in self.report.subjects if (state := self.states.get(name))]
+
+    @cached_property
+    def states(self) -> dict[str, State]:
+        """By name. Of two with one name, the one that comes first in the report."""
+        states: dict[str, State] = {}
+        for state in self.report.states:
+            states.setdefault(state.name, state)
+        return states
+
+    def state_of(self, finding: Finding) -> State | None:
+        return next((state for state in self.report.states if is_about(finding, state)), None)
+
+    def root_of(self, finding: Finding) -> Finding:
+        return finding if finding.root is None else self.report.findings[finding.root]
+
+    def effects_of(self, root: Finding) -> list[Finding]:
+        return [each for each in self.report.faults if each.role is Role.EFFECT and self.root_of(each) is root]
+
+    def in_condition(self, *conditions: Condition) -> list[State]:
+        """Those whose upstreams are not so too come first: that is where to look."""
+        found = [state for state in self.report.states if state.condition in conditions]
+        names = {state.name for state in found}
+        return sorted(found, key=lambda state: not names.isdisjoint(set(state.upstreams) - {state.name}))
+
+    def _role(self, fault: Finding) -> Role:
+        # A fault in a file, or in an answer that an earlier release stored, may have none.
+        return fault.role or (Role.ROOT if self.report.may_be_caused_by(fault) else Role.ASIDE)
+
+
+def is_about(finding: Finding, state: State) -> bool:
+    subject = finding.subject
+    if subject.name != state.name or subject.kind == "cluster" or (subject.kind == "node") != (state.kind == "node"):
+        return False
+    return subject.namespace == state.namespace or None in (subject.namespace, state.namespace)

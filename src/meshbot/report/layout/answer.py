@@ -1,0 +1,122 @@
+"""The short answer: where it breaks, why, what changed, what follows from it, and the fix."""
+
+from collections.abc import Iterator
+
+from meshbot.report.incident import UNWELL, Incident
+from meshbot.report.layout import faults, guesses, headline, paths, remainder, states
+from meshbot.report.layout.names import in_a_line
+from meshbot.report.model import Condition, Finding, Link, Outcome, Status
+from meshbot.report.page import DETAILS, Row, Section, at_most, labelled, marked, plain
+from meshbot.report.words import counted, series
+
+EVIDENCE_SHOWN = 3
+EFFECTS_SHOWN = 4
+ROOTS_SHOWN = 3
+FAULTS_IN_BRIEF = 5
+
+
+def of_question(incident: Incident) -> Iterator[Section]:
+    report = incident.report
+    yield from plain("", paths.to_the_trouble(incident))
+    yield from plain("", _how_it_was_found(incident))
+    if incident.roots:
+        root = incident.roots[0]
+        yield from plain(
+            "", (*labelled("File", [f"{root.file}:{root.line}"] * bool(root.file)), *_rows(incident, root))
+        )
+        for other in incident.roots[1:ROOTS_SHOWN]:
+            title = f"Also: {faults.place(other)}{headline.of_root(incident, other)}"
+            yield marked(other.status, title, _rows(incident, other) if other.file else _remedy(other))
+    else:
+        yield from plain("", _without_a_cause(incident))
+    yield from other_faults(incident)
+    if incident.roots:
+        explained = {symptom for fault in report.suspects for symptom in fault.explains}
+        others = [match.title for match in report.matches[1:] if match.playbook not in explained]
+        yield from plain("Also in your paste", labelled("", [" · ".join(others)] * bool(others)))
+    elif report.matches and incident.outcome not in (Outcome.BROKEN, Outcome.STARTING, Outcome.NOT_THE_MESH):
+        yield from guesses.meanings(report, by_hand=not guesses.possible(report))
+        yield from guesses.best(report)
+    elif incident.outcome is Outcome.BROKEN or (incident.outcome is Outcome.COULD_NOT_TELL and not report.unread):
+        yield from remainder.gaps(report)
+
+
+def of_scan(incident: Incident) -> Iterator[Section]:
+    for root in incident.roots[:ROOTS_SHOWN]:
+        yield marked(root.status, headline.of_root(incident, root), _rows(incident, root))
+    if not incident.roots:
+        yield from plain("", _without_a_cause(incident))
+    yield from other_faults(incident)
+
+
+def other_faults(incident: Incident) -> Iterator[Section]:
+    """One line each, but a fault in a file that the reader gave is always shown with its diff."""
+    report, scan = incident.report, incident.report.command == "scan"
+    for fault in report.faults:
+        if fault.file and fault not in incident.roots[:ROOTS_SHOWN]:
+            aside = " (not this incident's cause)" * (fault in incident.asides)
+            yield marked(fault.status, f"{faults.place(fault)}{in_a_line(fault)}{aside}", _rows(incident, fault))
+    more = [each for each in (*incident.roots[ROOTS_SHOWN:], *incident.asides * scan) if not each.file]
+    if more:
+        yield marked(more[0].status, f"{counted(len(more), 'more fault')}, in {DETAILS}", _in_brief(more))
+    if not scan:
+        asides = [each for each in incident.asides if not each.file]
+        yield from plain("Also found, but not this incident's cause", _in_brief(asides))
+
+
+def _in_brief(findings: list[Finding]) -> Iterator[Row]:
+    return labelled("", at_most(FAULTS_IN_BRIEF, [in_a_line(each) for each in findings]))
+
+
+def _how_it_was_found(incident: Incident) -> Iterator[Row]:
+    report, root = incident.report, next(iter(incident.roots), None)
+    if report.command != "why" or report.subjects or not report.outcome or (root and root.link is Link.NAMED):
+        return
+    if root and root.link is Link.EVIDENCE:
+        yield Row("", "Your text names no service, but the evidence leads here.")
+    elif root or incident.outcome in (Outcome.BROKEN, Outcome.STARTING):
+        yield Row("", "Your text names no service, so this is a candidate, from what is going wrong now.")
+
+
+def _rows(incident: Incident, root: Finding) -> Iterator[Row]:
+    evidence = dict.fromkeys(
+        f"{each.source}: {each.detail}" for each in root.evidence if each.detail not in root.summary
+    )
+    yield Row("Why", root.summary, "\n".join(list(evidence)[:EVIDENCE_SHOWN]) or None)
+    yield from faults.advice("Change", root.change)
+    yield from labelled("So", _effects(incident, root))
+    yield from _remedy(root)
+    yield from faults.advice("Verify", root.verify)
+
+
+def _effects(incident: Incident, root: Finding) -> list[str]:
+    effects = list(dict.fromkeys(map(in_a_line, incident.effects_of(root))))
+    if root.subject.kind == "node" and root.towards and not 0 < len(effects) <= EFFECTS_SHOWN:
+        return [f"It affects {series(root.towards)}."]
+    return at_most(EFFECTS_SHOWN, effects)
+
+
+def _remedy(root: Finding) -> Iterator[Row]:
+    if root.status is Status.LIKELY:
+        yield from labelled("Settle", root.by_hand, code=True)
+    yield from faults.fix(root)
+    yield from faults.advice("Risk", root.risk)
+
+
+def _without_a_cause(incident: Incident) -> Iterator[Row]:
+    report, outcome = incident.report, incident.outcome
+    if outcome is Outcome.BROKEN:
+        for state in incident.in_condition(*UNWELL)[:1]:
+            yield from states.rows(state)
+    elif outcome is Outcome.STARTING:
+        for state in incident.in_condition(Condition.STARTING)[:1]:
+            yield from states.rows(state)
+        yield Row("Next", "No fault has shown so far. Ask again in a minute.")
+    elif outcome is Outcome.IDLE:
+        for state in incident.subjects[:1]:
+            yield from labelled("Change", state.changes[: states.CHANGES_SHOWN])
+    elif outcome is Outcome.NOT_THE_MESH and (hosts := series(report.outside_hosts)):
+        yield Row("Why", f"Every hop in the mesh is serving, and the error is about {hosts}, outside it.")
+        yield Row("Next", f"Check {hosts}, and the network and DNS on the way there.")
+    elif outcome is Outcome.NOT_THE_MESH:
+        yield Row("Why", "Every hop in the mesh is serving, so the error is the app's own.")

@@ -1,0 +1,72 @@
+"""What can be said of a paste when no fault explains it: what it means, and the causes that it may have."""
+
+from collections.abc import Iterator
+
+from meshbot.report.incident import Incident
+from meshbot.report.layout import faults
+from meshbot.report.layout.names import lowered, named
+from meshbot.report.model import Finding, Mode, Outcome, Report, Status
+from meshbot.report.page import Row, Section, labelled, marked, plain
+
+GUESSES_SHOWN = 3
+
+
+def nearest_playbooks(incident: Incident) -> Iterator[Section]:
+    rows = [Row("", f"{each.playbook}: {each.title}") for each in incident.report.suggestions]
+    title = "Nearest playbooks" if rows else "No playbook comes close"
+    if incident.outcome in (Outcome.SERVING, Outcome.IDLE):
+        rows.append(Row("", "The text names no service, job or node of this cluster, and none was seen to be down."))
+    advice = Row("", "Paste the whole error line, or name the service that is in trouble.")
+    yield Section("?", title, None, (*rows, advice))
+
+
+def meanings(report: Report, by_hand: bool = True) -> Iterator[Section]:
+    in_headline = len(report.matches) == 1 and report.mode is Mode.OFFLINE and not report.faults
+    for match in report.matches:
+        title = "What it means" if in_headline else f"What your error means: {lowered(match.title)}"
+        yield from plain(title, (Row("", match.explanation), *labelled("By hand", match.by_hand * by_hand)))
+
+
+def possible(report: Report) -> list[Finding]:
+    """One finding for each cause that could give the error and was not checked, the best fit first."""
+    pasted = {match.playbook for match in report.matches}
+    by_cause: dict[str, Finding] = {}
+    for finding in report.findings:
+        if finding.status is Status.UNCHECKED and not pasted.isdisjoint(finding.explains):
+            by_cause.setdefault(finding.cause, finding)
+    return list(by_cause.values())
+
+
+def best(report: Report) -> Iterator[Section]:
+    for finding in possible(report)[:GUESSES_SHOWN]:
+        if _is_the_only_cause(report, finding):
+            yield in_full(report, finding)
+        else:
+            check = labelled("Check", finding.by_hand[:1], code=True)
+            yield marked(Status.UNCHECKED, _title(finding), (*_reason(report, finding), *check))
+
+
+def in_full(report: Report, finding: Finding) -> Section:
+    rows = (
+        *_reason(report, finding),
+        *labelled("Check", finding.by_hand, code=True),
+        *faults.fix(finding),
+        *labelled("Avoid", finding.dead_ends),
+    )
+    return marked(Status.UNCHECKED, _title(finding), rows)
+
+
+def _is_the_only_cause(report: Report, finding: Finding) -> bool:
+    of_others = {symptom for each in report.findings if each.cause != finding.cause for symptom in each.explains}
+    return not of_others.issuperset(finding.explains)
+
+
+def _title(finding: Finding) -> str:
+    what = finding.title if finding.subject.kind == "cluster" else f"{named(finding)}: {lowered(finding.title)}"
+    return f"Possible cause · {what}"
+
+
+def _reason(report: Report, finding: Finding) -> Iterator[Row]:
+    said_already = finding.reason_code == "offline"
+    if finding.reason and not said_already and not any(finding.reason in note for note in report.notes):
+        yield Row("", f"Not checked: {finding.reason}.")

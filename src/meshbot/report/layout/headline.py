@@ -1,0 +1,138 @@
+"""The first line: the outcome in the reader's words, then where and when it was seen."""
+
+from meshbot.report.incident import UNSETTLED, UNWELL, WORST_FIRST, Incident
+from meshbot.report.layout.names import STATUS_OF, full_name, gist, is_doing, named
+from meshbot.report.model import Condition, Finding, Mode, Outcome, Report, State, Status
+from meshbot.report.page import MARKS
+from meshbot.report.words import counted, series
+
+Said = tuple[Status | None, str]
+
+
+def of(incident: Incident) -> Said:
+    report = incident.report
+    status, text = {"scan": _of_scan, "status": _of_status}.get(report.command, _of_question)(incident)
+    source = {
+        Mode.LIVE: f"{report.cluster} · {report.checked_at:%H:%M}Z",
+        Mode.OFFLINE: "offline, no cluster was read",
+        Mode.SNAPSHOT: f"{report.cluster} · snapshot of {report.checked_at:%Y-%m-%d %H:%M}Z",
+        Mode.DEMO: "demo: a recording of a lab, not your cluster",
+    }
+    return status, f"{MARKS[status] if status else ''} {text} · {source[report.mode]}".lstrip()
+
+
+def of_lint(report: Report) -> str:
+    clean = "no fault found" if report.is_conclusive else "could not tell"
+    return f"Lint: {counted(len(report.faults), 'fault') if report.faults else clean}"
+
+
+def of_root(incident: Incident, root: Finding, aside: str = "") -> str:
+    trouble = _trouble(incident, root)
+    if root.status is Status.CONFIRMED:
+        return f"{trouble or named(root)}{aside}: {gist(root)}"
+    if trouble and not aside:
+        return f"{trouble}, probably because {gist(root)}"
+    return f"{named(root)} probably has a fault{aside}: {gist(root)}"
+
+
+def _trouble(incident: Incident, root: Finding) -> str | None:
+    """Only what was observed: by meshbot, or by whoever pasted an error that this fault gives."""
+    name, state = named(root), incident.state_of(root)
+    if state and state.condition in UNWELL:
+        return f"{name} {is_doing(state)}"
+    if not root.breaks or root.file or root.subject.kind in ("node", "cluster"):
+        return None
+    if state and state.condition in (Condition.IDLE, Condition.STARTING):
+        return f"{name} is down"
+    pasted = any(match.playbook in root.explains for match in incident.report.matches)
+    if not pasted or root.status is not Status.CONFIRMED:
+        return None
+    return f"Calls from {name} to {series(root.towards, most=3)} fail" if root.towards else f"{name} is failing"
+
+
+def _of_question(incident: Incident) -> Said:
+    report, outcome = incident.report, incident.outcome
+    if incident.roots:
+        root = incident.roots[0]
+        return root.status, of_root(incident, root, ", and it is not the mesh" * (outcome is Outcome.NOT_THE_MESH))
+    if outcome is Outcome.NOT_THE_MESH:
+        return Status.LIKELY, f"Not the mesh: the error comes from {series(report.outside_hosts, most=3) or 'the app'}"
+    if outcome is Outcome.BROKEN:
+        unwell = incident.in_condition(*UNWELL)
+        trouble = _doing(unwell[0]) if unwell else "Something is broken"
+        return Status.CONFIRMED, f"{trouble}, and the cause was not found"
+    if outcome is Outcome.STARTING:
+        starting = incident.in_condition(Condition.STARTING)
+        return Status.UNCHECKED, _doing(starting[0]) if starting else "Still starting"
+    if outcome is Outcome.IDLE:
+        return None, _idle(incident.subjects)
+    if outcome is Outcome.SERVING:
+        return _serving(incident)
+    if outcome is Outcome.COULD_NOT_TELL:
+        return Status.UNCHECKED, _could_not_tell(incident)
+    return None, report.matches[0].title if report.matches else "No cause found"
+
+
+def _idle(subjects: list[State]) -> str:
+    if not subjects:
+        return "Nothing is meant to run"
+    uncalled = ", and nothing calls it" * (not subjects[0].callers)
+    return f"{full_name(subjects[0])} is not running ({subjects[0].summary}){uncalled}"
+
+
+def _serving(incident: Incident) -> Said:
+    serving = [state for state in incident.subjects if state.condition is Condition.SERVING]
+    names, several = series([full_name(state) for state in serving], most=3), len(serving) > 1
+    if not serving:
+        seen = f"none of {counted(incident.report.coverage.searched or len(incident.states), 'service')} is down"
+    elif all(state.requests_work or state.kind == "node" for state in serving):
+        seen = f"{names} are serving" if several else _doing(serving[0])
+    else:
+        seen = f"{names} {'look' if several else 'looks'} healthy, but no request was seen"
+    if incident.asides:
+        return None, f"Nothing found that {'explains this' if incident.report.command == 'why' else 'stops it'}: {seen}"
+    return Status.RULED_OUT, f"No fault found: {seen}"
+
+
+def _could_not_tell(incident: Incident) -> str:
+    report = incident.report
+    if report.unread:
+        return f"Could not tell: {series([source.capitalize() for source in report.unread])} could not be read"
+    if unknown := incident.in_condition(Condition.UNKNOWN):
+        return f"Could not tell how {series([full_name(state) for state in unknown], most=3)} {_be(unknown)} doing"
+    return "Could not tell what causes this" if report.command == "why" else "Could not tell: too little was checked"
+
+
+def _of_scan(incident: Incident) -> Said:
+    report, outcome = incident.report, incident.outcome
+    if report.faults:
+        unwell = incident.in_condition(*UNWELL)
+        worst = min((fault.status for fault in report.faults), key=list(Status).index)
+        hurt = f", {len(unwell)} of {len(report.states)} unwell" * bool(unwell)
+        return worst, f"Scan: {counted(len(incident.roots) + len(incident.asides), 'fault')}{hurt}"
+    if outcome in (Outcome.SERVING, Outcome.IDLE, None):
+        return Status.RULED_OUT, "Scan: no fault found"
+    return _of_question(incident)
+
+
+def _of_status(incident: Incident) -> Said:
+    states = incident.report.states
+    if not states:
+        return (Status.UNCHECKED, _could_not_tell(incident)) if incident.report.unread else (None, "Nothing runs here")
+    worst = min((state.condition for state in states), key=WORST_FIRST.index)
+    status = STATUS_OF[worst] if worst in UNWELL or not incident.report.unread else Status.UNCHECKED
+    if not incident.subjects:
+        counts = ((sum(state.condition is each for state in states), each) for each in WORST_FIRST)
+        return status, ", ".join(f"{count} {condition}" for count, condition in counts if count)
+    subject = incident.subjects[0]
+    others = [state for state in incident.in_condition(worst) if state is not subject]
+    also = f", and {_doing(others[0])}" if worst in (*UNWELL, *UNSETTLED) and subject.condition is not worst else ""
+    return status, _doing(subject) + also
+
+
+def _doing(state: State) -> str:
+    return f"{full_name(state)} {is_doing(state)}"
+
+
+def _be(states: list[State]) -> str:
+    return "is" if len(states) == 1 else "are"

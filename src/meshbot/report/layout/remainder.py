@@ -1,0 +1,77 @@
+"""The foot of an answer: what was ruled out, what was not checked, and the notes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from meshbot.report.layout import guesses
+from meshbot.report.layout.names import named
+from meshbot.report.model import Report, Status
+from meshbot.report.page import DETAILS, Row, Section, labelled, marked, plain
+from meshbot.report.words import counted, series
+
+REASONS_SHOWN = 3
+
+
+def tally(report: Report) -> Iterator[Section]:
+    unchecked = _causes(report, Status.UNCHECKED)
+    cleared, other = len(_cleared(report)), "other " * bool(report.faults)
+    if cleared:
+        counts = f"{counted(cleared, f'{other}cause')} ruled out" + f", {len(unchecked)} not checked" * bool(unchecked)
+        yield from plain("", [Row("", f"{counts}: {DETAILS}")])
+    elif unchecked:
+        yield from plain("", [Row("", f"{counted(len(unchecked), f'{other}cause')} not checked: {DETAILS}")])
+
+
+def checks(report: Report, details: bool) -> Iterator[Section]:
+    if details:
+        cleared = (each for each in report.findings if each.status is Status.RULED_OUT)
+        rows = [Row("", f"{each.cause} · {named(each)}: {each.summary}") for each in cleared]
+    else:
+        rows = [Row("", counted(len(causes), "cause"))] if (causes := _cleared(report)) else []
+    if rows:
+        yield marked(Status.RULED_OUT, "Ruled out", rows)
+    if details:
+        yield from (guesses.in_full(report, each) for each in report.findings if each.status is Status.UNCHECKED)
+    else:
+        yield from gaps(report)
+
+
+def gaps(report: Report) -> Iterator[Section]:
+    """The unchecked causes, by what kept them from being checked."""
+    by_reason = defaultdict(list)
+    for finding in report.findings:
+        if finding.status is Status.UNCHECKED:
+            by_reason[finding.reason].append(finding)
+    rows = []
+    for reason, same in list(by_reason.items())[:REASONS_SHOWN]:
+        causes = series(list(dict.fromkeys(each.cause for each in same)), most=3)
+        targets = series(list(dict.fromkeys(map(named, same))), most=3)
+        rows.append(Row("", f"{causes} on {targets}: {reason}.", next(iter(same[0].by_hand), None)))
+    if len(by_reason) > REASONS_SHOWN:
+        rows.append(Row("", f"and {len(by_reason) - REASONS_SHOWN} more, in {DETAILS}"))
+    if rows:
+        yield marked(Status.UNCHECKED, "Not checked", rows)
+
+
+def notes(report: Report, details: bool) -> Iterator[Section]:
+    lines = list(report.notes)
+    if report.command == "scan":
+        lines.append(f"Covered {report.coverage.searched} of {counted(report.coverage.total, 'service')}.")
+    if report.suppressed and details:
+        lines += [f"Suppressed {each.cause} on {each.target}: {each.reason}" for each in report.suppressed]
+    elif report.suppressed:
+        causes = series(list(dict.fromkeys(each.cause for each in report.suppressed)))
+        lines.append(f"{counted(len(report.suppressed), 'finding')} suppressed: {causes}.")
+    if details and report.versions:
+        lines.append(f"Versions: {', '.join(f'{name.capitalize()} {version}' for name, version in report.versions)}.")
+    return plain("Notes", labelled("", lines))
+
+
+def _causes(report: Report, status: Status) -> set[str]:
+    return {each.cause for each in report.findings if each.status is status}
+
+
+def _cleared(report: Report) -> set[str]:
+    """The causes that were ruled out wherever they were looked for."""
+    still_open = {each.cause for each in report.findings if each.status is not Status.RULED_OUT}
+    return _causes(report, Status.RULED_OUT) - still_open

@@ -1,0 +1,98 @@
+"""How services, jobs and nodes are doing: one of them in a few rows, or many in a table."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from meshbot.report.incident import UNWELL, WORST_FIRST, Incident, is_about
+from meshbot.report.layout.names import STATUS_OF, full_name, gist, in_a_line, is_doing
+from meshbot.report.model import Condition, Finding, Role, State, Status
+from meshbot.report.page import DETAILS, MARKS, Row, Section, at_most, labelled, plain
+from meshbot.report.words import series
+
+CHANGES_SHOWN = 3
+CHANGES_IN_STATUS = 6
+NEIGHBOURS_SHOWN = 8
+TABLE_ROWS = 20
+
+
+def mark_of(state: State, fault: Finding | None = None) -> str:
+    status = fault.status if fault and state.condition is not Condition.DOWN else STATUS_OF[state.condition]
+    return MARKS[status] if status else "-"
+
+
+def rows(state: State, changes: int = CHANGES_SHOWN) -> Iterator[Row]:
+    facts = (state.summary, None if state.version is None else f"version {state.version}", state.deployment)
+    yield Row("State", " · ".join(filter(None, facts)))
+    yield from labelled("Traffic", at_most(CHANGES_SHOWN, state.failing_requests))
+    if state.last_words:
+        yield Row("Log", "Its last words:", state.last_words)
+    yield from labelled("Change", state.changes[:changes])
+
+
+def of_subjects(incident: Incident, details: bool) -> Iterator[Section]:
+    for state in incident.subjects:
+        yield from plain(full_name(state) if len(incident.subjects) > 1 else "", _everything(incident, state, details))
+
+
+def in_full(incident: Incident) -> Iterator[Section]:
+    """The subjects, and whatever else is unwell."""
+    for state in dict.fromkeys((*incident.subjects, *incident.in_condition(*UNWELL))):
+        yield from plain(f"{full_name(state)} {is_doing(state)}", _everything(incident, state, details=True))
+
+
+def table(incident: Incident, details: bool) -> Iterator[Section]:
+    report, scan = incident.report, incident.report.command == "scan"
+    faults: dict[str, list[Finding]] = {}
+    for fault in report.faults:
+        faults.setdefault(fault.target, []).append(fault)
+
+    def fault_of(state: State) -> Finding | None:
+        return next((each for each in faults.get(state.name, ()) if is_about(each, state)), None)
+
+    def rank(state: State) -> tuple[bool, int, str]:
+        return state.condition not in UNWELL and not fault_of(state), WORST_FIRST.index(state.condition), state.name
+
+    def cells(state: State) -> tuple[str, ...]:
+        fault = fault_of(state)
+        healthy = "" if state.healthy is None or state.wanted is None else f"{state.healthy} of {state.wanted}"
+        last = _root_fault(incident, state, fault) if scan else _news(state)
+        return f"{mark_of(state, fault)} {full_name(state)}", state.condition, healthy, last
+
+    ranked = sorted(report.states, key=rank)
+    shown = ranked if details else ranked[:TABLE_ROWS]
+    rest = Counter(state.condition for state in ranked[len(shown) :])
+    more = f"and {series([f'{count} {condition}' for condition, count in rest.items()], most=7)}, in {DETAILS}"
+    if shown:
+        columns = ("Service", "State", "Healthy", "Root fault" if scan else "Latest")
+        yield Section("", "", None, (Row("", more),) * bool(rest), (columns, *map(cells, shown)))
+
+
+def _root_fault(incident: Incident, state: State, fault: Finding | None) -> str:
+    if fault is None:
+        on_node = (each for each in incident.roots if each.subject.kind == "node" and state.name in each.towards)
+        if state.condition in UNWELL:
+            return next(map(in_a_line, on_node), "not found")
+        return state.summary if state.condition is Condition.UNKNOWN else ""
+    root = incident.root_of(fault) if fault.role is Role.EFFECT else fault
+    return "probably: " * (root.status is Status.LIKELY) + gist(root) if is_about(root, state) else in_a_line(root)
+
+
+def _news(state: State) -> str:
+    if state.condition in (Condition.UNKNOWN, Condition.IDLE, Condition.ABSENT):
+        return state.summary
+    return next(iter((*state.failing_requests, *state.changes)), "")
+
+
+def _everything(incident: Incident, state: State, details: bool) -> Iterator[Row]:
+    def neighbours(names: Sequence[str]) -> list[str]:
+        conditions = {name: incident.states[name].condition for name in names if name in incident.states}
+        notable = {name: f"{name} ({each})" for name, each in conditions.items() if each is not Condition.SERVING}
+        listed = [*notable.values(), *(name for name in names if name not in notable)]
+        return [series(listed, len(listed) if details else NEIGHBOURS_SHOWN)] * bool(listed)
+
+    yield from rows(state, changes=0)
+    if state.kind != "node" and state.condition is Condition.SERVING:
+        yield Row("Traffic", "Requests were seen to succeed." if state.requests_work else "No request was seen.")
+    yield from labelled("Callers", neighbours(state.callers))
+    yield from labelled("Calls", neighbours(state.upstreams))
+    yield from labelled("Change", state.changes if details else at_most(CHANGES_IN_STATUS, state.changes))

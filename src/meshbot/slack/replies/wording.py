@@ -1,0 +1,28 @@
+"""Puts advice that was written for a terminal in Slack's terms."""
+
+import re
+
+from meshbot.report.layout import lay_out
+from meshbot.report.model import Report
+from meshbot.report.page import DETAILS, Page
+
+_IN_SLACK = (
+    (r"^(meshbot \w+[^#\n]*?) +# ", r"\1, "),  # /mesh takes no comment
+    (r"\bmeshbot (check|scan|status)\b", r"/mesh \1"),
+    (r"\bmeshbot playbooks show\b", "/mesh playbooks"),
+    (r"\bgive (it|them) with --job-file\b", r"paste \1 with the error"),
+    (r"\bgive --envoy-dump\b", "paste a dump from Envoy's admin API"),
+    (r"(?<!\S)--(service|job|alloc|namespace|cluster)\b(?!-)", r"\1:NAME"),
+    (f": {DETAILS}$", ": press Details"),
+    (DETAILS, "Details"),
+)
+
+
+def page_for(report: Report, details: bool = False) -> Page:
+    return lay_out(report, details).reworded(in_slack_words)
+
+
+def in_slack_words(text: str) -> str:
+    for pattern, replacement in _IN_SLACK:
+        text = re.sub(pattern, replacement, text)
+    return text
