@@ -26,7 +26,7 @@ def test_a_source_that_cannot_be_read_is_never_clean(meshbot, mesh, command, sou
     result = meshbot(*command, "--json")
     assert result.exit_code == 3
     assert result.report["unread"] == [source]
-    assert "no fault found" not in meshbot(*command).output.splitlines()[0]
+    assert "no fault found" not in meshbot(*command).output.splitlines()[0].lower()
 
 
 def test_an_unknown_service_is_bad_input(meshbot, mesh):
@@ -42,12 +42,29 @@ def test_a_service_that_only_an_entry_or_a_job_names_can_be_checked(meshbot, mes
 
 
 def test_check_draws_the_path_and_marks_the_broken_hop(meshbot, mesh):
-    assert "gateway edge → sidecar → app → upstream api" in meshbot("check", "web").output
+    assert "gateway edge → ✓ web (1 of 1 healthy) → api" in meshbot("check", "web").output
     mesh.become(WRONG_PORT)
-    assert "gateway edge → [✗ sidecar] → app → upstream api" in meshbot("check", "web").output
+    assert "gateway edge → ✗ web (1 of 1 healthy)\n" in meshbot("check", "web").output
+    assert "gateway edge → [✗ sidecar] → app → upstream api" in meshbot("check", "web", "--details").output
     mesh.become({"jobs": {"api": NO_LOCAL_PORT}})
-    assert "gateway edge → sidecar → app → [✗ upstream api]" in meshbot("check", "web").output
-    assert "caller web → [✗ sidecar] → app" in meshbot("check", "api").output
+    assert "gateway edge → web → ✗ api" in meshbot("check", "web").output
+
+
+def test_status_needs_no_fault(meshbot, mesh):
+    result = meshbot("status", "web")
+    assert result.exit_code == 0
+    assert "└─ ✓ web (1 of 1 healthy)" in result.output
+    assert "Callers edge Calls api" in result.words
+    assert "✓ api serving 1 of 1" in meshbot("status").words
+    assert meshbot("status", "web", "--json").report["states"][0]["upstreams"] == ["api"]
+    assert meshbot("status", "wbe").exit_code == 2
+
+
+def test_status_exits_1_when_an_upstream_is_down_and_3_when_nothing_can_be_read(meshbot, mesh):
+    mesh.become({"jobs": {"api": {"placed": False}}})
+    assert meshbot("status", "web").exit_code == 1
+    mesh.intercept = lambda request: SimulatedReply(403, b"Permission denied")
+    assert [meshbot("status", *name).exit_code for name in ([], ["web"])] == [3, 3]
 
 
 def test_scan_says_how_much_it_covered(meshbot, mesh):

@@ -112,6 +112,12 @@ def test_a_snapshot_of_format_1_still_opens(meshbot):
 def test_markdown_has_the_versions_and_what_was_ruled_out(meshbot, mesh):
     mesh.become(WRONG_PORT)
     text = meshbot("why", REFUSED, "--markdown").output
-    assert text.startswith("# Envoy's connection was refused")
-    for part in ("## ✗ Confirmed fault", "## ✓ Ruled out", "Nomad 1.11.3, Consul 1.21.2", "```\nconnect {"):
+    assert text.startswith("# ✗ web is failing: the sidecar forwards")
+    for part in (
+        "```mermaid",
+        "## ✗ Confirmed fault",
+        "## ✓ Ruled out",
+        "Nomad 1.11.3, Consul 1.21.2",
+        "```\nconnect {",
+    ):
         assert part in text

@@ -15,11 +15,12 @@ def test_names_the_fault_the_evidence_and_the_fix_on_one_screen(meshbot, mesh):
     mesh.become(WRONG_PORT)
     result = meshbot("why", REFUSED)
     assert result.exit_code == 0
-    assert "Confirmed fault, candidate cause · web: the sidecar forwards" in result.words
-    assert "/v1/health/connect/web Proxy.LocalServicePort = 2000" in result.words
+    assert result.words.startswith("✗ web is failing: the sidecar forwards")
+    assert "gateway edge → ✗ web" in result.words
+    assert "consul: Proxy.LocalServicePort = 2000" in result.words
     assert "local_service_port = 8080" in result.words
-    assert "only web has a matching fault. Gateway edge routes to it." in result.words
-    assert len(result.output.splitlines()) <= 36
+    assert "Your text names no service, so this is a candidate" in result.words
+    assert len(result.output.splitlines()) <= 26
     assert {request.method for request in mesh.requests} == {"GET"}
 
 
@@ -63,7 +64,7 @@ def test_offline_opens_no_socket_and_fills_in_the_paste(meshbot, monkeypatch):
 
     monkeypatch.setattr(socket.socket, "connect", refuse)
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
-    result = meshbot("why", "--offline", MISMATCH)
+    result = meshbot("why", "--offline", "--details", MISMATCH)
     assert result.exit_code == 0
     for text in (
         "offline, no cluster was read",
@@ -82,8 +83,8 @@ def test_an_unreachable_cluster_gives_the_offline_answer_and_says_why(meshbot):
     assert result.exit_code == 0
     assert "Could not read Nomad: Nomad at unix://" in result.words
     assert "Could not read Consul" in result.words
-    assert "local_service_port" in result.words
-    assert "Ruled out" not in result.words
+    assert result.words.count("Possible cause") == 3
+    assert "ruled out" not in result.words.lower()
 
 
 @pytest.mark.parametrize("wrap", [lambda job: job, lambda job: {"Job": job}])
@@ -155,7 +156,7 @@ def test_the_demo_runs_the_engine_on_a_recording_and_says_so(meshbot):
     result = meshbot("why", "--demo", REFUSED)
     assert result.exit_code == 0
     assert "demo: a recording of a lab, not your cluster" in result.words
-    assert "flask: the sidecar forwards to a port that the app is not on" in result.words
+    assert "flask is failing: the sidecar forwards to a port that the app is not on" in result.words
     assert "local_service_port = 5000" in result.words
 
 

@@ -113,7 +113,7 @@ def test_a_fault_in_a_file_always_shows_its_diff(role):
             1,
         ),
         ({"outcome": Outcome.SERVING, "unread": ("nomad",)}, "? Could not tell: Nomad could not be read", 3, 1),
-        ({"outcome": Outcome.IDLE, "states": (STOPPED,)}, "web is not running (stopped), and nothing calls it", 0, 1),
+        ({"outcome": Outcome.IDLE, "states": (STOPPED,)}, "web is stopped, and nothing calls it", 0, 1),
         ({"outcome": Outcome.SERVING}, "✓ No fault found: web looks healthy, but no request was seen", 0, 1),
         (
             {"outcome": Outcome.SERVING, "states": (state("web", requests_work=True),)},

@@ -84,6 +84,12 @@ def test_the_exit_code_of_status_covers_every_hop(condition, code):
     assert exit_code(status(shop(condition=Condition(condition)), "web")) == code
 
 
+def test_a_name_that_only_routes_is_not_missing():
+    states = (state("shop", "web", condition=Condition.ABSENT), state("web"))
+    assert exit_code(status(states, "shop")) == 0
+    assert "- shop (only a route)" in drawn(status(states, "shop"))
+
+
 def test_markdown_has_a_graph_in_which_names_stay_text():
     name = '"]-->x<b>`*%%fa:fa-x;\n```direction LR'
     text = as_markdown(lay_out(status((state("web", name), state(name, condition=Condition.DOWN)), "web"), True))

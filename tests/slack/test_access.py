@@ -42,12 +42,12 @@ async def test_a_dm_is_no_way_round_the_channel_list(start, ana):
 
 async def test_a_channel_sees_only_its_clusters(start, ana):
     await start(clusters=["prod", "staging"], channel_clusters={CHANNEL: ["prod"], "*": ["staging"]})
-    assert "cluster prod" in (await ana.ask("check flask")).text
+    assert "· prod ·" in (await ana.ask("check flask")).text
     for text in ("check flask cluster:prod", "history cluster:prod"):
         assert "You cannot ask about the cluster" in (await ana.ask(text, "CDEV")).text
     assert "No diagnoses" in (await ana.ask("history", "CDEV")).text
     reply = await ana.ask("check flask", "CDEV")
-    assert "cluster staging" in reply.text
+    assert "· staging ·" in reply.text
     assert "Last seen" not in reply.text
 
 

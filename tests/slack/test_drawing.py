@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 
 from meshbot.history.diagnoses import Sighting
 from meshbot.report.layout import lay_out
-from meshbot.report.model import Evidence, Status, Step
+from meshbot.report.model import Condition, Evidence, Outcome, Status, Step
 from meshbot.slack.intake.requests import Ask
 from meshbot.slack.logs import JsonFormatter
 from meshbot.slack.replies import blocks
 from meshbot.slack.replies.answers import Answer, draw_answer
 from meshbot.slack.replies.wording import in_slack_words
 from tests.history.reports import fault, report
+from tests.report import written
 from tests.slack.limits import check_message, pings, walk
 
 PIECES = ["", " ", "word ", "<!channel>", "<@U1>", "@here", "```", '"\\', "&", "\n", "é💥"]
@@ -47,8 +48,22 @@ def test_any_report_is_within_slacks_limits_and_pings_nobody(some, times, text):
         assert not any("<!channel>" in node["text"] for node in walk(message) if isinstance(node.get("text"), str))
 
 
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@given(texts, st.sampled_from([1, 2000]), st.sampled_from(["why", "scan", "status"]), st.booleans())
+def test_any_states_are_within_slacks_limits(text, count, command, named):
+    names = [f"{text[:300]}{number}" for number in range(count)]
+    unwell = {"condition": Condition.DOWN, "summary": text, "last_words": text, "changes": (text,)}
+    states = tuple(written.state(name, *names[:3], **unwell) for name in names)
+    result = written.report(command=command, outcome=Outcome.BROKEN, states=states, subjects=tuple(names[-1:] * named))
+    page = lay_out(result, details=True)
+    for message in (draw_answer(answer_to(result)), blocks.body(page.headline, blocks.draw(page).blocks)):
+        check_message(message, max_text=4000)
+        assert pings(message) == []
+
+
 def test_code_is_shown_whole_or_not_at_all():
-    message = json.dumps(draw_answer(answer_to(report(fault(steps=(Step("Apply:", "first line\n" + "x" * 3000),))))))
+    long = fault(explains=("connection-refused",), steps=(Step("Apply:", "first line\n" + "x" * 3000),))
+    message = json.dumps(draw_answer(answer_to(report(long))))
     assert "first line" not in message
     assert "Press Details" in message
 

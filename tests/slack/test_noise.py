@@ -44,7 +44,7 @@ async def test_the_same_symptom_on_another_service_is_no_repeat(bot, slack, mesh
     for about in ("service=api-1", "service=api-2", 'service "api-1"', "connect-proxy-api-2"):
         await ana.alert(f"{about} {REFUSED}")
         await bot.idle()
-    assert [reply.body["text"].split(": ")[1] for reply in slack.posted] == ["api-1", "api-2"]
+    assert [reply.body["text"].split()[1] for reply in slack.posted] == ["api-1", "api-2"]
 
 
 async def test_allocation_ids_are_told_apart_by_their_service(bot, slack, mesh, ana):
@@ -52,7 +52,7 @@ async def test_allocation_ids_are_told_apart_by_their_service(bot, slack, mesh, 
     for name in ("flask", "api", "flask"):
         await ana.alert(f"alloc_id={mesh.allocation_of(name)} {REFUSED}")
         await bot.idle()
-    assert [reply.body["text"].split(": ")[1] for reply in slack.posted] == ["flask", "api"]
+    assert [reply.body["text"].split()[1] for reply in slack.posted] == ["flask", "api"]
 
 
 async def test_an_error_with_no_target_is_rechecked_and_answered_only_on_new_findings(start, slack, mesh, ana, clock):

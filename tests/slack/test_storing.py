@@ -17,7 +17,8 @@ QUOTED = "Hosts must be unique within a specific listener (listener on port 8080
 
 
 def diagnosis(reply):
-    return [line for line in reply.text.splitlines() if not re.search("checked [0-9]|Still there|Last seen", line)]
+    lines = re.sub(r"\d\d:\d\dZ", "", reply.text).splitlines()
+    return [line for line in lines if not re.search("Still there|Last seen", line)]
 
 
 @pytest.mark.parametrize("error", [REFUSED, QUOTED, "error: the widget quota is exceeded"])

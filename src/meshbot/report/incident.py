@@ -1,5 +1,6 @@
 """Reads a Report as one incident: its roots, their effects, the faults that are beside the point, and who is unwell."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from meshbot.report.model import Condition, Finding, Outcome, Report, Role, State
@@ -11,7 +12,7 @@ WORST_FIRST = (*UNWELL, *UNSETTLED, Condition.SERVING, Condition.IDLE)
 
 class Incident:
     def __init__(self, report: Report) -> None:
-        self.report = report
+        self.report = replace(report, states=tuple(map(_unless_a_route, report.states)))
         self.roots = [each for each in report.faults if self._role(each) is Role.ROOT]
         self.asides = [each for each in report.faults if self._role(each) is Role.ASIDE]
 
@@ -60,9 +61,22 @@ class Incident:
         names = {state.name for state in found}
         return sorted(found, key=lambda state: not names.isdisjoint(set(state.upstreams) - {state.name}))
 
+    @property
+    def broken(self) -> State | None:
+        """Where it breaks, for when no cause says so."""
+        unwell = self.in_condition(Condition.DOWN, Condition.DEGRADED) or self.in_condition(Condition.ABSENT)
+        return next(iter(unwell), None)
+
     def _role(self, fault: Finding) -> Role:
         # A fault in a file, or in an answer that an earlier release stored, may have none.
         return fault.role or (Role.ROOT if self.report.may_be_caused_by(fault) else Role.ASIDE)
+
+
+def _unless_a_route(state: State) -> State:
+    """A name that only routes to other services is not meant to have instances, so it is not missing."""
+    if state.condition is Condition.ABSENT and state.upstreams:
+        return replace(state, condition=Condition.IDLE, summary="only a route", wanted=None, healthy=None)
+    return state
 
 
 def is_about(finding: Finding, state: State) -> bool:

@@ -20,7 +20,7 @@ def printable(text: str) -> str:
 
 def as_text(page: Page, width: int = 110, style: Style = lambda text, status: text) -> str:
     """`style` may colour the headline and each section's title."""
-    blocks = [style("\n".join(wrapped(page.headline, "", "", width)), page.status)]
+    blocks = [style("\n".join(wrapped(page.headline, "", "  ", width)), page.status)]
     for section in page.sections:
         title = [style("\n".join(wrapped(section.heading, "", "  ", width)), section.status)] * bool(section.heading)
         table = (f"  {line}" for line in in_columns(section.table, width - 2))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from meshbot.report.incident import UNWELL, Incident
+from meshbot.report.incident import Incident
 from meshbot.report.layout import faults, guesses, headline, paths, remainder, states
 from meshbot.report.layout.names import in_a_line
-from meshbot.report.model import Condition, Finding, Link, Outcome, Status
+from meshbot.report.model import Condition, Evidence, Finding, Link, Outcome, Status
 from meshbot.report.page import DETAILS, Row, Section, at_most, labelled, marked, plain
 from meshbot.report.words import counted, series
 
@@ -26,7 +26,7 @@ def of_question(incident: Incident) -> Iterator[Section]:
         )
         for other in incident.roots[1:ROOTS_SHOWN]:
             title = f"Also: {faults.place(other)}{headline.of_root(incident, other)}"
-            yield marked(other.status, title, _rows(incident, other) if other.file else _remedy(other))
+            yield marked(other.status, title, _rows(incident, other) if other.file else _enough_to_act(other))
     else:
         yield from plain("", _without_a_cause(incident))
     yield from other_faults(incident)
@@ -79,9 +79,7 @@ def _how_it_was_found(incident: Incident) -> Iterator[Row]:
 
 
 def _rows(incident: Incident, root: Finding) -> Iterator[Row]:
-    evidence = dict.fromkeys(
-        f"{each.source}: {each.detail}" for each in root.evidence if each.detail not in root.summary
-    )
+    evidence = dict.fromkeys(_in_short(each) for each in root.evidence if each.detail not in root.summary)
     yield Row("Why", root.summary, "\n".join(list(evidence)[:EVIDENCE_SHOWN]) or None)
     yield from faults.advice("Change", root.change)
     yield from labelled("So", _effects(incident, root))
@@ -89,11 +87,23 @@ def _rows(incident: Incident, root: Finding) -> Iterator[Row]:
     yield from faults.advice("Verify", root.verify)
 
 
+def _in_short(evidence: Evidence) -> str:
+    """With no request path. A dump keeps its name, or it would pass for a live reading."""
+    dump = f" {evidence.origin}" if evidence.origin.startswith("dump: ") else ""
+    return f"{evidence.source}{dump}: {evidence.detail}"
+
+
 def _effects(incident: Incident, root: Finding) -> list[str]:
     effects = list(dict.fromkeys(map(in_a_line, incident.effects_of(root))))
     if root.subject.kind == "node" and root.towards and not 0 < len(effects) <= EFFECTS_SHOWN:
         return [f"It affects {series(root.towards)}."]
     return at_most(EFFECTS_SHOWN, effects)
+
+
+def _enough_to_act(root: Finding) -> Iterator[Row]:
+    # A fix may speak of what the summary names, as in "on each of those nodes".
+    yield Row("Why", root.summary)
+    yield from _remedy(root)
 
 
 def _remedy(root: Finding) -> Iterator[Row]:
@@ -105,9 +115,8 @@ def _remedy(root: Finding) -> Iterator[Row]:
 
 def _without_a_cause(incident: Incident) -> Iterator[Row]:
     report, outcome = incident.report, incident.outcome
-    if outcome is Outcome.BROKEN:
-        for state in incident.in_condition(*UNWELL)[:1]:
-            yield from states.rows(state)
+    if outcome is Outcome.BROKEN and incident.broken:
+        yield from states.rows(incident.broken)
     elif outcome is Outcome.STARTING:
         for state in incident.in_condition(Condition.STARTING)[:1]:
             yield from states.rows(state)

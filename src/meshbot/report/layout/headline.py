@@ -58,8 +58,7 @@ def _of_question(incident: Incident) -> Said:
     if outcome is Outcome.NOT_THE_MESH:
         return Status.LIKELY, f"Not the mesh: the error comes from {series(report.outside_hosts, most=3) or 'the app'}"
     if outcome is Outcome.BROKEN:
-        unwell = incident.in_condition(*UNWELL)
-        trouble = _doing(unwell[0]) if unwell else "Something is broken"
+        trouble = _doing(incident.broken) if incident.broken else "Something is broken"
         return Status.CONFIRMED, f"{trouble}, and the cause was not found"
     if outcome is Outcome.STARTING:
         starting = incident.in_condition(Condition.STARTING)
@@ -70,14 +69,17 @@ def _of_question(incident: Incident) -> Said:
         return _serving(incident)
     if outcome is Outcome.COULD_NOT_TELL:
         return Status.UNCHECKED, _could_not_tell(incident)
-    return None, report.matches[0].title if report.matches else "No cause found"
+    if report.mode is Mode.OFFLINE and report.matches:
+        return None, report.matches[0].title
+    searched = f" in {counted(report.coverage.searched, 'service')}" * bool(report.coverage.searched)
+    return Status.UNCHECKED, f"No cause found{searched}"
 
 
 def _idle(subjects: list[State]) -> str:
     if not subjects:
         return "Nothing is meant to run"
-    uncalled = ", and nothing calls it" * (not subjects[0].callers)
-    return f"{full_name(subjects[0])} is not running ({subjects[0].summary}){uncalled}"
+    uncalled = subjects[0].kind == "service" and not subjects[0].callers
+    return _doing(subjects[0]) + ", and nothing calls it" * uncalled
 
 
 def _serving(incident: Incident) -> Said:

@@ -8,7 +8,6 @@ _IS = {
     Condition.DEGRADED: "is degraded",
     Condition.DOWN: "is down",
     Condition.STARTING: "is still starting",
-    Condition.IDLE: "is not running",
     Condition.ABSENT: "is missing",
     Condition.UNKNOWN: "is in an unknown state",
 }
@@ -44,6 +43,8 @@ def full_name(state: State) -> str:
 def is_doing(state: State) -> str:
     if state.condition is Condition.DEGRADED and state.failing_requests:
         return "is failing"
+    if state.condition is Condition.IDLE:
+        return f"is {state.summary}"
     return "is up" if state.kind == "node" and state.condition is Condition.SERVING else _IS[state.condition]
 
 

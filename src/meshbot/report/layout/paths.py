@@ -130,6 +130,8 @@ class _Path:
             yield from _ways(troubled, below)
             if everything:
                 yield from (*below, *_ways(troubled, above))
+        # A transparent proxy's calls are not declared, so no edge may lead to a root.
+        yield from (root.target for root in services[:1])
         if everything:
             yield from (*self.roots, *troubled, *whole_mesh * (not self._subjects))
 

@@ -7,12 +7,13 @@ from meshbot.report.incident import UNWELL, WORST_FIRST, Incident, is_about
 from meshbot.report.layout.names import STATUS_OF, full_name, gist, in_a_line, is_doing
 from meshbot.report.model import Condition, Finding, Role, State, Status
 from meshbot.report.page import DETAILS, MARKS, Row, Section, at_most, labelled, plain
-from meshbot.report.words import series
+from meshbot.report.words import clip, series
 
 CHANGES_SHOWN = 3
 CHANGES_IN_STATUS = 6
 NEIGHBOURS_SHOWN = 8
 TABLE_ROWS = 20
+LAST_CELL = 100
 
 
 def mark_of(state: State, fault: Finding | None = None) -> str:
@@ -56,7 +57,13 @@ def table(incident: Incident, details: bool) -> Iterator[Section]:
         fault = fault_of(state)
         healthy = "" if state.healthy is None or state.wanted is None else f"{state.healthy} of {state.wanted}"
         last = _root_fault(incident, state, fault) if scan else _news(state)
-        return f"{mark_of(state, fault)} {full_name(state)}", state.condition, healthy, last
+        condition = state.summary if state.condition is Condition.IDLE else state.condition
+        return (
+            f"{mark_of(state, fault)} {full_name(state)}",
+            condition,
+            healthy,
+            last if details else clip(last, LAST_CELL),
+        )
 
     ranked = sorted(report.states, key=rank)
     shown = ranked if details else ranked[:TABLE_ROWS]
@@ -69,16 +76,19 @@ def table(incident: Incident, details: bool) -> Iterator[Section]:
 
 def _root_fault(incident: Incident, state: State, fault: Finding | None) -> str:
     if fault is None:
-        on_node = (each for each in incident.roots if each.subject.kind == "node" and state.name in each.towards)
+        absent = state.condition is Condition.ABSENT
+        about_it = (
+            each for each in incident.roots if state.name in each.towards and (absent or each.subject.kind == "node")
+        )
         if state.condition in UNWELL:
-            return next(map(in_a_line, on_node), "not found")
+            return next(map(in_a_line, about_it), "no cause found")
         return state.summary if state.condition is Condition.UNKNOWN else ""
     root = incident.root_of(fault) if fault.role is Role.EFFECT else fault
     return "probably: " * (root.status is Status.LIKELY) + gist(root) if is_about(root, state) else in_a_line(root)
 
 
 def _news(state: State) -> str:
-    if state.condition in (Condition.UNKNOWN, Condition.IDLE, Condition.ABSENT):
+    if state.condition in (Condition.UNKNOWN, Condition.ABSENT):
         return state.summary
     return next(iter((*state.failing_requests, *state.changes)), "")
 
@@ -94,5 +104,5 @@ def _everything(incident: Incident, state: State, details: bool) -> Iterator[Row
     if state.kind != "node" and state.condition is Condition.SERVING:
         yield Row("Traffic", "Requests were seen to succeed." if state.requests_work else "No request was seen.")
     yield from labelled("Callers", neighbours(state.callers))
-    yield from labelled("Calls", neighbours(state.upstreams))
+    yield from labelled("Runs" if state.kind == "node" else "Calls", neighbours(state.upstreams))
     yield from labelled("Change", state.changes if details else at_most(CHANGES_IN_STATUS, state.changes))

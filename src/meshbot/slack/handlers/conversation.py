@@ -129,7 +129,16 @@ class Conversation:
         if named and await self._is_service(origin, named, context):
             return named
         # Words such as "any idea?" add nothing; a line that names a service or an allocation does.
-        return base if is_search(Ask(text=ask.text, gist=ask.gist)) else self._carry(base, ask)
+        if not is_search(Ask(text=ask.text, gist=ask.gist)):
+            return self._carry(base, ask)
+        return ask if not ask.options and await self._names_a_subject(origin, ask) else base
+
+    async def _names_a_subject(self, origin: Origin, ask: Ask) -> bool:
+        """Whether words such as "is checkout down?" are a question of their own. Only the cluster can tell."""
+        if not (ask.text or ask.gist):
+            return False
+        responder = self._responder
+        return bool((await responder.diagnose(responder.access.confine(ask, origin, public=True))).subjects)
 
     async def _is_service(self, origin: Origin, ask: Ask, context: Answer | None) -> bool:
         """A word such as "thanks" looks just like a name, so the cluster must be seen to have it."""

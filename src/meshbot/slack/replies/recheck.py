@@ -32,7 +32,7 @@ async def _is_gone(responder: Responder, ask: Ask, fault: Finding, report: Repor
     """A fault that is merely missing from the report may not have been looked for: it must have been ruled out."""
     if _rules_out(report, fault):
         return True
-    if report.unread or fault.subject.kind not in SERVICE_KINDS:
+    if report.unread or fault.subject.kind not in (*SERVICE_KINDS, "job", "node"):
         return False
     try:
         closer = Ask(verb="check", service=fault.target, namespace=fault.subject.namespace, cluster=ask.cluster)
