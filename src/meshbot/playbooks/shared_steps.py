@@ -27,7 +27,8 @@ def _reverting(step: FixStep, workload: str) -> list[FixStep]:
     versions = f"{workload}.versions"
     job = f"{_value(f'{workload}.job.namespace')} {_value(f'{workload}.job.id')}"
     good, way_back, newest = map(_value, (f"{versions}.good", f"{versions}.way_back", f"{workload}.job.version"))
-    sure = step.model_copy(update={"say": step.say or f"Go back to version {good}:"})
+    canaries = f"{{% if surely({versions}.rollout.promoted_by_hand) %}}, and promote any canaries of it{{% endif %}}"
+    sure = step.model_copy(update={"say": step.say or f"Go back to version {good}{canaries}:"})
     offer = f"if the errors began with version {newest}, go back to version {way_back}:"
     return [
         _with(sure, only_if=f"{versions}.to_blame", command=f"{REVERT} -namespace {job} {good}"),

@@ -62,8 +62,6 @@ def _deployment(workload: Workload) -> list[str]:
     deployment = workload.deployment
     if not deployment or deployment.status in ("successful", "cancelled"):
         return []
-    if deployment.doc.number("JobVersion") != workload.job.version:
-        return []
     status = deployment.status
     return ["Its deployment failed." if status == "failed" else f"Its deployment is still {status}."]
 

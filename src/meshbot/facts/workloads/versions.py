@@ -13,7 +13,9 @@ from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, look
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.task_state import LATELY
 from meshbot.facts.workloads.changes import Change, Wording
+from meshbot.facts.workloads.deployment import Deployment, rolled_back_before
 from meshbot.facts.workloads.history import history_of
+from meshbot.facts.workloads.rollout import Rollout
 from meshbot.report.words import ago, series
 from meshbot.sources.kinds import nomad
 
@@ -126,6 +128,16 @@ class Versions(Fact):
     def history(self) -> Listing[str]:
         """Its recent versions, deployments, scalings and drains, a sentence each, newest first."""
         return history_of(self._workload)
+
+    @fact
+    def rolled_back(self) -> Deployment | None:
+        """The failed deployment whose `auto_revert` made the newest version."""
+        return rolled_back_before(self._workload)
+
+    @fact
+    def rollout(self) -> Rollout:
+        """How the group's allocations are replaced when the version changes."""
+        return Rollout(self._workload)
 
     @cached_property
     def listed(self) -> list[JobVersion]:
