@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from meshbot.diagnosis.engine.cases import Case
-from meshbot.facts.core.values import Listing, Unknown
+from meshbot.facts.core.values import Listing, Unknown, or_else
 from meshbot.facts.mesh import Mesh
-from meshbot.facts.nomad.job import Job
+from meshbot.facts.nomad.job import Group, Job
 from meshbot.facts.services.instance import Instance
 from meshbot.facts.workloads.versions import A_DAY
 from meshbot.facts.workloads.workload import Workload
@@ -34,7 +34,7 @@ def context_of(case: Case, mesh: Mesh) -> Context:
     sample = Listing(instances.known[:1])
     groups = sample.map(lambda instance: instance.group).where(lambda group: group.job.stored)
     gateways = Listing.attempt(lambda: service.routes).map(lambda link: link.gateway_name).unique().known
-    workload = next((Workload(group, service) for group in groups.known), None)
+    workload = next((Workload(_newest(group), service) for group in groups.known), None)
     changed_at = workload.versions.changed_at if workload else None
 
     sentences = []
@@ -56,6 +56,10 @@ def context_of(case: Case, mesh: Mesh) -> Context:
         changed_at,
         _revert(workload) if workload and workload.job.version and workload.versions.fresh else None,
     )
+
+
+def _newest(group: Group) -> Group:
+    return or_else(lambda: group.newest, None) or group
 
 
 def _deployment(workload: Workload) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime, timedelta
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc
@@ -42,9 +43,11 @@ def _versions(workload: Workload) -> list[Event]:
     }
     scaled = [time for time, _ in Listing.attempt(lambda: _scalings(workload)).known]
     events = []
-    for version in versions.listed:
+    for version, before in zip_longest(versions.listed, versions.listed[1:]):
         deployment = deployments.get(version.number)
-        time = version.submitted_at or (job.submitted_at if version.number == job.version else None)
+        time = versions.changed_at if version.number == job.version else version.submitted_at
+        # The copy that auto_revert makes keeps the time of its original.
+        time = max(time, before.submitted_at) if time and before and before.submitted_at else time
         outcome = _OUTCOMES.get(deployment.text("Status") or "", "") if deployment else ""
         # A scaling makes a version, and is told in its own words.
         if time is None or (not outcome and any(abs(time - each) < _AT_ONCE for each in scaled)):

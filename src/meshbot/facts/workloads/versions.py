@@ -62,8 +62,10 @@ class Versions(Fact):
 
     @fact
     def changed_at(self) -> datetime | None:
-        """When the newest version was submitted."""
-        return self._job.submitted_at
+        """When the newest version was submitted, or brought back by `auto_revert`."""
+        # The copy that auto_revert makes keeps the time of its original.
+        failed_at = or_else(lambda: self.rolled_back.changed_at if self.rolled_back else None, None)
+        return failed_at or self._job.submitted_at
 
     @fact
     def fresh(self) -> bool:
