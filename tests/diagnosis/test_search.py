@@ -29,7 +29,7 @@ async def test_a_named_service_needs_no_mesh_wide_listing():
     async with bot_on(large_mesh(200, nodes=12, faulty="svc-0077"), seen=seen) as bot:
         report = await bot.why(Question(REFUSED, service="svc-0077"))
     assert report.faults
-    assert [request for request in seen if "/v1/allocations" in request or "/health/state/" in request] == []
+    assert [request for request in seen if "/v1/allocations" in request or request.endswith("/state/any")] == []
 
 
 async def test_questions_that_arrive_together_share_their_requests():
@@ -62,11 +62,13 @@ async def test_forty_instances_with_one_fault_are_one_finding():
 
 async def test_candidates_rank_by_inbound_routes_then_recency():
     given = {"jobs": {"aged": changed(50_000), "recent": changed(400), "web": changed(80_000)}}
+    versions = [{"Version": 3, "Stable": True}, {"Version": 2, "Stable": True}]
+    given["replies"] = {f"nomad /v1/job/{name}/versions": {"Versions": versions} for name in ("aged", "recent")}
     async with bot_on(given) as bot:
         report = await bot.why(Question(REFUSED))
     assert [fault.target for fault in report.faults] == ["web", "recent", "aged"]
     recent, aged = report.faults[1:]
-    assert recent.change == "Version 3 was submitted 6 minutes ago."
+    assert recent.change == "Version 3 was submitted 6 minutes ago. Version 2 was stable."
     assert recent.steps[-1].code == "nomad job revert -namespace default recent 2"
     assert recent.steps[-1].action is None
     assert "revert" not in str(aged.steps)

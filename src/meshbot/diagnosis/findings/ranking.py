@@ -9,7 +9,7 @@ from meshbot.diagnosis.engine.context import Context
 from meshbot.diagnosis.engine.sites import Incident
 from meshbot.diagnosis.findings.chains import Fault
 from meshbot.diagnosis.findings.grouping import LINK_ORDER, STATUS_ORDER
-from meshbot.report.model import Finding, Role
+from meshbot.report.model import Finding, Role, Status
 
 # Faults that began closer together than this are equally fresh.
 _MOMENT = timedelta(seconds=5)
@@ -124,19 +124,23 @@ def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked
         root, context = chain.root, contexts[chain.root]
         age = asked.now - began[root.finding.target] if root.finding.target in began else timedelta.max
         called = context.routes or len(chain.members) > 1 or asked.incident.sites.callers_of(root.site or "")
+        seen = any(each.finding.status is Status.CONFIRMED for each in chain.members)
         return (
             not chain.may_be_the_cause,
             not chain.is_on_the_path,
             not chain.is_quoted,
-            not chain.explained,
+            # A guess that fits a relayed error is worth less than an outage that was seen on its way.
+            not (chain.explained and (seen or not asked.of_a_request)),
             not chain.breaks,
             not root.verdict.lead.via,
+            not seen,
             not chain.is_in_a_subject,
-            STATUS_ORDER[root.finding.status],
+            not chain.explained,
             min(chain.explained, default=0),
             not (called or asked.incident.subjects),
             min(age, _FRESH) // _MOMENT,
             min(LINK_ORDER[each.finding.link] for each in chain.members),
+            STATUS_ORDER[root.finding.status],
             root.cause.priority,
             -context.routes,
             not context.running,
