@@ -4,6 +4,8 @@ for_each: instance
 side: caller
 priority: 60
 explains: [cluster-not-found]
+effect_of:
+  - {at: same, causes: [proxy-never-configured, envoy-disconnected, envoy-rejected-config]}
 
 let:
   envoy: instance.envoy
@@ -14,6 +16,7 @@ applies_when: mesh.envoy.beyond_log and instance.envoy is present and not envoy.
 confirmed_when: missing | any
 linked_when: paste.symptoms | any and envoy.failed_with('NC') is present
 
+headline: its proxy lacks a cluster that it routes to
 finding: A listener or route of Envoy's leads to {{ missing | first }}, but that cluster never reached it.
 ruled_out: Envoy has each cluster that it routes to.
 evidence:

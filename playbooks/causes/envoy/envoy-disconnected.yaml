@@ -3,6 +3,14 @@ title: The proxy has lost its connection to Consul
 for_each: instance
 priority: 40
 explains: [xds-stream-closed, xds-permission-denied, grpc-socket-failed, sidecar-check-failing, gateway-no-clusters]
+effect_of:
+  - at: same
+    causes: &reasons [
+        consul-agent-down, consul-grpc-disabled, grpc-tls-mismatch, agent-cert-expired, connect-not-enabled, no-leader, token-unknown,
+        token-lacks-permission, workload-token-deleted, envoy-version-out-of-range, proxy-never-configured,
+      ]
+  - {at: node, causes: *reasons}
+  - {at: cluster, causes: *reasons}
 
 let:
   envoy: instance.envoy
@@ -18,6 +26,7 @@ unchecked_when:
     reason: its stream was up when read, but its log says that the stream keeps closing
 linked_when: complaint is present and 'xds-stream-closed' in paste.symptoms
 
+headline: its proxy has lost its connection to Consul
 finding: >-
   Envoy has no configuration stream from Consul. It keeps what it last received, so new instances, intentions and
   certificates do not reach it.

@@ -6,6 +6,9 @@ priority: 70
 explains:
   - {symptom: no-healthy-upstream, when: cluster.healthy == 0}
   - {symptom: upstream-connection-failure, when: cluster.mostly_failed}
+effect_of: [{at: upstream}]
+towards: ejecting | map(attribute='service_name')
+breaks_when: cluster.healthy == 0
 
 let:
   envoy: instance.envoy
@@ -17,6 +20,7 @@ applies_when: mesh.envoy.beyond_log and instance.envoy is present and envoy.upst
 confirmed_when: ejecting | any
 linked_when: paste.symptoms | any and cluster.turning_away
 
+headline: its proxy has ejected hosts of {{ cluster.label }}
 finding: >-
   Outlier detection has taken out {{ cluster.ejected }}{% if cluster.members is present %} of {{ cluster.members }}{% endif %}
   of {% if cluster.target.title == cluster.label %}{{ cluster.label }}'s hosts{% else %}the hosts of {{ cluster.target.title }}{% endif %}, after errors in a row. Consul's checks can pass meanwhile. Envoy lets a host back in

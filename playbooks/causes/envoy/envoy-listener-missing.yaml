@@ -4,6 +4,9 @@ for_each: instance
 side: caller
 priority: 60
 explains: [local-upstream-unreachable]
+effect_of:
+  - {at: same, causes: [proxy-never-configured, envoy-disconnected, envoy-rejected-config, upstream-bind-port-clash]}
+towards: missing | map(attribute='name')
 
 let:
   envoy: instance.envoy
@@ -17,6 +20,7 @@ applies_when: >-
 confirmed_when: missing | any
 linked_when: upstream.bind_port in paste.ports
 
+headline: its proxy has no listener for {{ upstream.name }}
 finding: >-
   Upstream {{ upstream.name }} is declared on {{ upstream.bind_address }}:{{ upstream.bind_port }}, but Envoy has no
   listener there, so the app's connections to it are refused.

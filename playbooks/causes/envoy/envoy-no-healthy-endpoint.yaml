@@ -4,6 +4,10 @@ for_each: instance
 side: caller
 priority: 85
 explains: [no-healthy-upstream]
+effect_of:
+  - at: upstream
+  - {at: same, causes: [proxy-never-configured, envoy-disconnected, upstream-not-registered, upstream-has-no-sidecar, datacenter-unknown]}
+towards: (needed + suspect) | map(attribute='service_name') | unique
 
 let:
   envoy: instance.envoy
@@ -27,6 +31,7 @@ confirmed_when: needed | any
 likely_when: suspect | any
 linked_when: paste.symptoms | any and cluster.turning_away
 
+headline: its proxy has no healthy endpoint for {{ cluster.label }}
 finding: >-
   Envoy has {% if cluster.members > 0 %}only unhealthy endpoints{% else %}no endpoint{% endif %} for {{ target.title }},
   so whatever it sends there fails with "no healthy upstream".

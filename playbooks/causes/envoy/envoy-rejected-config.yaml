@@ -3,6 +3,9 @@ title: The proxy rejected configuration from Consul
 for_each: instance
 priority: 30
 explains: [xds-config-rejected, cluster-not-found, local-upstream-unreachable]
+effect_of:
+  - {at: same, causes: [upstream-bind-port-clash, envoy-version-out-of-range]}
+  - {at: node, causes: [envoy-version-out-of-range]}
 
 let:
   envoy: instance.envoy
@@ -21,6 +24,7 @@ unchecked_when:
     reason: Envoy rejected an update at some time, and only its /config_dump shows whether that still holds
 linked_when: logged is present and 'xds-config-rejected' in paste.symptoms
 
+headline: its proxy rejected configuration from Consul
 finding: >-
   Envoy refused an update and keeps what it had before, so that change is not in effect.
   {% if surely(standing is present) %}It says: {{ standing | truncate(300) }}{% endif %}

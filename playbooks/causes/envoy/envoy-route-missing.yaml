@@ -4,6 +4,8 @@ for_each: instance
 side: caller
 priority: 60
 explains: [no-route]
+effect_of:
+  - {at: same, causes: [proxy-never-configured, envoy-disconnected, envoy-rejected-config]}
 
 let:
   envoy: instance.envoy
@@ -14,6 +16,7 @@ applies_when: mesh.envoy.beyond_log and instance.envoy is present and not envoy.
 confirmed_when: missing | any
 linked_when: paste.symptoms | any and envoy.failed_with('NR') is present
 
+headline: its proxy lacks the routes of a listener
 finding: A listener of Envoy's waits for the route table "{{ missing | first }}", which it does not have, so it can serve no request.
 ruled_out: Envoy has the routes that each listener asks for.
 evidence:

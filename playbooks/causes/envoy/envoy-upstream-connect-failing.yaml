@@ -4,6 +4,10 @@ for_each: instance
 side: caller
 priority: 80
 explains: [upstream-connection-failure, upstream-connection-refused]
+effect_of:
+  - at: upstream
+  - {at: same, causes: [envoy-disconnected, leaf-cert-expired, leaf-cert-missing]}
+towards: (failing + in_dump) | map(attribute='service_name') | unique
 
 let:
   envoy: instance.envoy
@@ -19,6 +23,7 @@ confirmed_when: failing | selectattr('connect_failures.rising') | any
 likely_when: (failing + in_dump) | any
 linked_when: paste.symptoms | any and failing | any
 
+headline: its proxy cannot connect to {{ cluster.label }}
 finding: >-
   Envoy's connections to {{ cluster.target.title }} fail before a request is sent. Either the network drops them, nothing
   listens at the address, or the TLS handshake fails.

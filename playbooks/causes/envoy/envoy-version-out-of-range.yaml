@@ -2,7 +2,15 @@ schema: 1
 title: The proxy's Envoy is a version that Consul does not support
 for_each: instance
 priority: 22
-explains: [envoy-version-unsupported, xds-stream-closed, xds-config-rejected, envoy-bootstrap-failed, sidecar-check-failing]
+explains:
+  - envoy-version-unsupported
+  - xds-stream-closed
+  - xds-config-rejected
+  - envoy-bootstrap-failed
+  - sidecar-check-failing
+  - {symptom: deployment-failed, when: failing}
+  - {symptom: no-healthy-upstream, when: failing and not service.reachable}
+breaks_when: too_old or failing
 
 let:
   task: instance.declared.proxy_task
@@ -39,6 +47,7 @@ unchecked_when:
 linked_when: pasted == envoy
 subject: instance.node if meta_key is present and pinned is present else instance
 
+headline: its proxy runs Envoy {{ envoy }}, which Consul does not support
 finding: >-
   The proxy runs Envoy {{ envoy }}, and Consul {{ consul.version }} supports {{ oldest }} to {{ newest | extract('^\\d+\\.\\d+') }}.
   {% if too_old %}Consul refuses its config stream.{% else %}Consul may send it config that it no longer accepts.{% endif %}

@@ -5,6 +5,9 @@ side: destination
 hop: app
 priority: 28
 explains: [upstream-connection-refused, upstream-connection-failure]
+effect_of:
+  - {at: same, causes: [check-port-closed], when: unhealthy}
+  - {at: same, gives: [task-restarting]}
 
 let:
   envoy: instance.envoy
@@ -43,6 +46,7 @@ unchecked_when:
     reason: "{{ mesh.envoy.how_to_open }}"
 linked_when: paste.symptoms | any and failing
 
+headline: its sidecar cannot connect to its app{% if target is present %} at {{ target }}{% endif %}
 finding: >-
   {% if surely(closed) %}Envoy dials {{ target }}, and nothing listens there.
   {% if envoy.app_sockets | any %}The app listens on {{ envoy.app_sockets | map(attribute='endpoint') | join }}.

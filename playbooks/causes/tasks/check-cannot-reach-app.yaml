@@ -4,7 +4,9 @@ for_each: instance
 side: destination
 hop: app
 priority: 28
-explains: [no-healthy-upstream, sidecar-check-failing]
+explains: [no-healthy-upstream, sidecar-check-failing, service-check-failing, deployment-failed]
+effect_of:
+  - {at: same, causes: [check-port-closed], when: not wrong_port and (live | selectattr('other_port') | any or workload.versions.to_blame)}
 
 let:
   task: instance.group.tasks | selectattr('main') | first
@@ -21,6 +23,11 @@ let:
   unanswered: >-
     instance.registration.checks | selectattr('failing') | selectattr('name', 'in', direct | map(attribute='name'))
     | selectattr('output', 'matching', 'connection refused|no route to host|i/o timeout')
+  workload: service.workloads | selectattr('job.id', 'eq', instance.job.id) | selectattr('group.name', 'eq', instance.group.name) | first
+  live: >-
+    workload.checks.failing | selectattr('allocation.id', 'eq', instance.allocation.id) | selectattr('name', 'in', direct | map(attribute='name'))
+    if instance.registration.checks | selectattr('failing') | any
+  on_loopback: live | selectattr('outcome', 'eq', 'closed') | selectattr('loopback_only')
   unmapped_failing: unmapped | selectattr('name', 'in', unanswered | map(attribute='name'))
   app_tasks: instance.allocation.tasks | selectattr('declared.main')
   # An app that is still starting, or has crashed, refuses connections too.
@@ -28,7 +35,7 @@ let:
     not instance.allocation.unsteady and app_tasks | selectattr('running_seconds', 'ge', 120) | any
     and app_tasks | selectattr('awaited') is empty
   wrong_port: unmapped | any
-  faulty: unmapped if wrong_port else direct | selectattr('name', 'in', unanswered | map(attribute='name'))
+  faulty: unmapped if wrong_port else direct | selectattr('name', 'in', (unanswered + on_loopback) | map(attribute='name'))
   check: faulty | first
   to_relabel: unmapped | selectattr('port_number', 'in', ports | map(attribute='to'))
   to_expose: faulty | reject('in', to_relabel)
@@ -47,14 +54,18 @@ let:
 
 screen: listed.declared is present or listed.failing
 applies_when: declared.sidecar is present and instance.network.isolated and direct | any
-confirmed_when: unmapped_failing | any
+confirmed_when: unmapped_failing | any or on_loopback | rejectattr('silent') | any
 likely_when: >-
   (not instance.placed and wrong_port)
   or (settled and unanswered | selectattr('output', 'containing', 'connection refused') | any)
+  or on_loopback | any or live | selectattr('silent') | selectattr('name', 'in', unmapped | map(attribute='name')) | any
 
+headline: its check "{{ check.name }}" cannot reach the app
 finding: >-
   {% if wrong_port %}Check "{{ check.name }}" dials port {{ check.port_label }} on the host, but that is the app's port inside
   the allocation, and nothing maps it.
+  {% elif surely(on_loopback | any) %}Check "{{ check.name }}" dials the host's port, and the app listens only on loopback, as one behind a
+  sidecar should.
   {% else %}Check "{{ check.name }}" dials the host's port and is refused, while the app's task runs. An app that binds
   only 127.0.0.1, as one behind a sidecar should, cannot be reached that way.{% endif %}
   {% if faulty | length > 1 %}{{ faulty | length }} of the service's checks have this fault.{% endif %}
@@ -147,6 +158,16 @@ tests:
       jobs: {api: {placed: false, service: {"check[alive].port": "9090"}}}
     expect: likely
     says: ["local_path_port = 9090"]
+  - name: the app's log shows that it binds loopback
+    given: {checks: *refused, logs: {api/app/stderr: " * Running on http://127.0.0.1:8080"}}
+    expect: confirmed
+    says: ["listens only on loopback", "expose = true"]
+  - name: the number is not mapped, and the catalog has no output yet
+    given:
+      jobs: {api: {service: {port: "8080"}}}
+      checks: {api: {alive: {Status: critical}}}
+    expect: likely
+    says: ["dials port 8080 on the host"]
   - name: the app has only just started
     given:
       checks: *refused

@@ -5,6 +5,8 @@ side: destination
 priority: 25
 explains:
   - sidecar-check-failing
+  - symptom: deployment-failed
+    when: not check_off
   - symptom: no-healthy-upstream
     when: not check_off
   - symptom: upstream-connection-refused
@@ -28,6 +30,7 @@ confirmed_when: elsewhere and check.failing and advertised in check.output and i
 likely_when: elsewhere and check_off
 linked_when: sidecar.port in paste.ports
 
+headline: its CNI network does not forward its sidecar's port
 finding: >-
   Nomad registers the sidecar at the host's address, {{ advertised }}, whatever the service's address_mode, while the
   allocation is at {{ instance.allocation.address | default('an address of its own') }} on "{{ network.mode }}".

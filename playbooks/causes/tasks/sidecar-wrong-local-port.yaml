@@ -3,7 +3,12 @@ title: The sidecar forwards to a port that the app is not on
 for_each: instance
 side: destination
 priority: 20
-explains: [upstream-connection-refused, upstream-connection-failure]
+explains:
+  - upstream-connection-refused
+  - upstream-connection-failure
+  # Over TCP, the caller only sees its connection close.
+  - {symptom: upstream-connection-termination, when: service.protocol.value == 'tcp'}
+  - {symptom: local-upstream-unreachable, when: "service.protocol.value == 'tcp' and paste.line is not matching('(?i)refused')"}
 
 let:
   port: instance.port
@@ -34,6 +39,7 @@ linked_when: >-
   host_port in paste.ports
   or (paste.symptoms | any and (app.connect_failing or (app.connect_failures.from_dump and app.mostly_failed)))
 
+headline: its sidecar dials the host's port, not the app's port {{ app_port }}
 finding: >-
   Envoy dials {% if host_port is present %}127.0.0.1:{{ host_port }}, the host port{% else %}the dynamic host port
   of "{{ port.label }}"{% endif %}; the job maps the app to {{ app_port }}.

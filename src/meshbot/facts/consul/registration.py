@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.entries import setting
+from meshbot.facts.consul.leftover import Leftover, leftover_of
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.fields import from_doc, given, text_or
 from meshbot.facts.core.values import Listing, fact, or_else
@@ -59,6 +60,11 @@ class HealthCheck(View):
     def maintenance(self) -> bool:
         """Whether it stands for maintenance mode, which `consul maint` turns on."""
         return (self.id or "").startswith(("_service_maintenance:", "_node_maintenance"))
+
+    @fact
+    def allocation_id(self) -> str | None:
+        """The allocation whose service it checks, if Nomad registered that."""
+        return allocation_id_in(self.doc.text("ServiceID") or "")
 
     @fact
     def of_node(self) -> bool:
@@ -134,10 +140,14 @@ class Registration(View):
         """Its Consul node."""
         return self._node.required_text("Node")
 
+    @property
+    def node_address(self) -> str | None:
+        return self._node.text("Address")
+
     @fact
     def address(self) -> str | None:
         """The address that it advertises."""
-        return self.doc.text("Address") or self._node.text("Address")
+        return self.doc.text("Address") or self.node_address
 
     @fact
     def port(self) -> int | None:
@@ -148,6 +158,11 @@ class Registration(View):
     def allocation_id(self) -> str | None:
         """The allocation that it belongs to, if Nomad registered it."""
         return allocation_id_in(self.id)
+
+    @fact
+    def leftover(self) -> Leftover | None:
+        """Present if that allocation has ended or is gone. Unknown if it may only be out of meshbot's sight."""
+        return leftover_of(self)
 
     @fact
     def healthy(self) -> bool:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from meshbot.facts.core.values import Origin
+from meshbot.facts.core.values import Listing, Origin
 from meshbot.facts.envoy.cluster import LOCAL_APP
 from meshbot.facts.envoy.counters import row_in
 from meshbot.facts.envoy.log import LoggedRequest
@@ -40,6 +40,7 @@ class Tally:
     # The last two failed.
     worsening: bool = False
     last_failure: datetime | None = None
+    longest_wait_ms: int = 0
     # Failures before these, which only a counter shows.
     earlier_failures: int = 0
 
@@ -79,7 +80,33 @@ def from_access_log(envoy: Envoy, since: datetime | None) -> Tally | None:
     requests = envoy.requests_to(envoy.local_app).where(lambda each: not each.is_probe)
     current = requests.where(lambda each: since is None or each.time >= since)
     outcomes = current.map(lambda each: (outcome, each.time) if (outcome := _outcome(each)) else None)
-    return tally_of(outcomes.known, current.known[0].origin) if outcomes else None
+    if not outcomes:
+        return None
+    waits = (each.milliseconds for each in current.known[:NEWEST] if _outcome(each) == TIMED_OUT)
+    return replace(tally_of(outcomes.known, current.known[0].origin), longest_wait_ms=max(waits, default=0))
+
+
+def of_calls(envoy: Envoy) -> Listing[Tally]:
+    """The app's own calls, for each upstream that the access log shows. TCP that merely ends counts neither way."""
+
+    def tally(requests: Sequence[LoggedRequest]) -> Tally:
+        # An intention refuses with 403.
+        failed = [each for each in requests if each.flags or each.status >= 500 or each.status == 403]
+        told = [(SERVER_ERROR if each in failed else OK, each.time) for each in requests if each.status or each.flags]
+        return tally_of(told, requests[0].origin) if told else Tally(0, Counter(), requests[0].origin)
+
+    by_upstream = envoy.upstreams.map(lambda each: envoy.requests_to(each).known[:NEWEST] or None)
+    return by_upstream.map(tally)
+
+
+def never_failed(envoy: Envoy) -> bool:
+    """Whether the counters show requests, and that not one has failed since the proxy started."""
+    row = row_in(envoy.admin.page("stats"), LOCAL_APP)
+    return bool(row.get("answered")) and not _ever_failed(row)
+
+
+def _ever_failed(row: dict[str, int]) -> int:
+    return row.get("server_errors", 0) + row.get("abandoned", 0)
 
 
 def from_counters(envoy: Envoy, *, even_if_none_failed: bool) -> Tally | None:
@@ -89,7 +116,7 @@ def from_counters(envoy: Envoy, *, even_if_none_failed: bool) -> Tally | None:
     # A TCP proxy counts no requests.
     if page is None or page.later is None or "timeouts" not in before or not before.get("requests"):
         return None
-    ever_failed = before.get("server_errors", 0) + before.get("abandoned", 0)
+    ever_failed = _ever_failed(before)
     if not (ever_failed or even_if_none_failed):
         return None
     after = row_in(envoy.later_stats(page), LOCAL_APP)

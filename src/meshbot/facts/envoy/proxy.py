@@ -35,6 +35,7 @@ _NOT_UPSTREAMS = re.compile(r"local_app|local_agent|self_admin|prometheus_backen
 _STREAM_CLOSED = re.compile(r"gRPC config stream (?:to \S+ )?closed(?: since \w+ ago)?: [1-9]")
 _REJECTED = re.compile(r"config (?:for \S+ )?(?:update )?rejected")
 _UPDATED = re.compile(r"(?:cds|lds): (?:add|remove|response)")
+_FIRST_STEPS = re.compile(r"initializing epoch|initial fetch timed out for \S+\.(?:Cluster|Listener)$|lds: add")
 _CLUSTERS_CHANGED = re.compile(r"cds: (?:added/updated [1-9]|add/update cluster)")
 
 
@@ -139,6 +140,13 @@ class Envoy(Fact):
         closes = self._since_last_update(_STREAM_CLOSED)
         lasting = len(closes) > 1 or any(" closed since " in line.message for line in closes)
         return closes[0] if lasting and self._mesh.now - closes[0].time < STREAM_SILENCE else None
+
+    @fact
+    def never_configured(self) -> str | None:
+        """The line of its log that shows it starting, or giving up on Consul, if it has logged no listener since."""
+        log = self._log("stderr")
+        line = log.lines.where(_FIRST_STEPS.search).first if log else None
+        return None if line is None or "lds: add" in line else line.rpartition("] ")[2]
 
     @fact
     def rejection(self) -> LogLine | None:

@@ -13,7 +13,7 @@ from itertools import islice, takewhile
 from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, fact, grouped_by
 from meshbot.facts.nomad.allocation import Allocation
-from meshbot.facts.nomad.task_state import Log
+from meshbot.facts.nomad.task_state import Log, TaskState
 
 _LONGEST_LINE = 1000
 _ANNOUNCEMENT = re.compile(
@@ -38,6 +38,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ISO_TIME = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ]| - )(\d\d:\d\d:\d\d)(?:[.,]\d+)? ?(Z|[+-]\d\d:?\d\d\b)?")
 _COMMON_TIME = re.compile(r"\[(\d\d/\w{3}/\d{4})[: ](\d\d:\d\d:\d\d)(?: ([+-]\d{4}))?\]")
 _ERROR = re.compile(r"\b(?:ERROR|FATAL|CRITICAL|SEVERE)\b|level\"?[=:] ?\"?(?:error|fatal)|\w(?:Error|Exception)\b")
+_OF_A_REQUEST = re.compile(rf"{_METHOD}|(?i:request|handler|servlet|http|\brpc\b)")
 _VARYING = re.compile(r"[\da-f-]{8,}|\d+")
 _LAST_LINES = 200
 
@@ -63,7 +64,8 @@ class Endpoint(Fact):
 class Answer:
     """A request that the app logged."""
 
-    path: str
+    # None for an error that says nothing of a request.
+    path: str | None
     status: int
     time: datetime | None
     origin: Origin
@@ -104,18 +106,22 @@ class AppLog:
         def in_log(log: Log) -> Iterator[Answer]:
             last = list(islice(_this_run(log), _LAST_LINES))
             times = list(map(_time_in, last))
-            errors = (index for index, line in enumerate(last) if _ERROR.search(line))
+            errors = [index for index, line in enumerate(last) if _ERROR.search(line)]
+            path = "/" if any(_OF_A_REQUEST.search(last[index]) for index in errors) else None
             alike = grouped_by(errors, lambda index: _VARYING.sub("", last[index]))
             for index in max(alike.values(), key=len, default=[]):
                 # The lines of a trace carry no time of their own.
-                yield Answer("", 500, next(filter(None, times[index:]), None), log.origin)
+                yield Answer(path, 500, next(filter(None, times[index:]), None), log.origin)
 
         return self._logs.flat(in_log)
 
     @cached_property
     def _logs(self) -> Listing[Log]:
-        tasks = self._allocation.tasks.where(lambda task: task.declared and task.declared.main)
-        return tasks.flat(lambda task: Listing(["stdout", "stderr"]).map(task.log))
+        return main_tasks(self._allocation).flat(lambda task: Listing(["stdout", "stderr"]).map(task.log))
+
+
+def main_tasks(allocation: Allocation) -> Listing[TaskState]:
+    return allocation.tasks.where(lambda task: task.declared and task.declared.main)
 
 
 def _lines(log: Log) -> Iterator[str]:

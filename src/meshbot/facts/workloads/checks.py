@@ -12,7 +12,8 @@ from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, fact, lookup, or_else
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.declared import DeclaredCheck, DeclaredService
-from meshbot.facts.workloads.app_log import Answer, AppLog, Endpoint
+from meshbot.facts.nomad.task_state import TaskState
+from meshbot.facts.workloads.app_log import Answer, AppLog, Endpoint, main_tasks
 from meshbot.sources.kinds import nomad
 
 if TYPE_CHECKING:
@@ -21,8 +22,9 @@ if TYPE_CHECKING:
 
 _SECONDS_TO_LISTEN = 30
 _SECONDS_OF_A_SLOW_START = 120
-_NOMADS_STATUSES = {"success": "passing", "failure": "critical", "pending": "pending"}
+_NOMADS_STATUSES = {"success": "passing", "failure": "critical"}
 _HTTP_RESULT = re.compile(r"HTTP [A-Z]+ \S+: (\d{3})\b.*?(?: Output: ?(.*))?$")
+_QUERY = re.compile(r'\?[^\s"]+?(?=:? |"|$)')
 _CLOSED = re.compile(r"connection refused|connection reset by peer|: EOF$")
 _TIMED_OUT = re.compile(r"Client\.Timeout|deadline exceeded|DeadlineExceeded|i/o timeout|Timed out \(")
 _NOT_SERVING = re.compile(r"serving status: (?:NOT_SERVING|UNKNOWN)")
@@ -43,8 +45,8 @@ class LiveCheck(Fact):
         self._result = result
         self.allocation = allocation
         self.name = name
-        of_nomad = isinstance(result, Doc) and _NOMADS_STATUSES.get(result.required_text("Status"), "pending")
-        self.status = result.status if isinstance(result, HealthCheck) else str(of_nomad)
+        status = result.status if isinstance(result, HealthCheck) else result.required_text("Status")
+        self.status = _NOMADS_STATUSES.get(status, status)
 
     @property
     def origin(self) -> Origin:
@@ -63,6 +65,12 @@ class LiveCheck(Fact):
         """What its last run said. Consul may keep that back for minutes, if the check has never passed."""
         result = self._result
         return result.output if isinstance(result, HealthCheck) else " ".join((result.text("Output") or "").split())
+
+    @fact
+    def report(self) -> str:
+        """That output without the queries of URLs, and with the status that Nomad keeps apart from it."""
+        status = self._reported_status if isinstance(self._result, Doc) else None
+        return _QUERY.sub("", f"{status} {self.output}".strip() if status else self.output)
 
     @fact
     def silent(self) -> bool:
@@ -94,14 +102,38 @@ class LiveCheck(Fact):
         if _TIMED_OUT.search(self.output):
             return "timeout"
         if self.declared and self.declared.type == "script":
-            return "other"
+            return "other" if self.output.startswith("TTL expired") else "unwell"
         return "closed" if _CLOSED.search(self.output) else "unwell" if _NOT_SERVING.search(self.output) else "other"
+
+    @fact
+    def url(self) -> str | None:
+        """What an HTTP check asks for, if that is at a port of the host."""
+        declared = self.declared
+        if not (declared and declared.path and declared.address_mode == "host"):
+            return None
+        port = self.allocation.ports.where(lambda each: each.label == declared.port_label).first
+        if port is None or port.host_ip is None:
+            return None
+        host = f"[{port.host_ip}]" if ":" in port.host_ip else port.host_ip
+        return f"{declared.doc.text('Protocol') or 'http'}://{host}:{port.host}{declared.path}"
+
+    @fact
+    def task(self) -> TaskState | None:
+        """The task of its app."""
+        service = self.declared.service if self.declared else None
+        named = service and (service.address.get("task") or service.task_name)
+        return (self.allocation.task(named) if named else None) or main_tasks(self.allocation).first
+
+    @fact
+    def restarts_app(self) -> bool:
+        """Whether the app's last failure was a recent restart by `check_restart`."""
+        failure = self.task.failure if self.task and self.task.unsteady else None
+        return failure is not None and failure.check_failed
 
     @fact
     def seconds_up(self) -> int:
         """How long the app has run since it last started. 0 while one of its main tasks does not run."""
-        tasks = self.allocation.tasks.where(lambda task: task.declared and task.declared.main)
-        awaited = tasks.where(lambda task: task.state != "dead" or task.failed)
+        awaited = main_tasks(self.allocation).where(lambda task: task.state != "dead" or task.failed)
         return min(awaited.map(lambda task: task.running_seconds or 0), default=0)
 
     @fact
@@ -116,12 +148,17 @@ class LiveCheck(Fact):
             age = (self.allocation.mesh.now - changed).total_seconds() if changed else self.seconds_up
             if min(age, self.seconds_up) < declared.seconds_to_pass:
                 return False
-        return self._judged or self.seconds_up >= max(_SECONDS_TO_LISTEN, declared.grace_seconds if declared else 0)
+        if self.seconds_up >= max(_SECONDS_TO_LISTEN, declared.grace_seconds if declared else 0):
+            return True
+        # Restarts keep an app young for ever, and more time would not mend these.
+        if self.restarts_app:
+            return self.outcome == "rejected" or (self.outcome == "closed" and self.other_port is not None)
+        return self._has_passed or (self._verdict is False and not self.allocation.unsteady)
 
     @fact
     def young(self) -> bool:
-        """Whether a slow start could still explain a failure: the app is under two minutes old, and unjudged."""
-        return self.seconds_up < _SECONDS_OF_A_SLOW_START and not self._judged
+        """Whether a slow start could still explain a failure: the app is under two minutes old, and never passed."""
+        return self.seconds_up < _SECONDS_OF_A_SLOW_START and not self._has_passed
 
     @fact
     def port(self) -> int | None:
@@ -151,11 +188,14 @@ class LiveCheck(Fact):
         return bool(own and self.declared and not self.declared.exposed) and all(each.loopback for each in own)
 
     @cached_property
-    def _judged(self) -> bool:
-        """Whether Nomad has stopped waiting for this run of the app: it gave up, or saw its checks pass."""
-        healthy = self.allocation.doc.child("DeploymentStatus", "Healthy").data
+    def _has_passed(self) -> bool:
+        """Whether a deployment saw this run of the app pass its checks."""
         by_checks = self.allocation.group.doc.text("Update", "HealthCheck") == "checks"
-        return (healthy is False or (healthy is True and by_checks)) and not self.allocation.unsteady
+        return self._verdict is True and by_checks and not self.allocation.unsteady
+
+    @property
+    def _verdict(self) -> object:
+        return self.allocation.doc.child("DeploymentStatus", "Healthy").data
 
     @cached_property
     def _reported_status(self) -> int | None:
@@ -239,8 +279,7 @@ class Checks(Fact):
 
     def _checks_in(self, allocation: Allocation) -> Listing[LiveCheck]:
         workload, service = self._workload, self._workload.service
-        # The listing of checks is cheaper than the details of each allocation.
-        block = workload.declared or _blocks(workload, allocation).first
+        block = _blocks(workload, allocation).first
         if service is None or block is None:
             return Listing()
         if block.provider != "nomad":

@@ -14,7 +14,7 @@ from meshbot.facts.envoy.inbound import Tally
 from meshbot.facts.envoy.log import RECENT
 from meshbot.facts.nomad.allocation import Allocation
 from meshbot.facts.nomad.task_state import TaskState
-from meshbot.facts.workloads.app_log import Answer, AppLog
+from meshbot.facts.workloads.app_log import Answer, AppLog, main_tasks
 from meshbot.facts.workloads.checks import instance_in
 
 if TYPE_CHECKING:
@@ -26,18 +26,20 @@ MAX_SAMPLED = 16
 MAX_APP_LOGS = 4
 
 _JUST_NOW = timedelta(minutes=1)
-_LOGGED_ERROR = "logged an error"
+_LOGGED_ERROR, _BACKGROUND_ERROR = "logged an error", "logged an error of no request"
 
 
 class Served(Fact):
     """The newest requests to the app of one allocation."""
 
     allocation: Allocation = given("The allocation.")
+    by_app: bool = given("Whether it is the app's own log that shows them, not its sidecar.")
 
-    def __init__(self, allocation: Allocation, tally: Tally, *, by_app: bool = False) -> None:
+    def __init__(self, allocation: Allocation, tally: Tally, envoy: Envoy | None, *, by_app: bool = False) -> None:
+        self._envoy = envoy
         self.allocation = allocation
         self._tally = tally
-        self._by_app = by_app
+        self.by_app = by_app
 
     @property
     def origin(self) -> Origin:
@@ -63,12 +65,17 @@ class Served(Fact):
     def certain(self) -> bool:
         """Whether a proxy saw several fail, the last of them within a minute."""
         last = self._tally.last_failure
-        return self._tally.repeated and not self._by_app and (not last or self.allocation.mesh.now - last < _JUST_NOW)
+        return self._tally.repeated and not self.by_app and (not last or self.allocation.mesh.now - last < _JUST_NOW)
 
     @fact
     def dated(self) -> bool:
         """Whether the failures are known to be recent. An app's log may give no times."""
-        return not self._by_app or self._tally.last_failure is not None
+        return not self.by_app or self._tally.last_failure is not None
+
+    @fact
+    def in_background(self) -> bool:
+        """Whether all that shows is errors in the app's log that name no request, as a healthy app's may."""
+        return _BACKGROUND_ERROR in self._tally.failures
 
     @fact
     def summary(self) -> str:
@@ -76,7 +83,7 @@ class Served(Fact):
         tally, where = self._tally, f"allocation {self.allocation.short_id}"
         if not tally.failed:
             return f"{tally.total} of {tally.total} requests to {where} succeeded"
-        if self._commonest == _LOGGED_ERROR:
+        if self._commonest in (_LOGGED_ERROR, _BACKGROUND_ERROR):
             return f"the log of {where} ends in repeated errors"
         if tally.total == 1:
             return f"the last request to {where} {self._commonest.replace('were', 'was')}"
@@ -84,9 +91,29 @@ class Served(Fact):
         return f"{tally.failed} of {tally.total} requests to {where} {words}"
 
     @fact
+    def waited_seconds(self) -> int | None:
+        """The longest that one of them waited before it timed out, if the access log shows it."""
+        return round(self._tally.longest_wait_ms / 1000) if self._tally.longest_wait_ms else None
+
+    @fact
+    def calls_fail(self) -> bool:
+        """Whether its sidecar's access log shows that the app's own calls to an upstream fail."""
+        return any(each.failing for each in self._calls)
+
+    @fact
+    def calls_work(self) -> bool:
+        """Whether that log shows such calls, and each of the newest succeeded."""
+        return bool(self._calls) and all(each.total and not each.failed for each in self._calls)
+
+    @cached_property
+    def _calls(self) -> tuple[Tally, ...]:
+        envoy = self._envoy
+        return Listing.attempt(lambda: inbound.of_calls(envoy)).known if envoy else ()
+
+    @fact
     def task(self) -> TaskState | None:
         """The task of its app."""
-        return _main_tasks(self.allocation).first
+        return main_tasks(self.allocation).first
 
     @property
     def _commonest(self) -> str:
@@ -105,7 +132,10 @@ class _Watched:
         if (envoy := self._envoy) is None:
             return None
         tally = or_else(lambda: self._logged, None) or inbound.from_counters(envoy, even_if_none_failed=patient)
-        return Served(self.allocation, tally) if (tally := tally or self._logged) else None
+        return Served(self.allocation, tally, envoy) if (tally := tally or self._logged) else None
+
+    def is_seen_by_proxy(self) -> bool:
+        return bool(self.by_proxy(patient=False) or (self._envoy and inbound.never_failed(self._envoy)))
 
     @cached_property
     def by_app(self) -> Served | None:
@@ -118,10 +148,10 @@ class _Watched:
         # With no successes in the log, only the errors' end can show a recovery.
         elif self._within(_JUST_NOW, errors := log.closing_errors) and len(errors.known) >= inbound.SEVERAL:
             answers = errors.known
-            outcomes = [(_LOGGED_ERROR, each.time) for each in answers]
+            outcomes = [(_LOGGED_ERROR if each.path else _BACKGROUND_ERROR, each.time) for each in answers]
         else:
             return None
-        return Served(self.allocation, inbound.tally_of(outcomes, answers[0].origin), by_app=True)
+        return Served(self.allocation, inbound.tally_of(outcomes, answers[0].origin), self._envoy, by_app=True)
 
     def _within(self, span: timedelta, answers: Listing[Answer]) -> Sequence[Answer]:
         now = self.allocation.mesh.now
@@ -140,7 +170,7 @@ class _Watched:
     @property
     def _started(self) -> datetime | None:
         """What failed before the app last started is over."""
-        ran = _main_tasks(self.allocation).map(lambda task: task.running_seconds)
+        ran = main_tasks(self.allocation).map(lambda task: task.running_seconds)
         return self.allocation.mesh.now - timedelta(seconds=min(ran) + 1) if ran else None
 
 
@@ -180,13 +210,13 @@ class Requests(Fact):
     @fact
     def self_reported(self) -> Listing[Served]:
         """For up to four allocations of which no sidecar shows a request, what the app's own log shows."""
-        unseen = self._watched.where(lambda each: not or_else(lambda: each.by_proxy(patient=True), None))
+        unseen = self._watched.where(lambda each: not or_else(each.is_seen_by_proxy, False))
         return Listing(unseen.known[:MAX_APP_LOGS], unseen.gap).map(lambda each: each.by_app)
 
     @fact
     def all_seen(self) -> bool:
-        """Whether a sidecar shows requests, and no allocation was left out of the sample."""
-        return bool(self.observed) and len(self._watched) < MAX_SAMPLED
+        """Whether a sidecar shows how its requests go, and no allocation was left out of the sample."""
+        return any(self._watched.map(_Watched.is_seen_by_proxy)) and len(self._watched) < MAX_SAMPLED
 
     @cached_property
     def _watched(self) -> Listing[_Watched]:
@@ -196,7 +226,3 @@ class Requests(Fact):
         running = workloads.flat(lambda each: each.running.map(lambda own: _Watched(each, own)))
         newest = sorted(running.known, key=lambda each: -(each.allocation.doc.number("CreateTime") or 0))
         return Listing(newest[:MAX_SAMPLED], running.gap)
-
-
-def _main_tasks(allocation: Allocation) -> Listing[TaskState]:
-    return allocation.tasks.where(lambda task: task.declared and task.declared.main)

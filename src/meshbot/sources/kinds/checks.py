@@ -1,4 +1,4 @@
-"""The checks that meshbot's own Consul agent runs. It has their output minutes before the catalog does."""
+"""What meshbot's own Consul agent holds. It has a check's output minutes before the catalog does."""
 
 from typing import Any
 
@@ -14,4 +14,7 @@ def _trim(checks: dict[str, Any]) -> dict[str, Any]:
 
 AGENT_CHECKS = Kind(
     "consul.agent-checks", "/v1/agent/checks", dict, "service:read and node:read", trim=_trim, of_the_agent=True
+)
+AGENT_SERVICES = Kind(
+    "consul.agent-services", "/v1/agent/services", dict, "service:read", trim=dict.fromkeys, of_the_agent=True
 )
