@@ -79,11 +79,11 @@ tests:
     says: ["allocation 11111111", "it is complete"]
   - name: it ended a second ago
     given:
-      catalog: {mailer: {ID: _nomad-task-11111111-2222-3333-4444-555555555555-group-mailer-mailer-http}}
+      registrations: {api: {ID: _nomad-task-11111111-2222-3333-4444-555555555555-group-api-api-http}}
       extra_allocations:
-        api: [{ID: 11111111-2222-3333-4444-555555555555, ClientStatus: complete, DesiredStatus: stop, ModifyTime: "nanos:now-1"}]
-    service: mailer
-    target: mailer
+        api: [{ID: 11111111-2222-3333-4444-555555555555, ClientStatus: complete, DesiredStatus: stop, ModifyTime: "nanos:now+0"}]
+    service: api
+    target: api
     expect: ruled_out
   - name: the token cannot read the allocation's namespace
     given:
