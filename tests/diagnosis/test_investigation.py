@@ -131,6 +131,19 @@ async def test_a_fault_with_callers_comes_before_one_with_none():
     assert roots(await why(shop(crashed("mail", 20), crashed("ledger", 200)), "503"))[0][1] == "ledger"
 
 
+async def test_an_old_fault_that_nothing_calls_does_not_explain_a_bare_error():
+    report = await why(shop(crashed("mail", 90_000)), "503")
+    assert [(each.target, each.role) for each in report.faults] == [("mail", "aside")]
+    assert report.outcome is None
+
+
+@pytest.mark.parametrize("name", ["payment", "paymnets"])
+async def test_a_slip_in_a_name_is_forgiven_and_said(name):
+    report = await why(shop(crashed("mail", 20)), f"why is {name} down?")
+    assert (report.subjects, report.outcome) == (("payments",), "serving")
+    assert f'There is no "{name}"' in report.notes[0]
+
+
 async def test_a_log_line_picks_the_task_that_wrote_it():
     words = "FATAL: smtp relay refused the login"
     assert roots(await why(shop(crashed("mail", 900, words), crashed("ledger", 20)), words))[0][1] == "mail"

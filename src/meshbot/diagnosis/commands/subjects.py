@@ -14,9 +14,13 @@ from meshbot.facts.workloads.lookup import dormant_names, newest_of, workloads_i
 from meshbot.facts.workloads.workload import Workload
 from meshbot.paste.clues import Clues
 from meshbot.paste.mentions import Mentions
+from meshbot.spelling import is_a_slip_of
 
 # Every cluster has these, and most errors hold one of them.
 _AGENTS = frozenset(("consul", "nomad", "nomad-client"))
+# Shorter words are one slip apart by chance, and so is some word of a long text.
+_SLIP_LENGTH = 6
+_FEW_WORDS = 15
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,14 @@ def mentioned(mesh: Mesh, mentions: Mentions, clues: Clues) -> Subjects:
         services = [word for word in words if word in gone]
     found = Subjects(tuple(services[:MAX_TARGETS]), workloads[:MAX_TARGETS])
     return found if found.names else Subjects(nodes=nodes[:MAX_TARGETS])
+
+
+def misspelt(mesh: Mesh, mentions: Mentions) -> tuple[str, str] | None:
+    """A word of a short question, and the one service from whose name it differs by a slip or an "s"."""
+    words = [word for word in mentions.words if len(word) >= _SLIP_LENGTH] if len(mentions.words) <= _FEW_WORDS else []
+    names = _service_names(mesh) if words and mentions.troubled else set()
+    near = {name: word for word in words for name in names if is_a_slip_of(word, name)}
+    return next((word, name) for name, word in near.items()) if len(near) == 1 else None
 
 
 def _service_names(mesh: Mesh) -> set[str]:

@@ -218,6 +218,9 @@ class _Why:
             return Subjects(services, callers=callers), False
         found = await self._resolve(lambda: subjects.mentioned(mesh, mentions, self._clues))
         names = await self._resolve(lambda: found.names)
+        if not (names or services) and (slip := await self._resolve(lambda: subjects.misspelt(mesh, mentions))):
+            self._examination.notes.append(f'There is no "{slip[0]}", so meshbot took it to mean "{slip[1]}".')
+            return Subjects((slip[1],)), False
         if not names:
             return Subjects(services, callers=callers), False
         pairs = [pair for pair in mentions.calls if set(pair) <= set(names)]

@@ -12,11 +12,14 @@ def outcome_of(report: Report, incident: Incident, *, of_a_request: bool, excuse
     if (first := next(iter(report.findings), None)) and first.role is Role.ROOT:
         return Outcome.NOT_THE_MESH if first.not_the_mesh else Outcome.CAUSE
     named, path = incident.subjects, incident.path
+    # A fault that was found not to be the cause does not come back as one that has none.
+    excused = {*excused, *(each.target for each in report.faults)}
     states = [each for each in report.states if each.name in path or (not named and each.name not in excused)]
     conditions = {each.condition for each in states}
     gone = any(each.condition is Condition.ABSENT and each.name in named and not each.upstreams for each in states)
     # Something that is unwell elsewhere explains no error but that of a failed request.
-    if report.matches and not named and not (of_a_request and conditions & set(UNWELL)):
+    unexplained = conditions & set(UNWELL) and (of_a_request or not report.matches)
+    if (report.matches or report.faults) and not (named or unexplained):
         return None
     if gone or conditions & set(UNWELL):
         return Outcome.BROKEN

@@ -35,8 +35,9 @@ class Asked:
 
 
 class _Chain:
-    def __init__(self, root: Fault, faults: Sequence[Fault], asked: Asked) -> None:
+    def __init__(self, root: Fault, faults: Sequence[Fault], context: Context, asked: Asked) -> None:
         self.root = root
+        self.context = context
         self.members = [root, *(each for each in faults if root in each.ancestors)]
         self._asked = asked
 
@@ -49,6 +50,14 @@ class _Chain:
     @cached_property
     def breaks(self) -> bool:
         return any(each.finding.breaks for each in self.members)
+
+    @cached_property
+    def is_called(self) -> bool:
+        """Whether requests from elsewhere run into it."""
+        sites, faults = self._asked.incident.sites, self.members
+        return bool(self.context.routes) or any(
+            each.cause.side == "caller" or sites.callers_of(each.site or "") for each in faults
+        )
 
     @cached_property
     def is_quoted(self) -> bool:
@@ -88,6 +97,9 @@ class _Chain:
         if not self.breaks:
             about_its_life = self.root.cause.for_each == "workload" and self.is_in_a_subject
             return about_its_life and not asked.symptoms and set(asked.unwell) <= {self.root.site}
+        since = self.root.since
+        if not (asked.incident.subjects or self.is_called or since is None or asked.now - since < _FRESH):
+            return False
         return not asked.symptoms or asked.of_a_request or (self.is_in_a_subject and not asked.of_a_submission)
 
 
@@ -113,7 +125,7 @@ def _is_on_the_path(fault: Fault, asked: Asked) -> bool:
 
 
 def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked) -> list[Finding]:
-    chains = [_Chain(fault, faults, asked) for fault in faults if not fault.parents]
+    chains = [_Chain(fault, faults, contexts[fault], asked) for fault in faults if not fault.parents]
     began: dict[str, datetime] = {}
     for chain in chains:
         # Two faults of one subject are told apart by their priority, not by a few seconds.
@@ -121,9 +133,8 @@ def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked
             began[chain.root.finding.target] = max(since, began.get(chain.root.finding.target, since))
 
     def rank(chain: _Chain) -> tuple[object, ...]:
-        root, context = chain.root, contexts[chain.root]
+        root, context = chain.root, chain.context
         age = asked.now - began[root.finding.target] if root.finding.target in began else timedelta.max
-        called = context.routes or len(chain.members) > 1 or asked.incident.sites.callers_of(root.site or "")
         seen = any(each.finding.status is Status.CONFIRMED for each in chain.members)
         return (
             not chain.may_be_the_cause,
@@ -137,7 +148,7 @@ def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked
             not chain.is_in_a_subject,
             not chain.explained,
             min(chain.explained, default=0),
-            not (called or asked.incident.subjects),
+            not (chain.is_called or asked.incident.subjects),
             min(age, _FRESH) // _MOMENT,
             min(LINK_ORDER[each.finding.link] for each in chain.members),
             STATUS_ORDER[root.finding.status],

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeVar
 
-from rapidfuzz.distance import OSA
-
 from meshbot.facts.consul.entries import Entry, Protocol
 from meshbot.facts.consul.registration import SIDECAR_SUFFIX, Registration, Upstream
 from meshbot.facts.core.fields import given
@@ -24,7 +22,7 @@ from meshbot.facts.workloads.requests import Requests
 from meshbot.facts.workloads.state import State
 from meshbot.facts.workloads.workload import Workload
 from meshbot.sources.kinds import consul
-from meshbot.spelling import nearest
+from meshbot.spelling import is_a_slip_of, nearest
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
@@ -261,11 +259,7 @@ class Service(Fact):
     @fact
     def looks_misspelt(self) -> bool:
         """Whether that name differs from its own by a single typo, and not in a number."""
-        if self.nearest_name is None:
-            return False
-        names = [name.lower().replace("_", "-") for name in (self.name, self.nearest_name)]
-        digits = {"".join(filter(str.isdigit, name)) for name in names}
-        return len(digits) == 1 and OSA.distance(*names) <= (1 if len(self.name) > 2 else 0)
+        return self.nearest_name is not None and is_a_slip_of(self.name, self.nearest_name)
 
     @property
     def has_a_trace(self) -> bool:
