@@ -4,6 +4,7 @@ explanation: >-
   Nomad placed the allocation, but could not start one of its tasks. The driver, the image, an artifact, a volume or a
   hook failed before the app ran, so the app has written no log. The task's events give the reason.
 depth: 46
+wins_over: [task-restarting]
 rules:
   - pattern: '\b(driver failure|failed artifact download|task hook failed|setup failure|failed validation)("|:| \|| (failed|rpc|error|unable|\d+ errors?|\w+:))'
     near: ['driver|artifact|hook|alloc|\btask\b']

@@ -12,13 +12,22 @@ from sqlite_utils import Database
 
 from meshbot.history.database import DAY
 from meshbot.regex import compiled
-from meshbot.report.model import Finding, Mode, Report
+from meshbot.report.model import Finding, Mode, Outcome, Report, Role
 
 MAX_PASTE = 20_000
 MAX_SHAPE = 400
 
 _VARYING = compiled(r"\nnames: .*|[:.]?…[:.…]*|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[\w.:/+-]*\d[\w.:/+-]*")
 _UNITS = (("day", DAY), ("hour", 3600), ("minute", 60))
+_UNEXPLAINED = "(symptoms = '' AND json_extract(report, '$.explained') IS NOT 1)"
+_OUTCOMES = {
+    Outcome.BROKEN: "broken, cause not found",
+    Outcome.NOT_THE_MESH: "not the mesh",
+    Outcome.COULD_NOT_TELL: "could not tell",
+    Outcome.STARTING: "still starting",
+    Outcome.IDLE: "not meant to run",
+    Outcome.SERVING: "no fault found",
+}
 
 
 class Feedback(StrEnum):
@@ -54,7 +63,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Gap:
-    """Errors of one shape that no playbook matched, or whose answer was wrong."""
+    """Errors of one shape that no playbook matched or explained, or whose answer was wrong."""
 
     count: int
     unmatched: int
@@ -91,7 +100,8 @@ def record(db: Database, key: str, paste: str, report: Report, source: str, link
                 " ".join(match.playbook for match in report.matches),
                 " ".join(targets),
                 _outcome(report),
-                "{}",  # Nothing reads the report, whose evidence may quote a paste or a log.
+                # No more of the report is kept, since its evidence may quote a paste or a log.
+                json.dumps({"explained": bool(_causes(report))}),
                 link,
             ],
         )
@@ -140,9 +150,9 @@ def search(db: Database, words: Sequence[str], limit: int, clusters: Sequence[st
 def gaps(db: Database, limit: int) -> list[Gap]:
     # SQLite takes the bare column, paste, from the row that max() chose.
     rows = db.query(
-        """SELECT count(*) AS count, sum(symptoms = '') AS unmatched, sum(feedback IS :wrong) AS not_it,
+        f"""SELECT count(*) AS count, sum({_UNEXPLAINED}) AS unmatched, sum(feedback IS :wrong) AS not_it,
                   max(at) AS last_at, paste AS example
-           FROM diagnoses WHERE command = 'why' AND (symptoms = '' OR feedback IS :wrong)
+           FROM diagnoses WHERE command = 'why' AND ({_UNEXPLAINED} OR feedback IS :wrong)
            GROUP BY shape ORDER BY count DESC, last_at DESC LIMIT :limit""",
         {"wrong": Feedback.WRONG.value, "limit": limit},
     )
@@ -159,9 +169,16 @@ def _shape(paste: str) -> str:
     return shape if any(map(str.isalpha, shape)) else ""
 
 
+def _causes(report: Report) -> list[Finding]:
+    return [fault for fault in report.faults if fault.role is not Role.ASIDE]
+
+
 def _outcome(report: Report) -> str:
+    if report.outcome in _OUTCOMES and not _causes(report):
+        subject = ", ".join(report.subjects) or (report.matches[0].title if report.matches else report.cluster)
+        return f"{subject}: {_OUTCOMES[report.outcome]}"
     if report.faults:
-        first, others = report.faults[0], len(report.faults) - 1
+        first, others = (_causes(report) or report.faults)[0], len(report.faults) - 1
         return f"{first.target}: {first.title} ({first.status})" + (f", and {others} more" if others else "")
     if report.command == "why" and not report.matches:
         return "No playbook matched"

@@ -10,6 +10,7 @@ from meshbot.diagnosis.commands.intake import Earlier, Intake, joined_clues, joi
 from meshbot.matching.masks import MASK, TOKEN, matched_lines, shape_of, tokens_of
 from meshbot.matching.matcher import Match, Matching, joined
 from meshbot.paste.clues import Clues, find_clues
+from meshbot.paste.mentions import Mentions, find_mentions, joined_mentions
 from meshbot.playbooks.library import Playbooks
 from meshbot.playbooks.probes import read_by
 from meshbot.redact import is_weak_password
@@ -42,6 +43,9 @@ class Gist:
     suggestions: tuple[KeptMatch, ...]
     clues: Clues
     pages: Pages
+    # Only those that the cluster was seen to have.
+    mentions: Mentions = field(default_factory=Mentions)
+    had_files: bool = False
 
     def recalled(self, playbooks: Playbooks) -> Earlier:
         def matches(kept: Sequence[KeptMatch]) -> tuple[Match, ...]:
@@ -51,16 +55,19 @@ class Gist:
                 if each.playbook in playbooks.symptoms
             )
 
-        return Earlier(Matching(matches(self.matches), matches(self.suggestions)), self.clues, self.pages, self.shape)
+        matching, mentions = Matching(matches(self.matches), matches(self.suggestions)), self.mentions
+        if not (mentions.labelled or mentions.words):
+            # It was stored before the cluster was read, so the words that masking left are all there is to go by.
+            mentions = joined_mentions(mentions, find_mentions(self.shape))
+        return Earlier(matching, self.clues, self.pages, self.shape, mentions, self.had_files)
 
 
 def history_text(intake: Intake, playbooks: Playbooks, targets: Sequence[str] = ()) -> str:
     matches, vocabulary = intake.understood.matching.matches, playbooks.matcher.vocabulary
-    if not matches:
-        return shape_of(intake.pasted.rest, vocabulary)
-    names = dict.fromkeys((*_names_in(intake), *targets))
+    names = dict.fromkeys((*(_names_in(intake) if matches else ()), *targets))
     known = tokens_of(" ".join(names))
-    lines = "\n".join(dict.fromkeys(matched_lines(match, vocabulary, known) for match in matches))
+    kept = dict.fromkeys(matched_lines(match, vocabulary, known) for match in matches)
+    lines = "\n".join(kept) if matches else shape_of(intake.pasted.rest, vocabulary)
     others = [name for name in names if name not in lines]
     return f"{lines}\nNames: {', '.join(others)}" if others else lines
 
@@ -69,6 +76,7 @@ def gist_of(intake: Intake, playbooks: Playbooks, report: Report | None = None) 
     """`report` must have been through `without_quotes`. The names that it uses may stay."""
     matching, clues, vocabulary = intake.understood.matching, intake.understood.clues, playbooks.matcher.vocabulary
     text = history_text(intake, playbooks, report.targets if report else ())
+    mentions = _found_in_cluster(intake, report)
     faults, subjects = (report.faults, [each.target for each in report.findings]) if report else ((), [])
     said = [*subjects, *(each.summary for each in faults), *(line.detail for each in faults for line in each.evidence)]
     names = tokens_of(" ".join((*_names_in(intake), *(report.targets if report else ()), *said)))
@@ -81,16 +89,18 @@ def gist_of(intake: Intake, playbooks: Playbooks, report: Report | None = None) 
     vouched = names | tokens_of(text)
     clues = replace(clues, words=tuple(word for word in clues.words if word.lower() in vouched))
     # Masking may have removed what ruled a symptom out.
-    shape = "" if matches or playbooks.matcher.match(text).matches else text
+    shape = "" if matches or playbooks.matcher.match(text).matches else text.partition("\nNames: ")[0]
     suggestions = tuple(KeptMatch(each.symptom.id, each.score) for each in matching.suggestions)
-    return Gist(text, shape, matches, suggestions, clues, replace(intake.pasted, rest=""))
+    return Gist(text, shape, matches, suggestions, clues, replace(intake.pasted, rest=""), mentions, bool(intake.files))
 
 
 def joined_gists(new: Gist, old: Gist, playbooks: Playbooks) -> Gist:
     matching = joined(new.recalled(playbooks).matching, old.recalled(playbooks).matching)
     matches = tuple(_kept(match, match.line) for match in matching.matches)
     clues, pages = joined_clues(new.clues, old.clues), joined_pages(new.pages, old.pages)
-    return Gist(f"{new.text}\n{old.text}".strip(), "", matches, new.suggestions, clues, pages)
+    mentions = joined_mentions(new.recalled(playbooks).mentions, old.recalled(playbooks).mentions)
+    text, had_files = f"{new.text}\n{old.text}".strip(), new.had_files or old.had_files
+    return Gist(text, "", matches, new.suggestions, clues, pages, mentions, had_files)
 
 
 def without_quotes(report: Report, intake: Intake, playbooks: Playbooks) -> Report:
@@ -101,7 +111,21 @@ def without_quotes(report: Report, intake: Intake, playbooks: Playbooks) -> Repo
         if match.line_with_breaks:
             kept = tokens_of(matched_lines(match, playbooks.matcher.vocabulary, names))
             findings = _with_each_string(findings, _quote_masker(match.line, kept | names))
-    return replace(report, findings=findings)
+    if intake.files:  # A diff quotes the pasted lines around its edit.
+        findings = tuple(replace(each, diff=None) for each in findings)
+    return replace(report, findings=findings, outside_hosts=(MASK,) * bool(report.outside_hosts))
+
+
+def _found_in_cluster(intake: Intake, report: Report | None) -> Mentions:
+    """Any word may be a secret, until the cluster is seen to have something of that name."""
+    said, found = intake.mentions, (*report.subjects, *report.targets) if report else ()
+    seen = {*found, *(state.name for state in report.states)} if report else set()
+    labelled, words = (tuple(name for name in names if name in found) for names in (said.labelled, said.words))
+    if not intake.understood.matching.matches and (said.labelled or said.words or said.ids):
+        # These were found through something that is not kept, such as an id or the name of their job.
+        labelled += tuple(name for name in dict.fromkeys(found) if name not in labelled + words)
+    calls = tuple(call for call in said.calls if seen.issuperset(call))
+    return Mentions(labelled, words, calls, troubled=said.troubled, asks_why_down=said.asks_why_down)
 
 
 def _kept(match: Match, line: str) -> KeptMatch:

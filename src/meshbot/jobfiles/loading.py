@@ -34,6 +34,9 @@ class Declared:
     jobs: tuple[Document, ...] = ()
     entries: tuple[Document, ...] = ()
 
+    def __bool__(self) -> bool:
+        return bool(self.jobs or self.entries)
+
 
 class _SomethingElse(FileError):
     """A sound file that is neither a job nor a config entry."""
@@ -52,7 +55,7 @@ def load_files(paths: Sequence[Path], variables: Mapping[str, str] = {}, var_fil
             if os.path.realpath(path) in seen:
                 continue
             try:
-                loader.read(path, in_folder)
+                loader.read(path, read_text(path), in_folder)
             except FileError as error:
                 if not in_folder or (not isinstance(error, _SomethingElse) and _meant_as_ours(path)):
                     raise
@@ -62,6 +65,20 @@ def load_files(paths: Sequence[Path], variables: Mapping[str, str] = {}, var_fil
         if name not in loader.variable_names:
             raise InputError(f'No job declares a variable "{name}".{did_you_mean(name, loader.variable_names)}')
     return Declared(tuple(loader.jobs), tuple(loader.entries))
+
+
+def load_text(name: Path, text: str) -> Declared:
+    """Reads text from anyone: it runs no program, and reads neither a file nor a variable of this machine."""
+    loader = _Loader(Inputs(from_files=_OnlyDefaults()), may_run_nomad=False)
+    loader.read(name, text, in_folder=False)
+    return Declared(tuple(loader.jobs), tuple(loader.entries))
+
+
+class _OnlyDefaults(dict[str, object]):
+    """Claims every variable, since NOMAD_VAR_* is read for those that no variable file has."""
+
+    def __contains__(self, name: object) -> bool:
+        return True
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -86,14 +103,14 @@ def _meant_as_ours(path: Path) -> bool:
 
 
 class _Loader:
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: Inputs, may_run_nomad: bool = True) -> None:
         self.inputs = inputs
+        self.may_run_nomad = may_run_nomad
         self.jobs: list[Document] = []
         self.entries: list[Document] = []
         self.variable_names: set[str] = set()
 
-    def read(self, path: Path, in_folder: bool) -> None:
-        text = read_text(path)
+    def read(self, path: Path, text: str, in_folder: bool) -> None:
         root = _parse(path, text)
         if root.kind == "body" and any(item.is_block for item in root.named("job")):
             self.jobs.append(self._hcl_job(path, text, root))
@@ -112,7 +129,8 @@ class _Loader:
         declared = declarations(root)
         self.variable_names.update(declared)
         document = read_hcl_job(path, text, root, self.inputs)
-        if holds_unknown(document.data) and (job := parse_with_nomad(text, self.inputs, declared)):
+        needs_nomad = self.may_run_nomad and holds_unknown(document.data)
+        if needs_nomad and (job := parse_with_nomad(text, self.inputs, declared)):
             return replace(document, data=job)
         return document
 

@@ -11,6 +11,7 @@ from meshbot.matching.exact import Hit, RuleIndex, compiled
 from meshbot.matching.fuzzy import PhraseIndex
 from meshbot.matching.symptom import Symptom
 from meshbot.paste.cleaner import unescape
+from meshbot.paste.declarations import without_declarations
 from meshbot.paste.paste import read_paste
 from meshbot.paste.records import one_line, split_records, unwrap
 from meshbot.redact import REDACTED
@@ -77,7 +78,7 @@ class Matcher:
 
     def match(self, text: str, *, asked: bool = True) -> Matching:
         """Matches cleaned text. When nobody `asked`, only a program's exact wording counts."""
-        text = unescape(text.encode(errors="replace").decode())
+        text = unescape(without_declarations(text).encode(errors="replace").decode())
         hits = self._scan(text)
         if sure := [hit for hit in hits if not hit.rule.asked_only]:
             return Matching(_matches(sure, _EXACT))

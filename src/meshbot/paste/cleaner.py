@@ -6,6 +6,7 @@ Every expression here starts at a literal or a line start and has bounded repeat
 import json
 import re
 
+from meshbot.paste.declarations import split_at_declarations
 from meshbot.paste.records import unwrap, was_cut_by_a_terminal
 
 _ESCAPE = r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e)|#033|\^\[|␛)"
@@ -45,12 +46,11 @@ _DOCKER_JSON = re.compile(r'\n\{"log": ?("(?:[^"\\\n]|\\.){0,20000}+"), ?"stream
 
 
 def clean(text: str) -> str:
-    """The text as the program wrote it. A JSON document stays valid JSON, since it may be an Envoy dump."""
+    """The text as the program wrote it. A job, a config entry and a whole JSON document keep their escapes."""
     text = _DOCKER_JSON.sub(_docker_line, "\n" + _plain_characters(text))
     text = _without_slack_markup(text)
     if "\\" in text and not _is_json_document(text):
-        # Reading escapes shortens lines, after which nothing shows where they were cut.
-        text = unescape(unwrap(text) if was_cut_by_a_terminal(text) else text)
+        text = _unescaped_outside_declarations(text)
     for _ in range(2):  # journald may carry Docker's prefix, or a quotation either
         text, count = _PREFIX.subn("\n", text)
         if not count:
@@ -61,6 +61,13 @@ def clean(text: str) -> str:
 def unescape(text: str) -> str:
     """Reads JSON and Go string escapes at any depth, and leaves Windows paths alone."""
     return _plain_characters(_JSON_ESCAPE.sub(_unescaped, text)) if "\\" in text else text
+
+
+def _unescaped_outside_declarations(text: str) -> str:
+    pieces = split_at_declarations(text)
+    # Reading escapes shortens lines, after which nothing shows where they were cut.
+    pieces[::2] = [unescape(unwrap(piece) if was_cut_by_a_terminal(piece) else piece) for piece in pieces[::2]]
+    return "".join(pieces)
 
 
 def _unescaped(found: re.Match[str]) -> str:

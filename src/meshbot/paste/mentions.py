@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
 
+from meshbot.paste import nomad_output
 from meshbot.paste.cleaner import unescape
 from meshbot.paste.labels import labelled_calls, labelled_names
 from meshbot.paste.sentences import OUTAGE, TROUBLE, spoken_calls
-from meshbot.paste.words import candidate_words
+from meshbot.paste.words import candidate_words, without_nomad_screens
 from meshbot.redact import REDACTED
 from meshbot.regex import compiled
 
@@ -58,7 +59,7 @@ class Mentions:
 def find_mentions(text: str) -> Mentions:
     text = unescape(_excerpt(text)).replace(REDACTED, "…")
     is_down = _holds(OUTAGE, text)
-    troubled = is_down or _holds(TROUBLE, text)
+    troubled = is_down or _holds(TROUBLE, text.replace("Placement Failures", ""))  # a column's heading
     hosts = _first(MAX_NAMES, _failed_hosts(text)) if troubled else ()
     labelled = _first(MAX_NAMES, _in_both_cases(labelled_names(text, hosts)))
     words = (word for word in _in_both_cases(candidate_words(text, hosts)) if word not in labelled)
@@ -66,7 +67,7 @@ def find_mentions(text: str) -> Mentions:
         labelled=labelled,
         words=_first(MAX_WORDS, words),
         calls=_first(MAX_NAMES, (*labelled_calls(text), *spoken_calls(text))),
-        ids=_first(MAX_NAMES, (found["id"].lower() for found in _ID.finditer(text) if not found["other"])),
+        ids=_first(MAX_NAMES, map(str.lower, _ids(text))),
         hosts=hosts,
         troubled=troubled,
         asks_why_down=is_down,
@@ -91,6 +92,11 @@ def _excerpt(text: str) -> str:
 
 def _holds(pattern: str, text: str) -> bool:
     return bool(compiled(pattern.encode(), ignore_case=True).search(text.encode("ascii", "replace")))
+
+
+def _ids(text: str) -> Iterator[str]:
+    yield from nomad_output.allocations(text)
+    yield from (found["id"] for found in _ID.finditer(without_nomad_screens(text)) if not found["other"])
 
 
 def _failed_hosts(text: str) -> Iterator[str]:

@@ -39,6 +39,10 @@ def nodes(text: str) -> list[str]:
     return _captured(NODES, text)
 
 
+def allocations(text: str) -> list[str]:
+    return _captured(ALLOCATIONS, text)
+
+
 def _captured(patterns: Iterable[str], text: str) -> list[str]:
     raw = text.encode(errors="replace")
     return [found[1].decode() for each in patterns for found in compiled(each.encode(), ignore_case=True).finditer(raw)]

@@ -17,6 +17,10 @@ _NEXT_WORD = re.compile(r"(?<=\]);?\n(?:[A-Za-z][a-z]{2,15}|[Nn]o)(?=:? )")
 # Control and private-use characters: binary data is full of them, whichever encoding it is read in.
 _NOT_TEXT = re.compile("[\x00-\x07\x0b\x0e-\x1a\x1c-\x1f\x7f\ue000-\uf8ff\ufffd\udc80-\udcff]")
 _MOST_NOT_TEXT = 0.1
+_HEREDOC = re.compile(r"<<-?(\w{1,40})\n")
+_WORD_ALONE = re.compile(r"(?m)^[ \t]*(\w{1,40})[ \t]*$")
+# No secret runs on through this line, and cleaning has left no such character in the paste.
+_BARRIER = "}\x01\n"
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,19 @@ def read_paste(raw: bytes | str) -> Paste:
     text = clean(decode(raw) if isinstance(raw, bytes) else raw)
     if not text:
         raise InputError("The paste is empty. Give the error message or the log lines around it.")
-    redacted = redact_with_repeats(text)
+    redacted = _redacted(text)
     # Wrapping may have cut a secret, or the key before it, in two.
     mended = unwrap(text)
-    if mended != text and _visible(whole := redact_with_repeats(mended)) < _visible(_NEXT_WORD.sub("", redacted)):
+    if mended != text and _visible(whole := _redacted(mended)) < _visible(_NEXT_WORD.sub("", redacted)):
         redacted = whole
     return Paste(redacted, had_secret=redacted != text)
+
+
+def _redacted(text: str) -> str:
+    """A secret of several lines at the end of a heredoc must not take the closing marker with it."""
+    if markers := set(_HEREDOC.findall(text)):
+        text = _WORD_ALONE.sub(lambda line: _BARRIER * (line[1] in markers) + line[0], text)
+    return redact_with_repeats(text).replace(_BARRIER, "")
 
 
 def _visible(text: str) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from meshbot.paste.words import could_be_a_name
 
-_NOT = r"(?:\bnot|n'?t|\bnever|\bno longer)"
+_NOT = r"(?:\bnot|n't|\b(?:is|are|does|wo)nt|\bnever|\bno longer)"
 _CANNOT = (
     r"(?:can ?not|can'?t|could ?n[o']?t|won'?t|(?:is |are )?(?:unable|not able|fail(?:s|ed|ing)?) to|can no longer)"
 )
@@ -62,7 +62,7 @@ _CALLS = tuple(
         rf"{_TO} {_ADVERB}(?:return|giv|send|answer)\w* {_REQUESTS} to {_FROM}",
         rf"\bfrom {_FROM} to {_TO}",
         rf"\b{_REQUESTS} to {_TO} from {_FROM}",
-        rf"{_FROM}(?:'s)? {_REQUESTS} to {_TO}",
+        rf"{_FROM}(?:'s)? (?:calls?|requests?|traffic|connections?) to {_TO}",
         rf"\bbetween {_FROM} and {_TO}",
         rf"^{_FROM} to {_TO} (?:{_REQUESTS}|is|fail)",
         # Looking ahead lets each hop of "a -> b -> c" be found.

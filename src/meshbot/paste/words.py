@@ -17,10 +17,17 @@ _LINK = re.compile(
     r"|https?://\S{1,200}?/(?:runbooks?|alerting|ui|#/alerts)\b\S*"
 )
 _TITLE_CASE = r"[A-Z][A-Za-z]{1,20}(?: [A-Z][A-Za-z]{1,20}){0,3}"
-_NOMAD_SCREEN = re.compile(r"\b(?:ID|Status) {2,40}= |==> |\bTask (?:Group )?\"|Recent Events:|\bID {2,40}[A-Z]")
+_NOMAD_DETAILS = re.compile(
+    r"\b(?:ID|Status) {2,40}= |==> (?!View)|\bTask (?:Group:? )?\"|Recent Events:|\bMode {2,9}="
+)
+_NOMAD_LIST = re.compile(r"\bID {2,40}[A-Z]")
+# Under one job or node, a table's rows are about other things. In a list, the rows that are well are not the subject.
+_ROW = re.compile(r"(?m)^\S.{0,200}?\S {2,}\S.*")
+_WELL = re.compile(r"  (?:running|successful|eligible +ready)\b")
 _NOMAD_LINES = re.compile(
     rf"(?m)^ {{0,8}}(?:{_TITLE_CASE}(?: +=.*|:? *$|(?: {{2,}}{_TITLE_CASE})+ *$)"  # a field, a title or headings
-    r"|(?:==> |[*✓⠋-⠿!] |\d{4}-\d\d-\d\dT|Task (?:Group )?\"|Allocation Addresses).*)"
+    r"|(?:==> |[*✓⠋-⠿!] |\d{4}-\d\d-\d\dT|Task (?:Group )?\"|Allocation Addresses|Status of \d|Evaluation \").*"
+    r"|No allocations placed|To submit the job with(?s:.{0,500})potentially invalid\.)"
 )
 _STOCK_PHRASES = re.compile(
     r"(?i)upstream connect error or disconnect/reset before headers|(?:retried and the latest )?reset reason"
@@ -75,11 +82,18 @@ def without_links(text: str) -> str:
     return _LINK.sub(" ", text)
 
 
+def without_nomad_screens(text: str) -> str:
+    """Without the fields, headings and events of Nomad's CLI. What a person wrote around them stays."""
+    if _NOMAD_DETAILS.search(text):
+        return _ROW.sub("", _NOMAD_LINES.sub("", text))
+    if _NOMAD_LIST.search(text):
+        return _ROW.sub(lambda row: "" if _WELL.search(row[0]) else row[0], _NOMAD_LINES.sub("", text))
+    return text
+
+
 def candidate_words(text: str, outside: Collection[str]) -> Iterator[str]:
     """`outside` holds hosts that are not in the cluster: `api.vendor.example` does not speak of a service `api`."""
-    text = without_links(text)
-    if _NOMAD_SCREEN.search(text):
-        text = _NOMAD_LINES.sub("", text)
+    text = without_links(without_nomad_screens(text))
     text = _STOCK_PHRASES.sub(" ", LABEL.sub(_without_key, _SETTING.sub(" ", text)))
     tokens = dict.fromkeys(token.removesuffix("'s").rstrip("./_-") for token in _TOKEN.findall(text))
     wholes = [token for token in tokens if "'" not in token and could_be_a_name(token)]

@@ -4,13 +4,18 @@ from dataclasses import dataclass, field, replace
 
 from meshbot.diagnosis.commands.envoy_dumps import Understood, understand
 from meshbot.diagnosis.commands.question import Question
+from meshbot.jobfiles.loading import Declared
+from meshbot.jobfiles.pasted import load_pasted
 from meshbot.matching.matcher import Matching, joined
 from meshbot.paste.clues import Clues, find_clues
+from meshbot.paste.declarations import without_declarations
 from meshbot.paste.mentions import Mentions, find_mentions, joined_mentions
 from meshbot.paste.paste import Paste, read_paste
 from meshbot.playbooks.library import Playbooks
 from meshbot.sources.envoy.dumps import Dump, load_dumps
 from meshbot.sources.envoy.pages import Pages, find_pages
+
+_NOT_KEPT = "meshbot keeps no copy of a pasted job or config entry: paste it again to have it checked."
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class Earlier:
     pages: Pages
     shape: str = ""
     mentions: Mentions = field(default_factory=Mentions)
+    had_files: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,12 +37,17 @@ class Intake:
     understood: Understood
     had_secret: bool
     mentions: Mentions = field(default_factory=Mentions)
+    # The jobs and config entries in the paste, and why one was not read.
+    files: Declared = field(default_factory=Declared)
+    file_problem: str | None = None
 
 
 def take_in(question: Question, playbooks: Playbooks, earlier: Earlier | None = None) -> Intake:
     needs_text = question.text or not (question.envoy_dumps or earlier)
     paste = read_paste(question.text) if needs_text else Paste("", had_secret=False)
-    pasted = find_pages(paste.text)
+    files, file_problem = load_pasted(paste.text, question.text)
+    text = without_declarations(paste.text)
+    pasted = find_pages(text)
     mentions = find_mentions(pasted.rest)
     if earlier:
         mentions = joined_mentions(mentions, earlier.mentions)
@@ -47,12 +58,14 @@ def take_in(question: Question, playbooks: Playbooks, earlier: Earlier | None = 
         understood = replace(understood, clues=find_clues(pasted.rest))
     if earlier and (paste.text or (understood.matching.matches and not earlier.matching.matches)):
         # A later paste may hold no error, and only say which service the earlier one is about.
-        clues = understood.clues if understood.matching.matches or dumps else find_clues(paste.text)
+        clues = understood.clues if understood.matching.matches or dumps else find_clues(text)
         matching = joined(understood.matching, earlier.matching)
         understood = replace(understood, matching=matching, clues=joined_clues(clues, earlier.clues))
     elif earlier:
         understood = replace(understood, matching=earlier.matching, clues=joined_clues(earlier.clues, understood.clues))
-    return Intake(pasted, dumps, understood, paste.had_secret, mentions)
+    if earlier and earlier.had_files and not files:
+        file_problem = file_problem or _NOT_KEPT
+    return Intake(pasted, dumps, understood, paste.had_secret, mentions, files, file_problem)
 
 
 def joined_clues(first: Clues, second: Clues) -> Clues:
