@@ -85,7 +85,9 @@ async def test_jobs_that_are_scaled_to_zero_cost_no_verdict(history):
     names = [f"parked-{number}" for number in range(MAX_UNPLACED_JOBS + 1)]
     jobs = {name: {"group": {"count": 0}} for name in names}
     report = await scanned({"jobs": jobs, "extra_allocations": dict.fromkeys(names, history)})
-    assert verdicts(report) == verdicts(await scanned({}))
+    others = {key: status for key, status in verdicts(report).items() if key[0] != "group-scaled-to-zero"}
+    assert others == verdicts(await scanned({}))
+    assert set(verdicts(report, "group-scaled-to-zero").values()) <= {Status.RULED_OUT}
 
 
 async def test_too_many_jobs_that_do_wait_leave_a_gap():

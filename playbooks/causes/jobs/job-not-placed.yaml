@@ -1,9 +1,11 @@
 schema: 1
 title: No node takes the job's allocation
-for_each: service
+for_each: workload
 hop: app
 priority: 18
 explains:
+  - placement-failed
+  - deployment-failed
   - symptom: no-healthy-upstream
     when: waiting.running == 0
   - symptom: constraint-consul
@@ -14,10 +16,15 @@ explains:
     when: waiting.reasons | select('matching', 'plugins.cni|missing network') | any
   - symptom: transparent-proxy-prereq
     when: waiting.reasons | select('containing', 'consul-cni') | any
+effect_of:
+  - {at: node, causes: [node-drained, node-down]}
+breaks_when: workload.running is empty
+since: waiting.tried_at
 
 let:
-  waiting: service.declarations | map(attribute='group.placement') | first
-  group: waiting.group
+  waiting: workload.group.placement
+  group: workload.group
+  lacking: waiting.shortfall
   last: waiting.furthest
   # A taken port, and what the mesh needs of a node, have causes of their own when nothing else is in the way.
   port_taken: last | any and last | reject('matching', 'port collision [\\w-]+=\\d+') is empty
@@ -33,28 +40,48 @@ let:
     or (last | select('containing', 'attr.consul.grpc') | any and held | selectattr('alone') | any))
   no_volume: "'missing compatible host volumes' in last"
   no_room: waiting.exhausted | any
+  # Going back does not help if the version before asked for as much.
+  brought: surely(workload.versions.to_blame) and not surely(waiting.asks_the_same_as(workload.versions.good))
+  datacenters: nomad.nodes | map(attribute='datacenter') | unique
+  only_datacenter: lacking.unknown_place == 'datacenter' and datacenters | length == 1
+  unmet: last | reject('matching', '^distinct_|^missing (drivers|compatible host)')
 
 screen: listed.declared is present
-applies_when: service.declarations | selectattr('group.job.stored') | any and not (port_taken or handed_on)
+applies_when: not workload.idle and not (port_taken or handed_on)
 confirmed_when: waiting is present
 
+headline: >-
+  {% if surely(lacking.resources | any) %}no node has room for {{ lacking.resources | join }}
+  {% elif no_room %}no node has room for it
+  {% elif surely(lacking.constraints | any) %}no node meets the constraint {{ (lacking.constraints | first).wording }}
+  {% elif surely(lacking.drivers | any) %}no node runs the driver {{ lacking.drivers | join }}
+  {% elif no_volume %}no node has the host volume {{ group.host_volumes | join }}
+  {% elif waiting.quotas | any %}its namespace's quota is used up
+  {% elif surely(lacking.unknown_place == 'pool') %}node pool {{ group.job.pool }} has no node
+  {% elif surely(lacking.unknown_place == 'datacenter') %}datacenter {{ group.job.datacenters | join }} has no node
+  {% else %}no node takes it{% endif %}
 finding: >-
   {% if waiting.node_name is present %}System group "{{ group.name }}" is missing from
   {% if waiting.nodes_missed == 1 %}one node,{% else %}{{ waiting.nodes_missed }} nodes, such as{% endif %} {{ waiting.node_name }}{% if waiting.running > 0 %},
   and runs on {{ waiting.running }} more{% endif %}:
   {% elif waiting.running > 0 %}Group "{{ group.name }}" runs, but its next allocation cannot be placed:
   {% else %}Group "{{ group.name }}" cannot be placed:{% endif %} {{ waiting.summary }}.
-  {% if no_volume %}The nodes that got furthest are missing a host volume{% if group.host_volumes | any %}; it asks
-  for {{ group.host_volumes | join }}{% endif %}.{% endif %}
+  {% for sentence in lacking.sentences %}{{ sentence }} {% endfor %}
+  {% if surely(waiting.given_up) %}Its deployment has failed, so Nomad no longer tries.{% endif %}
 ruled_out: No allocation of it waits for a node.
 evidence:
   - from: waiting
     shows: the scheduler tried {{ waiting.nodes_tried }} {{ 'node' if waiting.nodes_tried == 1 else 'nodes' }}
 
 fix:
+  - {revert: workload, only_if: brought}
   - when: no_room is not known
     manual: Free or add what the job's status lists under Placement Failure.
-  - only_if: no_room
+  - only_if: no_room and surely(lacking.too_big)
+    manual: >-
+      {% if brought %}Before you submit it again, have{% else %}Have{% endif %} the group ask for less than
+      {{ lacking.resources | join }}, or add a node that has that much.
+  - only_if: no_room and not surely(lacking.too_big)
     manual: >-
       Make room on {{ waiting.node_name | default('a node, or add one') }}, or have the job ask for less.
       The nodes are short of {{ last | join }}.
@@ -63,22 +90,31 @@ fix:
       Add the host volume to a node that the job may use, or correct source in the group's volume block. A read-only
       volume does not serve a job that writes to it.
   - only_if: "'missing drivers' in last"
-    manual: Start or repair the tasks' driver on the nodes. A proxy runs under Docker unless sidecar_task names another driver.
+    manual: >-
+      Start or repair that driver on the nodes, or correct its name in the task.
+      {% if surely(group.has_sidecar and 'docker' in lacking.drivers) %}A proxy runs under Docker unless sidecar_task names another driver.{% endif %}
   - only_if: last | select('matching', '^distinct_') | any
     manual: Add a node that differs from those in use, or lower the group's count. A canary needs such a node too.
-  - only_if: not no_room and last | reject('matching', '^distinct_|^missing (drivers|compatible host)') | any
-    manual: >-
-      Give a node what the job asks for, or correct the job:
-      {{ last | reject('matching', '^distinct_|^missing (drivers|compatible host)') | join }}.
-  - only_if: only_mesh
+  - only_if: not no_room and unmet | any
+    manual: "Give a node what the job asks for, or correct the job: {{ unmet | join }}."
+  - only_if: only_mesh and not brought
     say: "If a node has that by now, have the scheduler try again:"
     command: nomad job eval -namespace {{ group.job.namespace }} {{ group.job.id }}
   - only_if: waiting.quotas | any
     manual: Raise the namespace's quota, or stop another of its jobs.
-  - only_if: waiting.nodes_tried == 0
+  - only_if: only_datacenter and not brought
+    say: The cluster has only one datacenter.
+    edit_job: {in: group.job, set: datacenters, to: ["{{ datacenters | first }}"]}
+  - only_if: lacking.unknown_place is present and not only_datacenter
+    manual: Correct {{ 'node_pool' if lacking.unknown_place == 'pool' else 'datacenters' }} in the job, or add a node there.
+  - only_if: waiting.nodes_tried == 0 and not surely(lacking.unknown_place is present)
     manual: Check the job's datacenters and node_pool, and that their nodes are ready and eligible.
-risk: A changed job may replace the group's running allocations. Nomad places it by itself as soon as a node fits.
-verify: meshbot check {{ service.name }}
+  - only_if: waiting.given_up and not brought
+    manual: Then submit a new version of the job. Any change will do.
+risk: >-
+  A changed job may replace the group's running allocations.
+  {% if not brought and not surely(waiting.given_up) %}Nomad places it by itself as soon as a node fits.{% endif %}
+verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad job status -namespace {{ group.job.namespace }} {{ group.job.id }}  # Placement Failure"
 references:
@@ -122,10 +158,11 @@ tests:
   - name: no node meets the job's own constraint
     given:
       jobs: {api: {placed: false, raw: {Constraints: [{LTarget: "${node.class}", Operand: "=", RTarget: wbe}]}}}
+      nodes: {node-1: {NodeClass: web}, node-2: {NodeClass: db}}
       replies:
         nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${node.class} = wbe": 1, computed class ineligible: 4}}}}]
     expect: confirmed
-    says: ["4 of 5 nodes are like one that was already excluded", "correct the job: ${node.class} = wbe."]
+    says: ["4 of 5 nodes are like one that was already excluded", 'have ${node.class} set to "db" and "web"', "correct the job: ${node.class} = wbe."]
   - name: its datacenter has no node
     given:
       jobs: &unplaced {api: {placed: false}}
@@ -133,6 +170,43 @@ tests:
         nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {NodesEvaluated: 0, NodesAvailable: {dc9: 0}}}}]
     expect: confirmed
     says: ["no node of its datacenters", node_pool]
+  - name: a job outside the mesh names a datacenter that does not exist
+    given:
+      jobs: {store: {placed: false, service: {connect: null, provider: nomad}, raw: {Datacenters: [dc9]}}}
+      replies:
+        nomad /v1/job/store/evaluations: [{Status: blocked, FailedTGAllocs: {store: {NodesEvaluated: 0}}}]
+    expect: confirmed
+    target: store
+    says: ['asks for datacenter "dc9", and the nodes are in "dc1"', 'datacenters = ["dc1"]']
+  - name: a new version asks for more memory than any node has
+    given:
+      jobs: {api: {placed: false, task: {resources.memory: 9000}, raw: {Version: 2, Stable: false, SubmitTime: "nanos:now-60"}}}
+      nodes: {node-1: &small {NodeResources: {Memory: {MemoryMB: 8192}}, ReservedResources: {Memory: {MemoryMB: 192}}}, node-2: *small}
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {DimensionExhausted: {memory: 2}}}}]
+        nomad /v1/job/api/versions:
+          Versions:
+            - {Version: 2, TaskGroups: [{Name: api, Tasks: [{Name: app, Resources: {MemoryMB: 9000}}]}]}
+            - {Version: 1, Stable: true, TaskGroups: [{Name: api, Tasks: [{Name: app, Resources: {MemoryMB: 256}}]}]}
+    expect: confirmed
+    says: ["asks for 9128 MB of memory, and the largest node has 8000.", "nomad job revert -namespace default api 1"]
+  - name: Docker is unhealthy on every node
+    given:
+      jobs: *unplaced
+      nodes: {node-1: &sick {Drivers: {docker: {Detected: true, Healthy: false}}}, node-2: *sick}
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {missing drivers: 2}}}}]
+    expect: confirmed
+    says: ['a healthy driver for "docker"']
+  - name: its deployment failed while one of two waited
+    given:
+      jobs: {api: {group: {count: 2}, waiting: 1}}
+      replies:
+        nomad /v1/job/api/deployment: {ID: d1, Status: failed, JobVersion: 0}
+        nomad /v1/job/api/evaluations:
+          - {Status: canceled, TriggeredBy: queued-allocs, CreateTime: "nanos:now-700", FailedTGAllocs: {api: {DimensionExhausted: {cpu: 2}}}}
+    expect: confirmed
+    says: ["Nomad no longer tries", "submit a new version"]
   - name: its quota is used up
     given:
       jobs: *unplaced

@@ -1,11 +1,19 @@
 schema: 1
 title: The job's static port is already taken
-for_each: service
+for_each: workload
 priority: 15
-explains: [port-collision, no-healthy-upstream]
+explains:
+  - port-collision
+  - placement-failed
+  - deployment-failed
+  - {symptom: no-healthy-upstream, when: waiting.running == 0}
+effect_of:
+  - {at: node, causes: [node-drained, node-down]}
+breaks_when: workload.running is empty
+since: waiting.tried_at
 
 let:
-  waiting: service.declarations | map(attribute='group.placement') | first
+  waiting: workload.group.placement
   # A node that ran out of something else had the port free.
   collisions: waiting.furthest | select('matching', 'port collision [\\w-]+=\\d+')
   collision: collisions | first
@@ -23,13 +31,15 @@ let:
   unpinned: >-
     group.services | selectattr('port_label', 'eq', port.label) | selectattr('sidecar', 'present')
     | selectattr('sidecar.local_port', 'absent')
+  brought: surely(workload.versions.to_blame) and not surely(waiting.asks_the_same_as(workload.versions.good))
 
 screen: listed.declared is present
-applies_when: service.declarations | selectattr('group.job.stored') | any
+applies_when: not workload.idle
 confirmed_when: collision is present and waiting.furthest | reject('in', collisions) is empty
 likely_when: collision is present
 linked_when: paste.port | int == number
 
+headline: its static port {{ number }} is taken
 finding: >-
   {% if waiting.node_name is present %}System group "{{ group.name }}" is missing from
   {% if waiting.nodes_missed == 1 %}one node,{% else %}{{ waiting.nodes_missed }} nodes, such as{% endif %} {{ waiting.node_name }}{% if waiting.running > 0 %},
@@ -49,6 +59,7 @@ evidence:
     shows: allocation {{ holder.short_id }} of "{{ holder.job_id }}" (namespace {{ holder.namespace }}) holds {{ number }}
 
 fix:
+  - {revert: workload, only_if: brought and not surely(dispensable)}
   - when: dispensable and port.to is absent
     edit_job: {in: group, set: "network.port[{{ port.label }}].to", to: "{{ number }}"}
   - when: dispensable
@@ -61,7 +72,7 @@ fix:
   - only_if: not dispensable
     manual: Choose another static port{% if waiting.node_name is absent %}, add a node,{% endif %} or stop what holds {{ number }}.
 risk: Whatever dials host port {{ number }} from outside the mesh no longer reaches this group there.
-verify: meshbot check {{ service.name }}
+verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad job status -namespace {{ group.job.namespace }} {{ group.job.id }}  # Placement Failure"
 references:
@@ -130,6 +141,15 @@ tests:
       replies: *one_node
     target: edge
     expect: ruled_out
+  - name: a job outside the mesh asks for the gateway's port
+    given:
+      jobs: {store: {placed: false, service: {connect: null, provider: nomad}, group: {"network.port[http]": {static: 8000}}}}
+      replies:
+        nomad /v1/job/store/evaluations:
+          - {Status: blocked, FailedTGAllocs: {store: {DimensionExhausted: {"network: reserved port collision http=8000": 1}}}}
+    expect: confirmed
+    target: store
+    says: ['job "edge" holds on', Choose another static port]
   - name: it waits for memory
     given:
       jobs: {api: {placed: false}}

@@ -1,11 +1,14 @@
 schema: 1
 title: A job waits for a network that its nodes do not offer
-for_each: service
+for_each: workload
 priority: 15
-explains: [cni-plugins-missing, no-healthy-upstream]
+explains: [cni-plugins-missing, no-healthy-upstream, placement-failed, deployment-failed]
+effect_of:
+  - {at: node, causes: [node-drained, node-down]}
+breaks_when: workload.running is empty
 
 let:
-  waiting: service.declarations | map(attribute='group.placement') | selectattr('filters', 'containing', 'missing network') | first
+  waiting: "[workload.group] | map(attribute='placement') | selectattr('filters', 'containing', 'missing network') | first"
   network: waiting.group.network
   lacking: waiting.nodes_without_network(network.mode)
   node: lacking | first
@@ -14,11 +17,12 @@ let:
   others: waiting.obstacles | reject('eq', 'missing network')
 
 screen: listed.declared is present
-applies_when: service.declarations | selectattr('group.job.stored') | any
+applies_when: not workload.idle
 confirmed_when: lacking | any and (others is empty or network.mode not in offered)
 likely_when: "'missing network' in waiting.furthest"
 linked_when: "'missing network' in paste.line | lower"
 
+headline: "no node offers the network {{ network.mode }}"
 finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: it asks for network mode "{{ network.mode }}".
   {% if surely(lacking | any) %}Nodes without it: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
@@ -43,7 +47,7 @@ fix:
     manual: "Nomad offers bridge mode only on Linux, as root, with the bridge module. On the node, run this and restart Nomad:"
     code: modprobe bridge
 risk: Tasks keep running while a Nomad client restarts, but its proxies lose their link to Consul for that time.
-verify: meshbot check {{ service.name }}
+verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad node status -json {{ node.short_id }} | jq '[.NodeResources.Networks[].Mode]'"
 references:

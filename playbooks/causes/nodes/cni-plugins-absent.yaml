@@ -1,33 +1,40 @@
 schema: 1
 title: The node lacks CNI plugins that the job's network needs
-for_each: service
+for_each: workload
 priority: 15
 explains:
+  - placement-failed
+  - deployment-failed
+  - task-start-failed
   - cni-plugins-missing
   - cni-setup-failed
   - no-healthy-upstream
   - symptom: transparent-proxy-prereq
     when: plugin == 'consul-cni'
+effect_of:
+  - {at: node, causes: [node-drained, node-down]}
+breaks_when: workload.running is empty
 
 let:
-  groups: service.declarations | map(attribute='group') | selectattr('job.stored')
+  group: workload.group
   # From 1.8 the scheduler checks bridge mode's plugins. Before that, and on cni/*, the allocation fails on the node.
-  waiting: groups | map(attribute='placement') | selectattr('group.network.mode', 'eq', 'bridge') | first
+  waiting: "[group] | selectattr('network.mode', 'eq', 'bridge') | map(attribute='placement') | first"
   filtered: waiting.furthest | select('matching', 'cni\\.version\\.(bridge|firewall|host-local|loopback|portmap)')
   lacking: waiting.nodes | selectattr('missing_bridge_plugins')
   others: waiting.obstacles | reject('in', filtered)
   failed: >-
-    groups | map(attribute='allocations') | flatten
+    group.allocations
     | selectattr('network_failure.message', 'containing', 'failed to find plugin') | first
   plugin: failed.network_failure.message | extract('failed to find plugin "([^"]+)"')
   node: failed.node if failed is present else lacking | first
 
 screen: listed.declared is present or listed.allocations | selectattr('status', 'eq', 'failed') | any
-applies_when: groups | any and paste.line is not matching('create network for alloc. (?i:failed|unable) to pull')
+applies_when: not workload.idle and paste.line is not matching('create network for alloc. (?i:failed|unable) to pull')
 confirmed_when: failed is present or (filtered | any and lacking | any and others is empty)
 likely_when: filtered | any
 linked_when: "'cni-plugins-missing' in paste.symptoms"
 
+headline: "{% if failed is present %}{{ node.name }} lacks the CNI plugin {{ plugin }}{% else %}its nodes lack the CNI plugins{% endif %}"
 finding: >-
   {% if failed is present %}Allocation {{ failed.short_id }} failed on {{ node.name }}, which has no CNI plugin "{{ plugin }}".
   {% else %}Group "{{ waiting.group.name }}" cannot be placed: bridge mode needs the CNI reference plugins, 0.4.0 or later.
@@ -52,7 +59,7 @@ fix:
     say: "Then start it again:"
     reschedule: failed
 risk: Tasks keep running while a Nomad client restarts, but its proxies lose their link to Consul for that time.
-verify: meshbot check {{ service.name }}
+verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad node status -verbose {{ node.short_id }} | grep plugins.cni"
   - "ls -l /opt/cni/bin  # on the node; a distribution's package may use another folder"

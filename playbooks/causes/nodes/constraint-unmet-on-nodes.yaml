@@ -19,6 +19,7 @@ applies_when: attribute is present and nodes | any
 confirmed_when: fit is absent
 linked_when: attribute is present
 
+headline: no node has {{ attribute }}
 finding: >-
   No schedulable node has {{ attribute }}{% if minimum != '0.0' %} {{ minimum }} or later{% endif %}.
   Nomad adds that constraint itself, for {% if attribute == 'consul.version' %}Consul services{% elif 'consul-cni' in attribute %}transparent_proxy{% else %}bridge mode{% endif %}.

@@ -9,6 +9,9 @@ explains:
   - xds-stream-closed
   - envoy-bootstrap-failed
   - no-healthy-upstream
+  - service-sync-failed
+  - service-check-failing
+towards: node.consul_services
 
 let:
   consul_node: node.attribute('unique.consul.name') | default(node.name)
@@ -21,11 +24,12 @@ confirmed_when: check.failing
 likely_when: left
 linked_when: node.name in paste.line or node.mesh_services | select('in', paste.services) | any
 
+headline: the Consul agent on {{ node.name }} is down or cut off
 finding: >-
   Nomad's client on {{ node.name }} is up, but
   {% if left %}Consul's catalog does not list its agent, so none of its services is registered.
   {% else %}the other Consul agents cannot reach the one there, so every instance on the node counts as critical.{% endif %}
-  {% if surely(node.mesh_services | any) %}It runs {{ node.mesh_services | join | truncate(160) }}.{% endif %}
+  {% if surely(node.consul_services | any) %}It runs {{ node.consul_services | join | truncate(160) }}.{% endif %}
 ruled_out: The Consul agent on {{ node.name }} is alive.
 evidence:
   - from: check

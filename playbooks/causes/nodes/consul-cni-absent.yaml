@@ -1,15 +1,19 @@
 schema: 1
 title: A transparent proxy job waits for a node with consul-cni
-for_each: service
+for_each: workload
 priority: 15
 explains:
+  - placement-failed
+  - deployment-failed
   - symptom: transparent-proxy-prereq
     when: paste.line is not matching('(?i)transparent proxy (requires|cannot|port|block)')
   - no-healthy-upstream
+effect_of:
+  - {at: node, causes: [node-drained, node-down]}
+breaks_when: workload.running is empty
 
 let:
-  waiting: >-
-    service.declarations | map(attribute='group.placement') | selectattr('group.has_transparent_proxy') | first
+  waiting: "[workload.group] | selectattr('has_transparent_proxy') | map(attribute='placement') | first"
   filtered: waiting.furthest | select('matching', 'consul-cni|nomad\\.version\\} semver >= 1\\.8\\.0')
   fit: waiting.nodes | selectattr('consul_cni_version', 'ge', '1.4.2') | selectattr('nomad_version', 'ge', '1.8.0')
   lacking: waiting.nodes | rejectattr('id', 'in', fit | map(attribute='id'))
@@ -18,11 +22,12 @@ let:
   others: waiting.obstacles | reject('in', filtered)
 
 screen: listed.declared is present and listed.transparent
-applies_when: service.declarations | selectattr('group.job.stored') | any
+applies_when: not workload.idle
 confirmed_when: waiting is present and lacking | any and (fit is empty or (filtered | any and others is empty))
 likely_when: filtered | any
 linked_when: filtered | any and 'transparent-proxy-prereq' in paste.symptoms
 
+headline: "its nodes lack consul-cni"
 finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: transparent_proxy needs Nomad 1.8 and the consul-cni plugin, 1.4.2 or later.
   {% if surely(lacking | any) %}Nodes without them: {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
@@ -43,7 +48,7 @@ fix:
   - alternative: true
     manual: replace transparent_proxy with an upstreams block for each service that it calls.
 risk: Tasks keep running while a Nomad client restarts, but its proxies lose their link to Consul for that time.
-verify: meshbot check {{ service.name }}
+verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad node status -verbose {{ node.short_id }} | grep -E 'consul-cni|nomad.version'"
 dead_ends:

@@ -28,6 +28,7 @@ confirmed_when: ((stuck | map(attribute='clients') | flatten) + hosts) | selecta
 likely_when: closed | any or stuck | any
 linked_when: pasted_constraint or 'grpc-socket-failed' in paste.symptoms
 
+headline: Consul's gRPC port is off
 finding: >-
   {% if only_reported %}Nomad does not place {{ stuck | map(attribute='job.id') | unique | join }}, because it found no node with a gRPC port
   of Consul's when it last tried.{% if surely(closed is empty) %} The nodes show the port now.{% endif %}{% else %}

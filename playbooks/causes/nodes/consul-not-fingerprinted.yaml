@@ -1,11 +1,14 @@
 schema: 1
 title: A job waits for a node on which Nomad has found Consul
-for_each: service
+for_each: workload
 priority: 12
-explains: [constraint-consul, consul-agent-unreachable, no-healthy-upstream]
+explains: [constraint-consul, consul-agent-unreachable, no-healthy-upstream, placement-failed, deployment-failed]
+effect_of:
+  - {at: node, causes: [node-drained, node-down]}
+breaks_when: workload.running is empty
 
 let:
-  waiting: service.declarations | map(attribute='group.placement') | first
+  waiting: workload.group.placement
   filtered: waiting.furthest | select('containing', '${attr.consul.')
   on_version: filtered | select('matching', 'consul\\.version\\} (semver|version) >= 1\\.[78]\\.') | any
   lacking: waiting.nodes | selectattr('consul_version', 'absent')
@@ -14,11 +17,12 @@ let:
   others: waiting.obstacles | reject('in', filtered)
 
 screen: listed.declared is present
-applies_when: service.declarations | selectattr('group.job.stored') | any
+applies_when: not workload.idle
 confirmed_when: filtered | any and node is present and others is empty
 likely_when: on_version or (filtered | any and node is present)
 linked_when: "'constraint-consul' in paste.symptoms"
 
+headline: "Nomad has found no usable Consul on its nodes"
 finding: >-
   Group "{{ waiting.group.name }}" cannot be placed: it needs a node with Consul 1.8 or later.
   {% if surely(lacking | any) %}Nomad has not been able to read a Consul agent on {{ lacking | map(attribute='name') | join | truncate(120) }}.{% endif %}
@@ -39,7 +43,7 @@ fix:
   - only_if: too_old | any
     manual: Upgrade Consul on {{ too_old | map(attribute='name') | join | truncate(120) }}, and restart the Nomad client.
 risk: None to running tasks.
-verify: meshbot check {{ service.name }}
+verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad node status -verbose {{ node.short_id }} | grep consul"
   - "journalctl -u nomad | grep -i 'fingerprint.*consul'  # on the node"

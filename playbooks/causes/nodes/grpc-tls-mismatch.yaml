@@ -42,6 +42,7 @@ unchecked_when:
     reason: the Nomad client that meshbot talks to has found no gRPC port of Consul 1.14 or later
 linked_when: envoy_met_plain_text or cut_off or (wrong_port and paste.port | int == dialled)
 
+headline: its proxy and Consul's gRPC port disagree about TLS
 finding: >-
   {% if misdialled %}On {{ client.node.name }}, Nomad sends proxies to port {{ dialled }}, but found Consul's gRPC on {{ client.grpc_port }}.
   From Consul 1.14, plain text and TLS each have a port of their own.

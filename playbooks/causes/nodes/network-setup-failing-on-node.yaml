@@ -1,18 +1,20 @@
 schema: 1
 title: The node fails to set up allocations' networks
-for_each: service
+for_each: workload
 priority: 15
-explains: [cni-setup-failed, no-healthy-upstream]
+explains: [cni-setup-failed, no-healthy-upstream, task-start-failed, deployment-failed]
+breaks_when: workload.running is empty
+since: failed.network_failure.time
 
 let:
-  groups: service.declarations | map(attribute='group') | selectattr('job.stored')
+  group: workload.group
   # A missing plugin has a cause of its own.
   stuck: >-
-    groups | map(attribute='allocations') | flatten | selectattr('network_failure', 'present')
+    group.allocations | selectattr('network_failure', 'present')
     | rejectattr('network_failure.message', 'containing', 'failed to find plugin')
   # Rescheduling moves the service on, and leaves the node to fail the next one.
   moved_on: >-
-    groups | map(attribute='all_allocations') | flatten | selectattr('changed_lately') | selectattr('network_failure.recent')
+    group.all_allocations | selectattr('changed_lately') | selectattr('network_failure.recent')
     | rejectattr('network_failure.message', 'containing', 'failed to find plugin') | rejectattr('network_worked_since')
   failed: (stuck + moved_on) | first
   node: failed.node
@@ -23,12 +25,13 @@ let:
   still_failing: stuck | rejectattr('network_worked_since') | any
 
 screen: listed.allocations | selectattr('status', 'eq', 'failed') | any or listed.allocations | selectattr('rescheduled_lately') | any
-applies_when: groups | any and paste.line is not matching('create network for alloc. (?i:failed|unable) to pull')
+applies_when: not workload.idle and paste.line is not matching('create network for alloc. (?i:failed|unable) to pull')
 confirmed_when: still_failing
 likely_when: failed is present
-linked_when: "'cni-setup-failed' in paste.symptoms or service.name in paste.services"
+linked_when: "'cni-setup-failed' in paste.symptoms or workload.name in paste.services"
 subject: node
 
+headline: "{{ node.name }} cannot set up its network"
 finding: >-
   Allocation {{ failed.short_id }} of "{{ failed.job_id }}" got no network on {{ node.name }}: {{ reason | truncate(220) }}.
   {% if failed.network_worked_since %}A later allocation there did, so the fault may have passed.
@@ -56,7 +59,7 @@ fix:
     say: "keep new allocations off the node until it is repaired:"
     command: nomad node eligibility -disable {{ node.short_id }}
 risk: Removing the lease of a running allocation lets another take its address.
-verify: meshbot check {{ service.name }}
+verify: meshbot check {{ workload.name }}
 by_hand:
   - "journalctl -u nomad | grep -i 'failed to configure network'  # on {{ node.name }}"
   - nomad alloc status -namespace {{ failed.namespace }} {{ failed.short_id }}

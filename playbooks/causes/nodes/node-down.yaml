@@ -2,19 +2,34 @@ schema: 1
 title: The node is down, and its allocations run nowhere else
 for_each: node
 priority: 10
-explains: [no-healthy-upstream, upstream-connection-failure, sidecar-check-failing, gossip-failure]
+explains:
+  - node-lost
+  - placement-failed
+  - deployment-failed
+  - no-healthy-upstream
+  - upstream-connection-failure
+  - sidecar-check-failing
+  - gossip-failure
+towards: node.stranded_services + (groups | map(attribute='known_as') | flatten)
+since: node.status_since
 
 let:
-  gone: node.status in ['down', 'disconnected']
-  jobs: node.stranded | map(attribute='job_id') | unique
+  gone: node.gone
+  # Nomad forgets lost allocations after a while, and a job may be submitted after its only node has gone.
+  waiting: node.missed_by if node.eligible else []
+  groups: node.stranded_groups + waiting
+  group: groups | first
+  jobs: ((node.stranded | map(attribute='job_id')) + (waiting | map(attribute='job.id'))) | unique
 
 # A node that was retired stays listed as down for a day, and harms nothing.
-confirmed_when: gone and node.stranded | any
+confirmed_when: gone and (node.stranded | any or waiting | any)
 linked_when: node.stranded_services | select('in', paste.services) | any
 
+headline: node {{ node.name }} is {{ node.status }}
 finding: >-
   Nomad has marked {{ node.name }} {{ node.status }}{% if surely(node.status_since is present) %} since {{ node.status_since }}{% endif %}.
-  These jobs lost allocations there that are not running again: {{ jobs | join | truncate(200) }}.
+  These jobs {% if surely(node.stranded is empty) %}would fit there, and no other node takes them{% else %}lost allocations there
+  that are not running again{% endif %}: {{ jobs | join | truncate(200) }}.
 ruled_out: >-
   {% if gone %}{{ node.name }} is {{ node.status }}, but no job misses it.{% else %}{{ node.name }} is {{ node.status }}.{% endif %}
 evidence:
@@ -22,14 +37,16 @@ evidence:
     shows: Status = {{ node.status }}
   - from: node.stranded | first
     shows: allocation {{ (node.stranded | first).short_id }} is {{ (node.stranded | first).status }}, with no running replacement
-  - from: (node.stranded | first).group.placement
-    shows: "blocked: {{ (node.stranded | first).group.placement.summary }}"
+  - from: group.placement
+    shows: "blocked: {{ group.placement.summary }}"
 
 fix:
   - manual: Bring {{ node.name }} back. Check that it is up, that Nomad runs on it, and that it reaches the servers on port 4647.
+  - only_if: not node.eligible
+    manual: It is also ineligible. Once it is back and fit to use, enable it for scheduling.
   - alternative: true
     say: "add a node that fits those jobs. This shows why no other node takes them:"
-    command: nomad job status -namespace {{ (node.stranded | first).namespace }} {{ (node.stranded | first).job_id }}
+    command: nomad job status -namespace {{ group.job.namespace }} {{ group.job.id }}
 risk: If only the Nomad client is down, its tasks still run; when it returns, it stops those that were marked lost.
 verify: "nomad node status {{ node.short_id }}  # shows ready; then run meshbot scan"
 by_hand:
@@ -81,6 +98,14 @@ tests:
       not_in_listings: [NextAllocation]
     target: node-old
     expect: ruled_out
+  - name: a system job outside the mesh ran only there
+    given:
+      nodes: *old
+      jobs: {cache: {placed: false, service: {connect: null, provider: nomad}, raw: {Type: system}}}
+      extra_allocations: {cache: [{<<: *gone, NodeName: node-old}]}
+    target: node-old
+    expect: confirmed
+    says: ["takes them: cache"]
   - name: it has come back
     given: {allocations: *lost}
     expect: ruled_out

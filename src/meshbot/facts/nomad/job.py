@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.fields import from_doc, given, text_or
-from meshbot.facts.core.values import Listing, fact, lookup, or_else
+from meshbot.facts.core.values import Listing, Version, fact, lookup, or_else
 from meshbot.facts.nomad.connect_rules import breaches_in
 from meshbot.facts.nomad.declared import DeclaredCheck, DeclaredService
+from meshbot.facts.nomad.needs import Needs
 from meshbot.facts.nomad.network import Network
 from meshbot.facts.nomad.placement import Placement, placement_of, still_counting
+from meshbot.facts.nomad.rescheduling import Rescheduling
+from meshbot.facts.nomad.scaling import Scaling
 from meshbot.facts.nomad.task import Task
 from meshbot.sources.kinds import nomad
 
@@ -27,6 +30,7 @@ class Job(View):
 
     namespace = text_or("default", "Namespace", means="Its Nomad namespace.")
     type = text_or("service", "Type", means="service, system, batch or sysbatch.")
+    pool = text_or("default", "NodePool", means="Its node pool.")
 
     @fact
     def id(self) -> str:
@@ -68,16 +72,36 @@ class Job(View):
         """A value of its `meta` block."""
         return self.doc.text("Meta", key)
 
+    @fact
+    def datacenters(self) -> Listing[str]:
+        """The datacenters that it may run in. A name may hold `*`."""
+        return Listing(self.doc.strings("Datacenters").known or ("*",))
+
+    @fact
+    def stopped_at(self) -> datetime | None:
+        """When it was stopped. Older servers keep that only for as long as they keep its evaluations."""
+        if not self.doc.flag("Stop"):
+            return None
+        evaluations = self.mesh.store.doc(nomad.JOB_EVALUATIONS(self.namespace, self.id)).each()
+        stops = evaluations.where(lambda each: each.text("TriggeredBy") == "job-deregister")
+        latest = max(stops.map(lambda each: each.time("CreateTime")), default=None)
+        return latest or (self.submitted_at if self.mesh.nomad.version >= Version(1, 7) else None)
+
+    @fact
+    def version_before_stop(self) -> int | None:
+        """Its newest version that is not stopped."""
+        listed = self.mesh.store.doc(nomad.JOB_VERSIONS(self.namespace, self.id)).each("Versions")
+        started = listed.where(lambda each: not each.flag("Stop"))
+        return max(started.map(lambda each: each.number("Version") or 0), default=None)
+
+    def reaches(self, node: Node) -> bool:
+        """Whether the node is in its pool and datacenters."""
+        return self.pool in ("all", node.pool) and any(fnmatchcase(node.datacenter, each) for each in self.datacenters)
+
     @property
     def nodes(self) -> Listing[Node]:
         """The schedulable nodes of its pool and datacenters."""
-        pool = self.doc.text("NodePool") or "default"
-        datacenters = self.doc.strings("Datacenters").known or ("*",)
-
-        def in_reach(node: Node) -> bool:
-            return pool in ("all", node.pool) and any(fnmatchcase(node.datacenter, each) for each in datacenters)
-
-        return self.mesh.nomad.nodes.where(lambda node: node.schedulable and in_reach(node))
+        return self.mesh.nomad.nodes.where(lambda node: node.schedulable and self.reaches(node))
 
     @property
     def address(self) -> dict[str, str | None]:
@@ -208,6 +232,31 @@ class Group(View):
     def placement(self) -> Placement | None:
         """Why some of its allocations cannot be placed. Absent when none waits."""
         return placement_of(self) if self.job.stored else None
+
+    @fact
+    def runs_any(self) -> bool:
+        """Whether one of those allocations is running."""
+        return any(each.status == "running" for each in self.allocations)
+
+    @fact
+    def needs(self) -> Needs:
+        """What each of its allocations asks of a node."""
+        return Needs(self)
+
+    @fact
+    def scaling(self) -> Scaling:
+        """If its count is 0, how it came to that."""
+        return Scaling(self)
+
+    @fact
+    def reschedulings(self) -> Listing[Rescheduling]:
+        """What Nomad will do about each failed allocation that it is short of."""
+        return self.allocations.where(lambda each: each.status == "failed").map(lambda each: Rescheduling(each, self))
+
+    @fact
+    def known_as(self) -> Listing[str]:
+        """The names of its services or, if it has none, its job's id."""
+        return self.service_blocks.map(lambda block: block.name).unique() or Listing([self.job.id])
 
     @lookup
     def meta(self, key: str) -> str | None:

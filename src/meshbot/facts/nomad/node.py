@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from meshbot.facts.consul.registration import HealthCheck
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.fields import from_doc, text_or
 from meshbot.facts.core.values import Listing, Unknown, Version, fact, lookup
+from meshbot.facts.nomad.absent_nodes import nodes_missed_by
+from meshbot.facts.nomad.job import Group
 from meshbot.facts.nomad.listed_object import NomadObject
 from meshbot.sources.kinds import nomad
 
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     from meshbot.facts.nomad.allocation import Allocation
 
 _BRIDGE_PLUGINS = ("bridge", "firewall", "host-local", "loopback", "portmap")
+_MARKED_INELIGIBLE = "Node marked as ineligible for scheduling"
+# A drain's times are cut to whole seconds.
+_A_MOMENT = timedelta(seconds=1)
 
 
 class Node(NomadObject):
@@ -39,7 +44,70 @@ class Node(NomadObject):
     @fact
     def schedulable(self) -> bool:
         """Whether it is ready and eligible for new allocations."""
-        return self.status == "ready" and self.doc.text("SchedulingEligibility") != "ineligible"
+        return self.status == "ready" and self.eligible
+
+    @fact
+    def gone(self) -> bool:
+        """Whether it is down or disconnected."""
+        return self.status in ("down", "disconnected")
+
+    @fact
+    def eligible(self) -> bool:
+        """Whether it may be given new allocations, whatever its status."""
+        return self.doc.text("SchedulingEligibility") != "ineligible"
+
+    @fact
+    def draining(self) -> bool:
+        """Whether a drain is under way."""
+        return self.doc.flag("Drain") or self.doc.child("DrainStrategy").exists
+
+    @fact
+    def closed(self) -> str | None:
+        """Why it is not eligible: it is `draining`, `drained`, or was only marked `ineligible`."""
+        if self.eligible:
+            return None
+        if self.draining:
+            return "draining"
+        # Nomad keeps the last drain for ever, also after the node has been in service again.
+        drained = self.doc.text("LastDrain", "Status") == "complete" and self.doc.time("LastDrain", "UpdatedAt")
+        return (
+            "drained" if drained and not (self._marked_at and self._marked_at > drained + _A_MOMENT) else "ineligible"
+        )
+
+    @fact
+    def closed_since(self) -> datetime | None:
+        """When its drain began, or it was marked ineligible."""
+        return self._marked_at if self.closed == "ineligible" else self.drained_at
+
+    @fact
+    def drain_message(self) -> str | None:
+        """The message of that drain."""
+        return self.doc.text("LastDrain", "Meta", "message") if self.closed in ("draining", "drained") else None
+
+    @property
+    def drained_at(self) -> datetime | None:
+        return self.doc.time("LastDrain", "StartedAt")
+
+    @property
+    def _marked_at(self) -> datetime | None:
+        marks = self.detail.each("Events").where(
+            lambda each: (each.text("Message") or "").startswith(_MARKED_INELIGIBLE)
+        )
+        return max(marks.map(lambda each: each.time("Timestamp")), default=None)
+
+    @fact
+    def missed_by(self) -> Listing[Group]:
+        """The groups that run too few, and that it would take if it were ready and eligible."""
+        if self.schedulable:
+            return Listing()
+        groups = self.mesh.nomad.unplaced_jobs.where(lambda job: job.reaches(self)).flat(lambda job: job.groups)
+        return groups.where(lambda group: any(node.id == self.id for node in nodes_missed_by(group)))
+
+    @lookup
+    def runs_driver(self, name: str) -> bool:
+        """Whether it has found this task driver, and reports it healthy."""
+        driver = self.doc.required("Drivers").child(name)
+        return driver.flag("Detected") and driver.flag("Healthy")
 
     @fact
     def fingerprint(self) -> Doc:
@@ -138,6 +206,21 @@ class Node(NomadObject):
     def stranded_services(self) -> Listing[str]:
         """The mesh services of those allocations."""
         return self.stranded.flat(lambda each: each.proxies).unique()
+
+    @fact
+    def stranded_groups(self) -> Listing[Group]:
+        """Their groups, in each job's newest version."""
+        return self._groups_of(self.stranded)
+
+    @fact
+    def consul_services(self) -> Listing[str]:
+        """The Consul services of the allocations that run on it, in the mesh or not. This reads each of their jobs."""
+        running = self.allocations.where(lambda each: each.current and each.status == "running")
+        declared = self._groups_of(running).flat(lambda group: group.services).map(lambda each: each.name)
+        return Listing.joined(lambda: self.mesh_services, lambda: declared).unique()
+
+    def _groups_of(self, allocations: Listing[Allocation]) -> Listing[Group]:
+        return allocations.map(lambda each: each.group_key).unique().map(lambda key: self.mesh.nomad.wanted_group(*key))
 
     def _version(self, attribute: str) -> Version | None:
         text = self.attribute(attribute)

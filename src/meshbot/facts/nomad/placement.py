@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.doc import Doc, View
 from meshbot.facts.core.fields import from_doc, given
 from meshbot.facts.core.values import Listing, fact, lookup
+from meshbot.facts.nomad.shortfall import Shortfall
 from meshbot.sources.kinds import nomad
 from meshbot.spelling import nearest
 
 if TYPE_CHECKING:
-    from meshbot.facts.mesh import Mesh
     from meshbot.facts.nomad.allocation import Allocation
-    from meshbot.facts.nomad.job import Group
+    from meshbot.facts.nomad.job import Group, Job
     from meshbot.facts.nomad.node import Node
 
 MAX_NODES_READ = 20
@@ -38,11 +39,35 @@ class Placement(View):
     nodes_missed: int = given("For a system job, how many nodes have no room for it.")
     quotas = from_doc(Doc.strings, "QuotaExhausted", means="The limits of its namespace's quota that it would exceed.")
 
-    def __init__(self, mesh: Mesh, doc: Doc, group: Group, node_id: str | None = None, nodes_missed: int = 0) -> None:
-        super().__init__(mesh, doc)
+    def __init__(self, attempt: Doc, group: Group, node_id: str | None = None, nodes_missed: int = 0) -> None:
+        super().__init__(group.mesh, attempt.child("FailedTGAllocs", group.name))
+        self._attempt = attempt
         self.group = group
         self._node_id = node_id
         self.nodes_missed = nodes_missed
+
+    @fact
+    def tried_at(self) -> datetime | None:
+        """When the scheduler made that attempt."""
+        return self._attempt.time("CreateTime")
+
+    @fact
+    def given_up(self) -> bool:
+        """Whether its deployment failed while it waited, so that Nomad tries again only for a new version."""
+        return _deployment_failed(self.group.job)
+
+    @fact
+    def shortfall(self) -> Shortfall:
+        """What it asks for, beside what its nodes have."""
+        return Shortfall(self)
+
+    @lookup
+    def asks_the_same_as(self, version: int) -> bool:
+        """Whether an allocation of that version of the job shows the same count and needs."""
+        earlier = self.group.all_allocations.where(lambda each: each.job_version == version).first
+        return bool(
+            earlier and earlier.group.count == self.group.count and earlier.group.needs.same_as(self.group.needs)
+        )
 
     @fact
     def node_name(self) -> str | None:
@@ -174,16 +199,34 @@ def placement_of(group: Group) -> Placement | None:
     elif job.type == "system" and not group.allocations:
         attempts = newest_first[:1]
     else:
-        return None
-    failed = next((each.child("FailedTGAllocs", group.name) for each in attempts if each.names("FailedTGAllocs")), None)
-    if not (failed and failed.exists and group.newest and group.newest.count):
+        attempts = _given_up(group, newest_first)
+    failed = next((each for each in attempts if each.names("FailedTGAllocs")), None)
+    if not (failed and group.name in failed.names("FailedTGAllocs") and group.newest and group.newest.count):
         return None
     node_ids = list(dict.fromkeys(filter(None, (each.text("NodeID") for each in blocked))))
     if not node_ids:
-        return Placement(mesh, failed, group.newest)
+        return Placement(failed, group.newest)
     # An evaluation blocks for the first node without room, and only counts the rest.
     counted = max(each.number("FailedTGAllocs", group.name, "CoalescedFailures") or 0 for each in attempts)
-    return Placement(mesh, failed, group.newest, node_ids[0], max(len(node_ids), 1 + counted))
+    return Placement(failed, group.newest, node_ids[0], max(len(node_ids), 1 + counted))
+
+
+def _given_up(group: Group, newest_first: list[Doc]) -> list[Doc]:
+    """A deployment that fails cancels the evaluation that was blocked, though nothing has been placed."""
+    last = next((each for each in newest_first if each.text("TriggeredBy") == "queued-allocs"), None)
+    if last is None or last.text("Status") != "canceled" or (wanted := group.newest) is None:
+        return []
+    blocked_at, job = last.time("CreateTime"), wanted.job
+    if not (blocked_at and job.submitted_at and blocked_at >= job.submitted_at and _deployment_failed(job)):
+        return []
+    placed = group.all_allocations.where(lambda each: each.current and each.job_version == job.version)
+    attempts = [last, *(each for each in newest_first if each.text("ID") == last.text("PreviousEval"))]
+    return attempts if len(placed) < wanted.count else []
+
+
+def _deployment_failed(job: Job) -> bool:
+    deployment = job.mesh.store.doc(nomad.JOB_DEPLOYMENT(job.namespace, job.id))
+    return deployment.text("Status") == "failed" and deployment.number("JobVersion") == job.version
 
 
 def still_counting(group: Group, allocations: Listing[Allocation]) -> Listing[Allocation]:
