@@ -10,12 +10,12 @@ patterns:
   - 'deployment (is running but requires (manual )?promotion|is paused|marked as failed)'
   - 'failed because of an error in peer region'
   - 'task not running (for min_healthy_time of \S+ )?by (healthy_)?deadline'
-  - 'services not healthy by deadline|only \d+ out of \d+ checks registered and passing'
+  - 'services not healthy by deadline|service checks not registered|only \d+ out of \d+ checks registered and passing'
   - 'unhealthy because of (failed|dead) task|\bdeployment health += unhealthy'
   - 'continuing since all checks .{0,30}haven''t been registered'
   - '\bdeployment "[0-9a-f]{8}[0-9a-f-]*" failed'
 rules:
-  - pattern: '\balloc unhealthy\b'
+  - pattern: '\balloc(ation)? (is |marked (as )?)?unhealthy\b|\bhealthy_deadline\b.{0,20}(exceeded|reached|missed)|deadline reached; setting unhealthy'
     asked_only: true
   - pattern: '\bdeployment\b'
     near: ['nomad', '\bstatus\W+failed\b']

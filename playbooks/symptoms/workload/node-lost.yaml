@@ -6,9 +6,16 @@ explanation: >-
 depth: 52
 causes: [node-down]
 patterns:
-  - 'node heartbeat missed|nomad\.heartbeat: node (''[^'']+'' )?TTL expired|node TTL expired: node_id'
+  - 'nomad\.heartbeat: node (''[^'']+'' )?TTL expired|node TTL expired: node_id'
   - 'alloc(ation)? is (lost since its node is down|unknown since its node is disconnected)'
-  - 'client: (missed heartbeat|heartbeat missed)|error heartbeating\. retrying|client: heartbeating failed'
+  - 'client: (missed heartbeat|heartbeat missed|heartbeating failed)|error heartbeating\. retrying'
+rules:
+  # A node keeps its events after it has come back.
+  - pattern: node heartbeat missed
+    paste_lacks: ['status\s+=\s+ready']
+  - pattern: '\bclient status += (lost|unknown)\b|\d run unknown \d'
+    vague: true
+  - pattern: '\beligibility += \w+ status += (down|disconnected)\b'
 captures:
   - '(?:node_id=|node '')(?P<node>[0-9a-f]{8}[0-9a-f-]*)'
   - '\bnode name += (?P<node>\w[\w.-]*)'
@@ -24,6 +31,8 @@ tests:
     - text: "Node Name = worker-3\nClient Status = lost\nDesired Description = alloc is lost since its node is down"
       values: {node: worker-3}
     - "2026-03-02T10:00:01Z  Cluster  Node heartbeat missed"
+    - "ID = 3f1c9a20\nName = worker-3\nEligibility = eligible\nStatus = down"
   ignores:
+    - "Status = ready\n2026-03-02T10:00:09Z  Cluster  Node reregistered by heartbeat\n2026-03-02T10:00:01Z  Cluster  Node heartbeat missed"
     - "Task Group  Queued  Starting  Running  Failed  Complete  Lost  Unknown"
     - "missed heartbeats from client, timeout: 60s"

@@ -6,9 +6,9 @@ explanation: >-
   changes.
 depth: 48
 rules:
-  - pattern: 'failed to place (all allocations|\d+ allocation)|\bunplaced\W+\* |task group "[^"]+": \* '
+  - pattern: 'failed to place (all allocations|\d+ allocation)|\b\d+ unplaced\b|placement failure task group "'
     vague: true
-  - pattern: '\d+ nodes? excluded by filter|(constraint|class) ".{1,300}" filtered \d+ nodes?'
+  - pattern: '\d+ nodes? excluded by filter'
     vague: true
   - pattern: 'resources exhausted on \d+ nodes?|(dimension|class) "[^"]+" exhausted on \d+ nodes?'
     vague: true
@@ -17,8 +17,14 @@ rules:
     near: ['max-plan|eval|placement|sched']
   - pattern: 'waiting for additional capacity to place remainder'
     vague: true
-  - pattern: 'missing compatible host volumes|computed class ineligible|^\W*(missing drivers|placement failures?)\W*$'
+  - pattern: 'missing compatible host volumes|computed class ineligible|^\W*(missing (drivers|devices)|placement failures?)\W*$'
     asked_only: true
+  - pattern: 'CSI volume \S+ (is unschedulable|has exhausted its available)|CSI plugin \S+ (is missing from|is unhealthy on|has the maximum number of volumes on) client|missing CSI volume'
+  - pattern: 'placement failures += true|"(DimensionExhausted|ConstraintFiltered)": ?\{ ?"|\bqueued-allocs \S+ blocked'
+    vague: true
+  # Nomad's UI words them in its own way.
+  - pattern: '(constraint|class) \S.{0,200} filtered \d+ nodes?|\b(cpu|memory|disk|cores) exhausted on \d+ nodes?'
+    vague: true
 captures:
   - 'task group "(?P<group>[^"]+)"'
   - 'constraint "(?P<constraint>.{1,200}?)"(?:: \d+ node| filtered)'
@@ -39,6 +45,8 @@ tests:
       values: {constraint: "${meta.rack} = r9"}
     - text: "Placement Failure\nTask Group \"cart\":\n  * No nodes were eligible for evaluation\n  * No nodes are available in datacenter \"east\""
       values: {group: cart, datacenter: east}
+    - CSI volume data has exhausted its available writer claims
+    - "cart 2 unplaced\nResources exhausted on 3 nodes\nmemory exhausted on 3 nodes"
   ignores:
     - 'Constraint "${attr.consul.grpc} > 0": 3 nodes excluded by filter'
     - "ID  Priority  Triggered By  Status  Placement Failures\n3f1c9a20  50  job-register  complete  false"

@@ -9,13 +9,13 @@ rules:
   - pattern: 'restart within policy|task restarting in (0*[1-9]|0\.)|exceeded allowed attempts|policy allows no restarts'
     unless: ['delay=0s']
     vague: true
-  - pattern: 'exit message: "OOM killed'
+  - pattern: 'exit message: "OOM killed|driver_mgr\.\w+: OOM killed'
   - pattern: 'healthcheck: check "(?P<check>[^"]+)" unhealthy|restarting due to unhealthy check'
   # A task that is stopped on purpose also ends with a code.
   - pattern: '\bterminated\W+(msg\W+)?exit code: [1-9]|docker container exited with non-zero exit code'
     paste_lacks: ['sent\s+interrupt|user\s+requested|successfully\s+killed|re-rendered|last\s+state:']
     vague: true
-  - pattern: 'client description += failed tasks'
+  - pattern: 'client description += failed tasks|alloc was rescheduled because it failed|task.s sibling "[^"]+" failed|sibling task failed'
     vague: true
 captures:
   - 'exit code: (?P<exit_code>[1-9]\d*)'
@@ -34,6 +34,7 @@ tests:
     - text: 'Restart Signaled  healthcheck: check "cart-alive" unhealthy'
       values: {check: cart-alive}
     - 'Not Restarting  Exceeded allowed attempts 2 in interval 30m0s and mode is "fail"'
+    - 'Sibling Task Failed  Task''s sibling "migrate" failed'
   ignores:
     - "2026-03-02T10:00:03Z  Restarting  Task restarting in 0s\n2026-03-02T10:00:02Z  Terminated  Exit Code: 130\n2026-03-02T10:00:01Z  Restart Signaled  User requested task to restart"
     - "2026-03-02T10:00:02Z  Terminated  Exit Code: 0"

@@ -17,12 +17,19 @@ rules:
     vague: true
   - pattern: 'failed to start task, |driver start failed: |logmon: .{0,80}failed to|CSI plugin failed probe'
     vague: true
+  - pattern: 'failed to decode driver config|image name required for docker driver|privileged mode is disabled on this nomad|volumes are not enabled; cannot|port "[^"]+" not found, check network block|failed to create container configuration for image'
+    vague: true
+  - pattern: 'host volume validation error|no CSI mount point found for volume|getter subprocess failed'
+  - pattern: 'error was unrecoverable'
+    near: ['not restarting']
+    vague: true
   - pattern: 'driver must run as root|\bdriver\b.* (docker|exec|podman|java|qemu) (true|false) false failed to connect'
   - pattern: '^\W*(driver failure|failed artifact download|setup failure)\W*$'
     asked_only: true
 captures:
   - '(?:failed to pull `|unable to pull image )(?P<image>[^`\s]+)'
   - 'failed to download artifact "(?P<artifact>[^"?]+)'
+  - 'configuration for image "(?P<image>[^"]+)'
   - 'hook "(?P<hook>\w+)" failed'
   - '\btask(?:=| ")(?P<task>[\w.-]+)'
 phrases:
@@ -40,6 +47,8 @@ tests:
       values: {artifact: "https://files.example/cart.tgz"}
     - text: 'failed to setup alloc: pre-run hook "csi_hook" failed: claiming volumes: volume max claims reached'
       values: {hook: csi_hook}
+    - 'Failed to create container configuration for image "cart:2.4" ("sha256:1a"): Port "http" not found, check network block'
+    - 'volumes: host volume validation error: 1 error occurred: * missing data'
   ignores:
     - "Driver Failure: Failed to pull `envoyproxy/envoy:v1.31.2`: API error (500): toomanyrequests"
     - "2026-03-02T10:00:01Z  Driver  Downloading image\n2026-03-02T10:00:00Z  Task Setup  Building Task Directory"

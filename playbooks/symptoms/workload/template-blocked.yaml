@@ -6,10 +6,14 @@ explanation: >-
   for a missing value without a time limit.
 depth: 47
 patterns:
-  - '\bmissing( dependency)?: (?P<dependency>(kv|key|vault|nomad|health|catalog|connect|file)(\.\w+)*\([^)]*\)?)'
   - '\btemplate failed(: | to (read environment variables|send signals))'
   - '\(runner\) missing data for \d+ dependenc'
 rules:
+  # A task that runs may once have waited for a moment, and keeps the event.
+  - pattern: '\bmissing( dependency)?: (?P<dependency>(kv|key|vault|nomad|health|catalog|connect|file)(\.\w+)*\([^)]*\)?)'
+    paste_lacks: ['is\s+"running"']
+  - pattern: '\bmissing( dependency)?: (?P<dependency>(kv|key|vault|nomad|health|catalog|connect|file)(\.\w+)*\([^)]*\)?)'
+    paste_has: ['is\s+"pending"|client\s+status\s+=\s+failed']
   - pattern: '\((view|runner)\) .{0,60}\b(?P<dependency>(kv|vault|nomad|health|catalog)(\.\w+)+\([^)]*\)): '
     near: ['retry attempt|exceeded maximum retries|error']
   - pattern: '^\W*(?P<dependency>(kv\.block|nomad\.var\.block|vault\.read)\([^)]*\))\W*$'
@@ -29,6 +33,8 @@ tests:
     - text: "Missing: nomad.var.block(nomad/jobs/cart@default.global), vault.read(kv/data/cart)"
       values: {dependency: nomad.var.block(nomad/jobs/cart@default.global)}
     - 'Killing  Template failed: (dynamic): parse: template: :1: function "kye" not defined'
+    - "Task \"log\" is \"running\"\nTask \"cart\" is \"pending\"\n2026-03-02T10:00:01Z  Template  Missing: health.service(db|passing)"
   ignores:
+    - "Task \"cart\" is \"running\"\n2026-03-02T10:00:04Z  Started  Task started by client\n2026-03-02T10:00:01Z  Template  Missing: vault.read(kv/data/cart)"
     - "Restart Signaled  Template with change_mode restart re-rendered"
     - "TypeError: missing: 1 required positional argument"

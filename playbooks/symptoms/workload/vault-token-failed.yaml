@@ -6,9 +6,10 @@ explanation: >-
 depth: 53
 wins_over: [task-start-failed, task-restarting, nomad-acl-denied, consul-acl-denied]
 patterns:
-  - '(failed|unable) to (derive|renew|recover|write) vault token|vault: server (failed to derive|error deriving)'
+  - '(failed|unable) to (derive|renew|recover|write) vault token'
+  - 'vault: (server )?(failed to derive|error deriving|renewal of token failed)|vault token creation failed'
   - 'vault used in the job but missing vault token|vault (\S+ )?not enabled (and|but) (vault policies requested|used in the job)'
-  - 'no client configuration found for vault cluster|job spec contains vault block.{0,40}identity'
+  - 'no client configuration found for vault cluster'
 rules:
   - pattern: '\bvault\.(read|write|list|pki|token)\b'
     near: ['code: (40[03]|503)|permission denied|missing client token|invalid token|vault is sealed']
@@ -28,6 +29,8 @@ tests:
       values: {role: cart}
     - text: "Template failed: vault.read(kv/data/cart): Error making API request. Code: 403. Errors: * permission denied"
       values: {dependency: vault.read(kv/data/cart)}
+    - 'client.vault: error deriving token: error="failed to unwrap the token"'
+    - 'Vault "default" not enabled but used in the job'
   ignores:
     - "Vault: new Vault token acquired"
     - "Error reading secret/cart: Error making API request. Code: 403. Errors: * permission denied"

@@ -56,7 +56,8 @@ _ALLOCATIONS = (
     rf"(?:_nomad-task-|/alloc/|/allocations?/)({_UUID})",
     rf"""\balloc(?:ation)?(?:[_ ]?id)?["']?\s*[:=]?\s*["']?({_UUID}|[0-9a-f]{{8}})\b""",
     rf"\balloc (?:status|logs|exec|restart|stop|fs)(?: -[\w=-]+| [a-z]+-[\w-]+| \w{{1,7}})* ({_UUID}|[0-9a-f]{{8}})\b",
-    *nomad_output.ALLOCATIONS,
+    nomad_output.ALLOCATION_STATUS,
+    nomad_output.UNWELL_ROW,
     rf"\bconnect-(?:proxy|ingress|terminating|mesh)-[\w-]+-({_UUID})",  # a container's name
 )
 # A bare colon is no assignment: "Error submitting job: Unexpected response".
@@ -86,6 +87,7 @@ _DISTRACTIONS = (
     (r"replacement alloc id\s+=\s+\S+|task group service validation", ""),
     (r"""allocation "[\w-]+" (?:created|modified): node "[\w-]+", group "[^"]*\"""", "failed to place"),
     (r"""\b(?:job|group) ?= ?"?[\w./-]+""", r"alertname|\[FIRING"),  # Prometheus's own job and rule group
+    (nomad_output.UNWELL_ROW, nomad_output.NODE_STATUS),
     # For a service of a partition or a peer, Consul's pattern for this label captures the namespace.
     (rf"consul[_.]destination[_.]service{_IS}{_NAME}", rf"consul[_.](?:destination[_.])?full_target{_IS}\w"),
 )

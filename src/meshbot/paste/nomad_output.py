@@ -19,16 +19,15 @@ JOBS = (
     rf"\b{_ID} +({_JOB}) +\d+ +(?:failed|paused) ",  # a row of `deployment list`
     rf"/ui/jobs/({_JOB})",
 )
+NODE_STATUS = rf"\bID += {_ID}\s+Name += ({_NODE})\s+(?:Node Pool|Class) "
 NODES = (
-    rf"\bID += {_ID}\s+Name += ({_NODE})\s+(?:Node Pool|Class) ",
+    NODE_STATUS,
     rf"\bNode Name += ({_NODE})",
     rf"\bnomad node (?:status|drain|eligibility){_FLAGS} +({_NODE})",
 )
-ALLOCATIONS = (
-    rf"\bID += ({_ID})\s+Eval ID",
-    # A row of the table of allocations, if it is one that did not run as it should.
-    rf"\b({_ID}) +(?:{_ID} +){{1,2}}(?:{_NODE} +){{1,2}}\d+ +(?:run|stop) +(?:failed|pending|lost|unknown)\b",
-)
+# A row of the table of allocations, for one that did not run as it should. Under a node, it is not the subject.
+UNWELL_ROW = rf"\b({_ID}) +(?:{_ID} +){{1,2}}(?:{_NODE} +){{1,2}}\d+ +(?:run|stop) +(?:failed|pending|lost|unknown)\b"
+ALLOCATION_STATUS = rf"\bID += ({_ID})\s+Eval ID"
 
 
 def jobs(text: str) -> list[str]:
@@ -40,7 +39,7 @@ def nodes(text: str) -> list[str]:
 
 
 def allocations(text: str) -> list[str]:
-    return _captured(ALLOCATIONS, text)
+    return _captured([ALLOCATION_STATUS] if _captured([NODE_STATUS], text) else [ALLOCATION_STATUS, UNWELL_ROW], text)
 
 
 def _captured(patterns: Iterable[str], text: str) -> list[str]:
