@@ -2,7 +2,10 @@ schema: 1
 title: Consul lacks the auth method that Nomad logs in with
 for_each: cluster
 priority: 20
-explains: [workload-identity-failed]
+explains:
+  - {symptom: workload-identity-failed, when: not_found or paste.auth_method is present or missing}
+# Workloads that already run keep their tokens.
+breaks_when: paste.symptoms | any
 
 let:
   settings: nomad.local_agent
@@ -41,6 +44,7 @@ unchecked_when:
     reason: Consul has "{{ method }}", but the client may name another method, which a server does not show
 linked_when: not_found or paste.auth_method is present or others is empty
 
+headline: Consul has no auth method {{ method }}
 finding: >-
   Consul has no auth method "{{ method }}", so a workload that logs in with it gets no token and does not start.
   {% if others | any %}Its JWT methods are: {{ others | join }}.{% else %}It has no JWT method at all.{% endif %}

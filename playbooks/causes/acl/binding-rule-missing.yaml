@@ -2,7 +2,10 @@ schema: 1
 title: No binding rule gives the workload a Consul token
 for_each: cluster
 priority: 22
-explains: [workload-identity-failed]
+explains:
+  - {symptom: workload-identity-failed, when: denied or unbound}
+# Workloads that already run keep their tokens.
+breaks_when: paste.symptoms | any
 
 let:
   settings: nomad.local_agent
@@ -42,6 +45,7 @@ unchecked_when:
     reason: the error does not say which service or task logged in
 linked_when: denied
 
+headline: no binding rule gives {{ name | default('Nomad services') }} a Consul token
 finding: >-
   {% if matched %}A rule of auth method "{{ method }}" binds {{ 'task' if for_task else 'service' }} "{{ name }}" to the {{ dangling.type }} "{{ dangling.name }}", which does not exist.
   {% else %}No rule of auth method "{{ method }}" matches {% if name is present %}{{ 'task' if for_task else 'service' }} "{{ name }}"{% else %}a Nomad service{% endif %}.{% endif %}

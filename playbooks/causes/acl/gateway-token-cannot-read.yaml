@@ -3,6 +3,7 @@ title: The token that registered the gateway cannot read a linked service
 for_each: link
 priority: 30
 explains: [gateway-no-clusters, upstream-connection-failure, upstream-connection-termination]
+towards: meant
 
 let:
   token: gateway.token
@@ -31,6 +32,7 @@ applies_when: >-
 likely_when: token is present and not (reads_service and reads_a_node)
 linked_when: linked.name in paste.services
 
+headline: its token cannot read {{ linked.name | default('the services that it links') }}
 finding: >-
   Consul builds the gateway's config with the token that registered it, {{ token.token.accessor | truncate(9) }}, which lacks
   {% if reads_service %}node:read on the nodes of{% else %}service:read on{% endif %} {{ what }}.

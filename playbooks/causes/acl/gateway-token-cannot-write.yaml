@@ -12,6 +12,7 @@ explains:
     when: not is_destination
   - symptom: mesh-tls-failure
     when: not is_destination
+towards: meant
 
 let:
   token: gateway.token
@@ -37,6 +38,7 @@ applies_when: >-
 likely_when: token is present and not token.can_on_any('write', 'service', meant)
 linked_when: linked.name in paste.services
 
+headline: its token cannot get a certificate for {{ linked.name | default('the services that it links') }}
 finding: >-
   Consul builds the gateway's config with the token that registered it, {{ token.token.accessor | truncate(9) }}, which lacks
   service:write on {{ what }} and so cannot get its certificate.

@@ -2,11 +2,17 @@ schema: 1
 title: The token lacks a right that the request needs
 for_each: cluster
 priority: 30
-explains: [consul-acl-denied, xds-permission-denied, nomad-acl-denied]
+explains:
+  - {symptom: consul-acl-denied, when: &fits not not_known_at_all}
+  - {symptom: xds-permission-denied, when: *fits}
+  - {symptom: nomad-acl-denied, when: *fits}
+  - {symptom: service-sync-failed, when: refused and not not_known_at_all}
+breaks_when: not of_nomad
 
 let:
   of_nomad: "'nomad-acl-denied' in paste.symptoms and paste.permission is absent"
   not_known_at_all: paste.line is matching '(?i)ACL (token )?(not found|expired|is invalid)|unauthenticated'
+  refused: paste.line is matching '(?i)\\bACLs?\\b|permission|\\b403\\b'
   # Nomad names neither the token nor the capability, so only the action that failed points to one.
   capability: >-
     'submit-job' if paste.line is matching '(?i)error (submitting|deregistering) job|error during plan|method=(PUT|POST) path=/v1/jobs'
@@ -38,7 +44,9 @@ let:
   new_policy: maybe(grantable)
   on_the_token: new_policy and not surely(by_login)
 
-applies_when: mesh.has_cluster and paste.symptoms | any and not not_known_at_all
+applies_when: >-
+  mesh.has_cluster and not not_known_at_all
+  and (paste.symptoms | reject('eq', 'service-sync-failed') | any or (paste.symptoms | any and refused))
 confirmed_when: of_consul and not elsewhere and token is present and right is present and not token.has(right)
 likely_when: of_nomad and capability is present and nomad.local_agent.acls_enabled
 unchecked_when:
@@ -52,6 +60,8 @@ unchecked_when:
     reason: the error does not say which token was refused, or for what
 linked_when: true
 
+headline: >-
+  {% if of_nomad %}the Nomad token lacks {{ capability }}{% else %}{{ 'the anonymous' if anonymous else 'a Consul' }} token lacks {{ right.text }}{% endif %}
 finding: >-
   {% if of_nomad %}Nomad's ACLs are on, and this action needs the {{ capability }} capability in its namespace. The caller's token lacks it,
   or none was sent: Nomad does not say which.

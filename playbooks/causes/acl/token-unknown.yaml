@@ -2,7 +2,12 @@ schema: 1
 title: The token that was sent does not exist
 for_each: cluster
 priority: 28
-explains: [consul-acl-denied, xds-permission-denied, nomad-acl-denied]
+explains:
+  - {symptom: consul-acl-denied, when: &fits said or gone}
+  - {symptom: xds-permission-denied, when: *fits}
+  - {symptom: nomad-acl-denied, when: *fits}
+  - {symptom: service-sync-failed, when: *fits}
+breaks_when: not of_nomad
 
 let:
   of_nomad: "'nomad-acl-denied' in paste.symptoms"
@@ -18,6 +23,8 @@ likely_when: said and (of_nomad or paste.accessor is absent) and accepts_others
 # Left a candidate otherwise, so that a workload whose token was seen to be gone comes first.
 linked_when: of_nomad or gone
 
+headline: >-
+  {{ 'Nomad' if of_nomad else 'Consul' }} does not know the token that was sent
 finding: >-
   {% if surely(gone) %}This datacenter has no token {{ paste.accessor }}: it was deleted, has expired, or is local to another datacenter.
   {% else %}{{ 'Nomad' if of_nomad else 'Consul' }} accepts meshbot's token but did not know the one in that request. It was deleted,

@@ -2,7 +2,13 @@ schema: 1
 title: The Consul token of a running workload is gone
 for_each: instance
 priority: 24
-explains: [consul-acl-denied, xds-permission-denied, envoy-bootstrap-failed]
+explains:
+  - {symptom: consul-acl-denied, when: &fits "paste.line is matching('(?i)ACL not found') or tokens is empty"}
+  - {symptom: xds-permission-denied, when: *fits}
+  - {symptom: envoy-bootstrap-failed, when: *fits}
+  - {symptom: service-sync-failed, when: *fits}
+# The proxy keeps its last configuration, which serves until something changes.
+breaks_when: paste.symptoms | any or service.name in paste.callers or service.state.condition != 'serving'
 
 let:
   tokens: consul.acl.tokens_of(service.name)
@@ -16,6 +22,7 @@ applies_when: >-
   and instance.allocation.current and instance.declared.uses_workload_identity and consul.acl.enabled
 confirmed_when: tokens is empty
 
+headline: its Consul token has been deleted
 finding: >-
   Nomad logged in to Consul for "{{ service.name }}" when allocation {{ instance.allocation.short_id }} started, and that token no longer
   exists. Consul refuses the proxy and every update of the service, and Nomad does not log in again by itself.

@@ -2,7 +2,9 @@ schema: 1
 title: An agent's TLS certificate has expired
 for_each: cluster
 priority: 12
-explains: [agent-tls-failure, xds-stream-closed]
+explains:
+  - {symptom: agent-tls-failure, when: &fits said or expired | any}
+  - {symptom: xds-stream-closed, when: *fits}
 
 let:
   # OpenSSL's words for the other side's certificate. For meshbot's own, the agent sends an alert instead.
@@ -25,6 +27,8 @@ unchecked_when:
     reason: "{{ consul.quorum.request_failure | default(nomad.quorum.request_failure) }}"
 linked_when: said
 
+headline: >-
+  {% if seen is present %}the certificate of {{ seen.product }}'s agent{% else %}an agent's certificate{% endif %} has expired
 finding: >-
   {% if seen is present %}{{ seen.request_failure }}. That certificate, or the CA above it, is past its end date, so whatever verifies it cannot connect.
   {% else %}The error says that a certificate had expired{% if ended is present %}, at {{ ended }}{% endif %}. meshbot met no such

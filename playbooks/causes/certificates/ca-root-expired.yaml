@@ -2,17 +2,23 @@ schema: 1
 title: The mesh's CA certificate has expired
 for_each: cluster
 priority: 12
-explains: [connect-ca-failure, mesh-tls-failure, upstream-connection-failure]
+explains:
+  - {symptom: connect-ca-failure, when: &fits "paste.line is matching('(?i)expired') or any_expired"}
+  - {symptom: mesh-tls-failure, when: *fits}
+  - upstream-connection-failure
+since: ca.root_expires if root_expired else ca.intermediate_expires
 
 let:
   ca: consul.ca
   root_expired: ca.root_expires < mesh.now
+  any_expired: root_expired or ca.intermediate_expires < mesh.now
   built_in: ca.root_name is matching '^Consul CA'
 
 applies_when: mesh.has_cluster and not ca.turned_off
-confirmed_when: root_expired or ca.intermediate_expires < mesh.now
+confirmed_when: any_expired
 linked_when: paste.line is matching '(?i)expired|CERTIFICATE_VERIFY_FAILED'
 
+headline: the mesh's {{ 'root' if root_expired else 'intermediate' }} certificate has expired
 finding: >-
   {% if root_expired %}The active root expired at {{ ca.root_expires }}.
   {% else %}The intermediate that signs the proxies' certificates expired at {{ ca.intermediate_expires }}.{% endif %}

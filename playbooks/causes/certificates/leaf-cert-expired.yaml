@@ -2,7 +2,13 @@ schema: 1
 title: The proxy's certificate has expired
 for_each: instance
 priority: 25
-explains: [mesh-tls-failure]
+explains:
+  - {symptom: mesh-tls-failure, when: "paste.line is matching('(?i)expired') or certificate is present"}
+effect_of:
+  - {at: cluster, causes: [ca-root-expired, connect-not-enabled, no-leader]}
+  - {at: node, causes: [consul-agent-down]}
+  - {at: same, causes: [envoy-disconnected, proxy-never-configured, workload-token-deleted]}
+since: certificate.expires
 
 let:
   envoy: instance.envoy
@@ -17,6 +23,7 @@ applies_when: mesh.envoy.beyond_log and instance.envoy is present and held is pr
 confirmed_when: leaf is present and not held.from_dump
 likely_when: certificate is present
 
+headline: its proxy's {% if leaf is absent %}CA {% endif %}certificate has expired
 finding: >-
   The {% if leaf is present %}certificate{% else %}CA certificate{% endif %} that Envoy holds expired at
   {{ certificate.expires }}, so its mesh connections fail in the TLS handshake. No new one has reached it.

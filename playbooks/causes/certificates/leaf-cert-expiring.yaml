@@ -3,6 +3,11 @@ title: The proxy's certificate is overdue for renewal
 for_each: instance
 priority: 75
 explains: [connect-ca-failure]
+effect_of:
+  - {at: cluster, causes: [ca-root-expired, connect-not-enabled, no-leader]}
+  - {at: node, causes: [consul-agent-down]}
+  - {at: same, causes: [envoy-disconnected, proxy-never-configured, workload-token-deleted]}
+breaks_when: false
 
 let:
   envoy: instance.envoy
@@ -15,6 +20,7 @@ applies_when: mesh.envoy.beyond_log and instance.envoy is present and held is pr
 confirmed_when: leaf is present and not held.from_dump
 likely_when: leaf is present
 
+headline: its proxy's certificate is overdue for renewal
 finding: >-
   Envoy's certificate expires at {{ leaf.expires }}. Consul renews one by 90% of its life, and this one has used
   {{ leaf.percent_used }}%. It still works, but all of this proxy's mesh connections will fail then.

@@ -2,7 +2,13 @@ schema: 1
 title: The proxy has no certificate
 for_each: instance
 priority: 45
-explains: [mesh-tls-failure, connect-ca-failure]
+explains:
+  - {symptom: mesh-tls-failure, when: "paste.line is matching('(?i)not.supplied.by.SDS') or held.leaves is empty"}
+  - connect-ca-failure
+effect_of:
+  - {at: cluster, causes: [ca-root-expired, connect-not-enabled, no-leader]}
+  - {at: node, causes: [consul-agent-down]}
+  - {at: same, causes: [envoy-disconnected, proxy-never-configured, workload-token-deleted]}
 
 let:
   envoy: instance.envoy
@@ -21,6 +27,7 @@ unchecked_when:
       the proxy holds no mesh certificate, which is normal for a mesh gateway, and nothing shows that it is a sidecar.
       Give its /clusters or /config_dump too
 
+headline: its proxy has no certificate
 finding: Envoy holds no mesh certificate, so it can neither accept nor make a mesh connection.
 ruled_out: Envoy holds a mesh certificate.
 evidence:

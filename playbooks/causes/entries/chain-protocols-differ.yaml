@@ -3,6 +3,7 @@ title: The services along one discovery chain speak different protocols
 for_each: service
 priority: 20
 explains: [discovery-chain-protocol]
+breaks_when: false
 
 let:
   # A refused entry is never stored, so the error itself is the only witness of its chain.
@@ -34,6 +35,7 @@ unchecked_when:
       the stored chain of "{{ chain }}" is consistent. Either this has been fixed, or what was refused would have changed or
       deleted the protocol of one service in it: remove the router, splitter or resolver first, and write it again after
 
+headline: the chain of {{ chain }} speaks {{ wanted }}, but {{ odd.name }} speaks {{ has }}
 finding: >-
   The chain of "{{ chain }}" speaks {{ wanted }}, but it leads to "{{ odd.name }}", which speaks {{ has }}. Consul
   needs one protocol along a chain.

@@ -3,6 +3,7 @@ title: A key in a config entry's file is misspelt
 for_each: service
 priority: 15
 explains: [config-entry-rejected]
+breaks_when: false
 
 let:
   misspelt: service.entry_files | map(attribute='misspelt_keys') | flatten
@@ -13,6 +14,7 @@ screen: listed.service.entry_files | any
 applies_when: paste.symptoms is empty and service.entry_files | any
 likely_when: misspelt | any
 
+headline: the key {{ key.written }} of its entry is misspelt
 finding: >-
   An entry of "{{ service.name }}" has the key "{{ key.written }}", which Consul does not know there, so it will refuse the entry.
   The nearest valid key is "{{ key.meant }}".

@@ -3,6 +3,7 @@ title: The config entry has a key or kind that this Consul does not know
 for_each: cluster
 priority: 20
 explains: [config-entry-rejected]
+breaks_when: false
 
 let:
   is_kind: paste.line is matching('(?i)invalid\\s+config\\s+entry\\s+kind')
@@ -24,6 +25,7 @@ applies_when: paste.key is present
 confirmed_when: paste.key is present
 linked_when: paste.key is present
 
+headline: Consul does not know the {{ what }} {{ paste.key }}
 finding: >-
   Consul refused the {{ what }} "{{ paste.key }}".
   {% if enterprise %}Only Consul Enterprise has it.

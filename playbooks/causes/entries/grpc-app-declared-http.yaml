@@ -19,6 +19,7 @@ applies_when: paste.symptoms | any and declared is present and check is present
 likely_when: protocol == 'http' and own_checks | selectattr('type', 'eq', 'http') is empty
 linked_when: service.name in paste.services
 
+headline: its app speaks gRPC, but its protocol is http
 finding: >-
   The job checks the port of "{{ service.name }}" with gRPC, but {{ 'its proxy.config.protocol' if set_in_job else 'its protocol in Consul' }}
   is http. The sidecar then sends HTTP/1.1, which a gRPC server does not accept.

@@ -3,6 +3,7 @@ title: A router, splitter or L7 intention is for a service that speaks tcp
 for_each: service
 priority: 20
 explains: [discovery-chain-protocol]
+breaks_when: false
 
 let:
   protocol: service.protocol
@@ -32,6 +33,7 @@ unchecked_when:
       "{{ service.name }}" is {{ protocol.value }} now, and its L7 entries are stored. Either this has been fixed, or what was
       refused would have changed or deleted the entry that sets its protocol: remove the L7 entries first
 
+headline: its protocol is tcp, which allows no L7 rules
 finding: >-
   "{{ service.name }}" speaks tcp, in which Envoy sees no requests, so Consul refuses
   {{ 'permissions in its intentions' if (paste.line is matching('(?i)L7') if accused else not chain_is_tcp) else 'a router or splitter for it' }}.

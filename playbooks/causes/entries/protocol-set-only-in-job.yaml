@@ -3,6 +3,7 @@ title: The protocol is set in the job, where Consul's routing does not look
 for_each: service
 priority: 22
 explains: [protocol-mismatch, discovery-chain-protocol]
+breaks_when: false
 
 let:
   sidecar: service.declarations | map(attribute='sidecar') | selectattr('protocol', 'in', ['http', 'http2', 'grpc']) | first
@@ -22,6 +23,7 @@ applies_when: sidecar is present
 confirmed_when: only_in_job and not service.protocol.assumed and (accused or needed)
 likely_when: only_in_job and (accused or needed or (about_tcp and paste.services is empty))
 
+headline: its protocol is set only in the job, so the mesh takes it for tcp
 finding: >-
   The job sets proxy.config.protocol = "{{ sidecar.protocol }}", which changes only that sidecar's own listener.
   Gateways, routers, splitters and intentions go by config entries, and to them "{{ service.name }}" is tcp.

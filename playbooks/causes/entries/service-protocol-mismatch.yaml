@@ -3,6 +3,7 @@ title: The service's protocol is not the one that its gateway listener speaks
 for_each: service
 priority: 20
 explains: [protocol-mismatch]
+breaks_when: clashing | selectattr('stored') | any and service.entry_files is empty
 
 let:
   protocol: service.protocol
@@ -34,6 +35,7 @@ unchecked_when:
       "{{ service.name }}" is {{ protocol.value }} now, as its stored listeners are. Either this has been fixed, or what was
       refused would have changed or deleted its service-defaults entry: keep Protocol = "{{ protocol.value }}" there
 
+headline: it speaks {{ protocol.value }}, and its gateway's listener does not
 finding: >-
   "{{ service.name }}" speaks {{ protocol.value }}, but the listener speaks
   {% if accused and paste.listener_protocol is absent %}something else: your error does not say what, so the fix assumes {% endif %}{{ wanted }}.

@@ -2,7 +2,9 @@ schema: 1
 title: The datacenter that the error names is not joined to this one
 for_each: cluster
 priority: 40
-explains: [cross-dc-failure]
+explains:
+  - symptom: cross-dc-failure
+    when: paste.line is matching('(?i)no path to datacenter|unknown DC|no path found') or paste.datacenter not in datacenters
 
 let:
   datacenters: mesh.federation.datacenters
@@ -16,6 +18,8 @@ unchecked_when:
     reason: the error does not name the datacenter; Consul knows {{ datacenters | join }}
 linked_when: true
 
+headline: >-
+  {% if paste.datacenter is present %}datacenter {{ paste.datacenter }} is not{% else %}no other datacenter is{% endif %} joined to this one
 finding: >-
   A request asked for {% if paste.datacenter is present %}the datacenter "{{ paste.datacenter }}"{% else %}another datacenter{% endif %},
   and Consul's servers know only {{ datacenters | join | truncate(120) }}.

@@ -4,6 +4,9 @@ for_each: service
 side: caller
 priority: 20
 explains: [cross-dc-failure, no-healthy-upstream, cluster-not-found, local-upstream-unreachable]
+towards: remote.name if remote.name != service.name
+# A failover matters only once the service has no healthy instance here.
+breaks_when: remote.is_upstream or service.routing.resolver.field('Redirect') is present or not service.reachable
 
 let:
   has_peering_cli: maybe(consul.version >= '1.13.2')
@@ -20,6 +23,8 @@ applies_when: mesh.has_cluster and remotes | any
 confirmed_when: remote is present
 linked_when: name == paste.datacenter or name == paste.peer or remote.name in paste.services
 
+headline: >-
+  its {{ 'upstream' if remote.is_upstream else 'resolver for' }} {{ remote.name }} names the unknown {{ 'peer' if is_peer else 'datacenter' }} {{ name }}
 finding: >-
   {{ 'Its upstream' if remote.is_upstream else 'The service-resolver of' }} "{{ remote.name }}" names the {{ 'peer' if is_peer else 'datacenter' }} "{{ name }}",
   and Consul knows {% if choices | any %}only {{ choices | join | truncate(120) }}{% else %}no peer{% endif %}, so traffic sent there has no endpoints.

@@ -2,11 +2,15 @@ schema: 1
 title: A cluster peering is not active
 for_each: cluster
 priority: 45
-explains: [cross-dc-failure, no-healthy-upstream]
+explains:
+  - {symptom: cross-dc-failure, when: "paste.line is matching('(?i)peer') or peering is present"}
+  - no-healthy-upstream
+breaks_when: peering.name in (in_question | map(attribute='name')) + mesh.federation.peers_of(further_down)
 
 let:
   peerings: mesh.federation.peerings
   in_question: peerings | selectattr('name', 'eq', paste.peer) + peerings | selectattr('name', 'in', mesh.federation.peers_of(paste.services))
+  further_down: mesh.service(paste.services | first).routing.onward | map(attribute='name')
   # The peers that the question is about come first.
   broken: (in_question + peerings) | selectattr('state', 'in', ['FAILING', 'TERMINATED']) | unique
   # A token that nobody has used yet is no fault, unless traffic depends on that peer.
@@ -18,6 +22,7 @@ confirmed_when: broken | any
 likely_when: waiting | any
 linked_when: peering.name in in_question | map(attribute='name')
 
+headline: the peering with {{ peering.name }} is {{ peering.state | lower }}
 finding: >-
   The peering with "{{ peering.name }}" is {{ peering.state }}:
   {% if peering.state == 'FAILING' %}its stream is down{% if peering.last_heartbeat is present %}, and the last heartbeat came at {{ peering.last_heartbeat }}{% endif %}. Imported services are no longer updated.

@@ -4,11 +4,13 @@ for_each: gateway
 priority: 20
 explains:
   - symptom: api-gateway-route
-    when: expired is absent
+    when: paste.line is matching('(?i)certificate') or expired is absent
   - symptom: gateway-no-clusters
     when: expired is absent
   - symptom: mesh-tls-failure
     when: expired is present
+breaks_when: not gateway.from_file
+since: expired.expires_at
 
 let:
   certificates: gateway.listeners | map(attribute='certificates') | flatten
@@ -29,6 +31,8 @@ unchecked_when:
   - when: missing is present
     reason: the files hold no {{ missing.kind }} entry named "{{ missing.name }}"
 
+headline: >-
+  {% if has_expired %}its certificate {{ expired.name }} has expired{% elif is_missing %}its certificate {{ missing.name }} does not exist{% else %}Consul refuses its certificate{% endif %}
 finding: >-
   {% if has_expired %}The certificate "{{ expired.name }}" expired at {{ expired.expires_at }}, so clients refuse the gateway.
   {% else %}{% if is_missing %}A listener asks for the {{ missing.kind }} "{{ missing.name }}", which {{ 'Consul does not have' if mesh.has_cluster else 'the files do not hold' }}.

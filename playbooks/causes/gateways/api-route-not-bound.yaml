@@ -4,6 +4,11 @@ title: An API gateway route is not bound to its gateway
 for_each: service
 priority: 30
 explains: [api-gateway-route, no-route, gateway-no-clusters]
+effect_of:
+  - {at: same, causes: [api-gateway-certificate-invalid], when: gateway_rejected}
+  - {at: same, causes: [gateway-entry-missing], when: entry is absent}
+towards: (broken + suspect) | map(attribute='backend_names') | flatten | reject('eq', service.name)
+breaks_when: route.stored
 
 let:
   bindings: mesh.gateways.bindings_of(service.name)
@@ -29,6 +34,7 @@ unchecked_when:
     reason: the files hold no api-gateway entry named "{{ (orphans | first).gateway_name }}"
 linked_when: paste.route in (broken + suspect) | map(attribute='route.name')
 
+headline: the route {{ route.name }} is not bound to {{ binding.gateway_name }}
 finding: >-
   The {{ route.kind }} "{{ route.name }}" is not served by "{{ binding.gateway_name }}":
   {% if surely(entry is absent) %}{{ 'Consul has' if mesh.has_cluster else 'the files hold' }} no api-gateway entry of that name.{% if binding.nearest_gateway_name is present %} The nearest is "{{ binding.nearest_gateway_name }}".{% endif %}

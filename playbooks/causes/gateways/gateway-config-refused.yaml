@@ -4,6 +4,7 @@ title: The gateway's config breaks a rule of Nomad or Consul
 for_each: cluster
 priority: 15
 explains: [gateway-config-invalid]
+breaks_when: false
 
 let:
   said: paste.line | lower
@@ -32,6 +33,7 @@ unchecked_when:
 linked_when: true
 subject: mesh.service(paste.gateway) if paste.gateway is present else mesh
 
+headline: the gateway's config was refused
 finding: >-
   {% if rule == 'http-only' %}This Consul takes several services only on an http listener, and {{ where }} has another protocol; the default is tcp.
   {% elif rule == 'tcp' %}A tcp listener takes exactly one named service and no hosts, and {{ where }} breaks that. A listener with no protocol is tcp.

@@ -8,6 +8,7 @@ explains:
     when: gateway.kind == 'terminating-gateway'
   - symptom: api-gateway-route
     when: gateway.kind == 'api-gateway'
+breaks_when: not gateway.from_file
 
 let:
   declared_names: gateway.declared_links | map(attribute='name')
@@ -19,6 +20,8 @@ screen: mesh.gateways.may_include(listed)
 applies_when: gateway.kind != 'mesh-gateway' and (gateway.from_file or (mesh.has_cluster and service.registrations | any))
 confirmed_when: (gateway.entry is absent) if gateway.kind == 'api-gateway' else (gateway.links is empty)
 
+headline: >-
+  {% if gateway.from_file or gateway.entry is present %}its config lists no service{% else %}it has no {{ gateway.kind }} entry{% endif %}
 finding: >-
   {% if gateway.from_file %}The gateway's config lists no service,
   {% elif gateway.entry is absent %}Consul has no {{ gateway.kind }} entry named "{{ gateway.name }}",

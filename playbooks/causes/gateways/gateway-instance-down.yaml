@@ -10,6 +10,12 @@ explains:
   - symptom: upstream-connection-refused
     when: gateway.kind == 'terminating-gateway'
   - sidecar-check-failing
+effect_of:
+  - at: same
+    causes: [job-stopped, group-scaled-to-zero, node-drained, reschedules-exhausted, proxy-never-configured, gateway-entry-missing]
+    gives: [sidecar-check-failing, sidecar-start-failed, sidecar-killed, placement-failed, task-start-failed, task-restarting]
+  - {at: node, gives: [no-healthy-upstream, sidecar-check-failing, node-lost]}
+  - {at: cluster, gives: [sidecar-check-failing, envoy-bootstrap-failed]}
 
 let:
   sample: gateway.down | first
@@ -36,6 +42,7 @@ unchecked_when:
     reason: it is still starting
 linked_when: gateway.links | selectattr('name', 'in', paste.services) | any
 
+headline: the gateway has no {% if not surely(nothing_runs) %}healthy {% endif %}instance
 finding: >-
   {% if nothing_runs %}Consul has a {{ gateway.kind }} entry named "{{ gateway.name }}", but no gateway is registered under that name.
   {% elif not sample.placed %}Nomad has not placed the gateway's job, "{{ sample.job.id }}"{% if surely(sample.group.placement is present) %}:

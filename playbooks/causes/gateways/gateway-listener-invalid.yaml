@@ -3,6 +3,7 @@ title: The gateway's file has a listener or service that will be refused
 for_each: gateway
 priority: 10
 explains: [gateway-config-invalid]
+breaks_when: false
 
 let:
   ingress: gateway.kind == 'ingress-gateway'
@@ -14,6 +15,7 @@ screen: listed.gateway_kind is present and listed.service.gateway.from_file
 applies_when: gateway.from_file and gateway.kind != 'mesh-gateway'
 confirmed_when: listener is present or gateway.repeated_links | any or (gateway.kind == 'api-gateway' and gateway.listeners is empty)
 
+headline: its file has a {{ 'listener' if rule is present else 'config' }} that will be refused
 finding: >-
   {% if rule == 'bad-port' %}A listener has no port between 1 and 65535.
   {% elif rule == 'clash' %}Two listeners share {{ 'port ' ~ listener.port if ingress else 'a name, or a port without the same protocol and hostname' }}.

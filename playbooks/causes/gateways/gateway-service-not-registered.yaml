@@ -11,6 +11,8 @@ explains:
     when: gateway.kind == 'terminating-gateway'
   - symptom: upstream-connection-termination
     when: gateway.kind == 'terminating-gateway'
+effect_of:
+  - {at: upstream, gives: [no-healthy-upstream], when: not link.wildcard}
 
 let:
   linked: link.service
@@ -33,6 +35,8 @@ excused_when:
     reason: '"{{ link.name }}" is still starting. Ask again in a minute'
 linked_when: link.name in paste.services
 
+headline: >-
+  {% if link.wildcard %}its wildcard matches no service{% else %}it links {{ link.name }}, which has no instance{% endif %}
 finding: >-
   {% if link.wildcard %}The gateway links "*", which matches no service{% if link.listener_protocol is present %}: none has the listener's protocol, {{ link.listener_protocol }}{% endif %}.
   {%- else %}The gateway links "{{ link.name }}", which has no instance in this datacenter's catalog, so it gets no

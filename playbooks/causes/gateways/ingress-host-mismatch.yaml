@@ -3,6 +3,8 @@ title: The ingress gateway has no route for the request's Host header
 for_each: gateway
 priority: 30
 explains: [no-route]
+towards: (url_link | default(link)).name if not (url_link | default(link)).wildcard
+breaks_when: unrouted or url_link.stored
 
 let:
   domains: gateway.links | map(attribute='domains') | flatten | unique
@@ -33,6 +35,8 @@ unchecked_when:
     reason: no ingress gateway routes "{{ host }}", and nothing shows that the request went to this one
 linked_when: unrouted and near is present
 
+headline: >-
+  {% if url_link is present %}no request can match its host for {{ url_link.name }}{% else %}it has no route for the host {{ host }}{% endif %}
 finding: >-
   {% if url_link is present %}"{{ url_link.url_hosts | first }}", a host of "{{ url_link.name }}", has a scheme or a path, so no Host header can match it.
   {% else %}The request's Host is "{{ host }}", and the gateway routes only {{ domains | join | truncate(200) }}.

@@ -6,6 +6,7 @@ explains:
   - sidecar-check-failing
   - symptom: local-upstream-unreachable
     when: paste.port | int in ports or paste.port | int == spare.host
+breaks_when: not gateway.from_file
 
 let:
   declared: gateway.declared
@@ -32,6 +33,7 @@ unchecked_when:
     reason: no host port leads to {{ ports | join }}, but another task or the allocation's own address may be the way in
 linked_when: paste.ports | select('in', ports) | any or spare.host in paste.ports
 
+headline: no host port leads to its listener on {{ ports | join }}
 finding: >-
   Envoy listens on {{ ports | join }} inside the allocation's network, and the group maps no host port to it, so nothing outside can connect.
   {% if spare is present %}The port "{{ spare.label }}" leads to {{ spare.to | default(spare.host) | default('a dynamic port') }} instead.{% endif %}

@@ -3,7 +3,19 @@ title: No healthy mesh gateway carries traffic to other datacenters and peers
 # On a mesh gateway; and on a caller that needs one, where there is none at all.
 for_each: service
 priority: 40
-explains: [cross-dc-failure, no-healthy-upstream, upstream-connection-failure, sidecar-check-failing]
+explains:
+  - {symptom: cross-dc-failure, when: "paste.line is matching('(?i)mesh.gateway|gateway_locator|:8443') or all_down"}
+  - no-healthy-upstream
+  - upstream-connection-failure
+  - {symptom: sidecar-check-failing, when: sample is present}
+effect_of:
+  - at: same
+    causes: [job-stopped, group-scaled-to-zero, node-drained, reschedules-exhausted, proxy-never-configured]
+    gives: [sidecar-check-failing, sidecar-start-failed, sidecar-killed, placement-failed, task-start-failed, task-restarting]
+    when: is_gateway
+  - {at: node, gives: [no-healthy-upstream, sidecar-check-failing, node-lost], when: is_gateway}
+towards: remote.name if not is_gateway
+breaks_when: not is_gateway or mesh.federation.datacenters | length > 1 or mesh.federation.peerings | any
 
 let:
   is_gateway: service.gateway.kind == 'mesh-gateway'
@@ -28,6 +40,8 @@ linked_when: >-
   (sample is present and paste.line is matching('(?i)mesh.gateway|gateway_locator|:8443'))
   or (not is_gateway and service.name in paste.services)
 
+headline: >-
+  {% if sample is absent %}it needs a mesh gateway to reach {{ remote.name }}, and there is none{% else %}the mesh gateway has no healthy instance{% endif %}
 finding: >-
   {% if sample is absent %}Its upstream "{{ remote.name }}" in {{ remote.peer | default(remote.datacenter) }} goes through a local mesh gateway, and this datacenter has none.
   {% else %}Every instance of the mesh gateway is down, so nothing passes through it in either direction.

@@ -11,6 +11,9 @@ explains:
     when: link.stored
   - symptom: upstream-protocol-error
     when: link.stored and link.ca_file is absent
+# An ignored SNI does no harm where the service takes plain text.
+breaks_when: >-
+  link.stored and (paste.symptoms | any or link.has_cert_file or plain_to_443 or link.name in paste.missed + paste.unreached)
 
 let:
   linked: link.service
@@ -34,6 +37,8 @@ confirmed_when: half_pair or ignored
 likely_when: plain_to_443 or no_sni
 linked_when: link.name in paste.services
 
+headline: >-
+  {% if half_pair %}its link to {{ link.name }} has half a client certificate{% elif needs_ca %}it sends plain text to {{ link.name }}, for want of a ca_file{% else %}it starts TLS to {{ link.name }} without an SNI{% endif %}
 finding: >-
   {% if half_pair %}The link to "{{ link.name }}" has a {{ 'cert_file but no key_file' if link.has_cert_file else 'key_file but no cert_file' }}. Nomad and Consul refuse it.
   {% elif ignored %}The link to "{{ link.name }}" has TLS settings but no ca_file, and only ca_file turns TLS on.

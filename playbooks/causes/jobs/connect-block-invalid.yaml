@@ -3,6 +3,7 @@ title: The job breaks one of Nomad's rules for Connect
 for_each: group
 priority: 12
 explains: [connect-job-invalid]
+breaks_when: false
 
 let:
   refused: group.job.refused
@@ -26,6 +27,7 @@ unchecked_when:
   - when: refused
     reason: the error names none of the common mistakes, and a refused job is never stored; give it with --job-file
 
+headline: it breaks one of Nomad's rules for Connect
 finding: >-
   {% if group.breaks('connect-in-task') %}A service with a connect block is inside a task; it must be directly in the group.{% endif %}
   {% if group.breaks('nomad-provider') %}A service with a connect block has provider = "nomad"; the mesh is Consul's.{% endif %}

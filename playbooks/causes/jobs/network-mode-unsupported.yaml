@@ -3,6 +3,7 @@ title: Connect does not accept the group's network
 for_each: group
 priority: 10
 explains: [connect-network-mode]
+breaks_when: false
 
 let:
   # With no job file, the group is only what the error shows of it.
@@ -40,6 +41,8 @@ confirmed_when: >-
   or (refused and paste.mode is absent and nomad.version is present)
 likely_when: accepted_now
 
+headline: >-
+  Connect does not accept its network{% if surely(not miscounted and mode is present) %} mode, {{ mode }}{% endif %}
 finding: >-
   {% if miscounted %}Connect needs exactly one network block, and the group has {{ group.networks | length }}.
   {% elif surely(accepted_now) %}Nomad refused "{{ mode }}", but these servers run {{ nomad.version }}, which accepts it: the error came from an

@@ -5,6 +5,7 @@ priority: 12
 explains:
   - symptom: transparent-proxy-prereq
     when: paste.line is matching('(?i)transparent proxy (requires|cannot|port|block|excluded)')
+breaks_when: false
 
 let:
   said: paste.line | lower if paste.symptoms | any else ''
@@ -19,6 +20,7 @@ applies_when: broken
 confirmed_when: broken
 linked_when: broken
 
+headline: Nomad refused the job's transparent_proxy block
 finding: >-
   Nomad refused the job.
   {% if crowded %}A group with transparent_proxy may have only one connect block.{% endif %}

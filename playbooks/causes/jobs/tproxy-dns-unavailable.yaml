@@ -5,6 +5,8 @@ side: caller
 hop: app
 priority: 25
 explains: [virtual-dns-failure]
+towards: service.may_call + (paste.unreached if service.name in paste.callers else [])
+breaks_when: asked or service.name in paste.callers or service.state.failing_requests | any
 
 let:
   task: instance.group.app_tasks | first
@@ -22,6 +24,7 @@ confirmed_when: asked and not_offered
 # With no error in hand, the node's own resolver may forward .consul; and no_dns is a choice until a lookup fails.
 likely_when: not_offered or (asked and sidecar.no_dns and not instance.network.sets_dns)
 
+headline: its tasks are not given Consul's DNS
 finding: >-
   {% if sidecar.no_dns %}The job sets no_dns and names no other DNS server, so its tasks use the node's resolver.
   {% else %}On node {{ node.name }}, {% if port_off %}Consul's DNS port is off{% else %}Nomad found no address but loopback for Consul's DNS{% endif %},

@@ -4,6 +4,7 @@ for_each: instance
 side: caller
 priority: 25
 explains: [upstream-connection-failure, upstream-timeout]
+towards: service.may_call + (paste.unreached if service.name in paste.callers else [])
 
 let:
   tasks: instance.group.app_tasks
@@ -26,6 +27,7 @@ likely_when: colliding | any
 confirmed_when: sockets is present and (bypassing or app_socket is present)
 linked_when: paste.symptoms | any and bypassing
 
+headline: its app runs as the proxy's UID, and bypasses the mesh
 finding: >-
   {% if maybe(task is absent) %}A process of the workload runs as UID {{ instance.exempt_uid }}, which transparent proxy leaves out of the redirect.
   {% else %}Task "{{ task.name }}" runs as UID {{ task.uid }}{% if task.runs_envoy_entrypoint and task.envoy_uid is absent and task.starts_as_root %},

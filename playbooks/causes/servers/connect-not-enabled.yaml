@@ -15,6 +15,7 @@ unchecked_when:
     reason: the server that answered has Connect on, but another may not
 linked_when: "'connect-disabled' in paste.symptoms"
 
+headline: Connect is off on Consul's servers
 finding: >-
   Consul's servers refuse to give the mesh's root certificates because Connect is off, so no proxy gets a certificate or a listener.
   {% if consul.version >= '1.14' %}It is on by default in {{ consul.version }}, so their configuration turns it off.{% endif %}

@@ -5,8 +5,11 @@ priority: 20
 explains:
   - symptom: constraint-consul
     when: by_constraint
+  - symptom: placement-failed
+    when: by_constraint and paste.line is matching('consul\\.version')
   - symptom: config-entry-rejected
     when: by_kind
+breaks_when: false
 
 let:
   waiting: nomad.clients.held_back | selectattr('least_version', 'present')
@@ -36,6 +39,8 @@ unchecked_when:
     reason: the agent that meshbot talks to knows that kind, so an older server, agent or consul command refused it
 linked_when: by_kind or pasted is present
 
+headline: >-
+  {% if by_kind %}a {{ kind }} entry{% else %}a job{% endif %} needs Consul {{ needed_version }} or later
 finding: >-
   {% if by_kind %}Config entries of kind {{ kind }} came with Consul {{ kind_since }}, and this is {{ consul.version }}.
   {% else %}{% if pasted is absent %}Job "{{ held.job.id }}"{% else %}The job{% endif %} needs Consul {{ least }} or later, but the agent on

@@ -2,7 +2,14 @@ schema: 1
 title: The servers have no leader
 for_each: cluster
 priority: 10
-explains: [no-cluster-leader, gossip-failure, xds-stream-closed, connect-ca-failure, envoy-bootstrap-failed, workload-identity-failed]
+explains:
+  - no-cluster-leader
+  - gossip-failure
+  - {symptom: xds-stream-closed, when: &fits "paste.line is matching('(?i)no cluster leader|no known consul servers') or leaderless | any"}
+  - {symptom: connect-ca-failure, when: *fits}
+  - {symptom: envoy-bootstrap-failed, when: *fits}
+  - {symptom: workload-identity-failed, when: *fits}
+  - {symptom: service-sync-failed, when: *fits}
 
 let:
   leaderless: "[consul.quorum, nomad.quorum] | selectattr('leader', 'absent')"
@@ -12,6 +19,8 @@ applies_when: mesh.has_cluster
 confirmed_when: leaderless | any
 linked_when: "'no-cluster-leader' in paste.symptoms"
 
+headline: >-
+  {% if quorum.out_of_reach %}no {{ quorum.product }} server can be reached{% else %}{{ quorum.product }}'s servers have no leader{% endif %}
 finding: >-
   {% if quorum.out_of_reach %}The {{ quorum.product }} agent that meshbot talks to knows no server: they are all down, or it is cut off from them.
   {% else %}The {{ quorum.product }} agent that meshbot talks to knows no leader, so nothing can be registered, scheduled or signed through it.

@@ -3,6 +3,7 @@ title: A server has failed
 for_each: cluster
 priority: 14
 explains: [no-cluster-leader, gossip-failure]
+breaks_when: quorum.leader is absent
 
 let:
   quorums: "[consul.quorum, nomad.quorum]"
@@ -18,6 +19,8 @@ confirmed_when: down | any
 likely_when: short | any
 linked_when: (down | first).name | replace('.global', '') in paste.line
 
+headline: >-
+  {% if found %}{{ quorum.product }} server {{ names | join }} has failed{% else %}{{ quorum.product }} is short of servers{% endif %}
 finding: >-
   {% if found %}{{ quorum.product }} server {{ names | join }} stopped answering, and Raft still counts on it.
   {% else %}{{ quorum.product }} has {{ quorum.missing }} fewer live servers than bootstrap_expect asks for.{% endif %}

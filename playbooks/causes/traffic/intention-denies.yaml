@@ -6,17 +6,22 @@ priority: 25
 explains:
   - intention-denied
   # Over HTTP the destination's sidecar answers 403 instead.
-  - {symptom: upstream-connection-termination, when: access.destination.protocol.value == 'tcp'}
-  - {symptom: local-upstream-unreachable, when: "access.destination.protocol.value == 'tcp' and paste.line is not matching('(?i)refused')"}
+  - {symptom: upstream-connection-termination, when: over_tcp}
+  - {symptom: local-upstream-unreachable, when: "over_tcp and paste.line is not matching('(?i)refused')"}
+towards: (refused | map(attribute='destination.name')) + (refused | map(attribute='call.name'))
 
 let:
   blocked: service.accesses | selectattr('blocked')
-  in_the_error: service.accesses_among(paste.services)
+  # A transparent proxy or a wildcard listener has no list of what it calls, so the question has to say.
+  said: service.routing.out_of_reach(paste.unreached) | map(attribute='name') if service.name in paste.callers else []
+  in_the_error: >-
+    service.accesses_among([service.name] + said if paste.callers | any else paste.services if paste.symptoms | any else [])
   suspected: in_the_error | selectattr('blocked') if mesh.has_cluster else service.accesses | selectattr('in_doubt') | sort(attribute='intention.action')
   refused: (blocked + suspected) | unique
   access: (refused | selectattr('destination.name', 'in', paste.services) + refused) | first
   callee: access.destination.name
   rule: access.intention
+  over_tcp: maybe(access.destination.protocol.value == 'tcp')
   caller: service.intention_name
   destination: access.destination_name
   # Whoever has such an entry, if only in a file, has a Consul that knows the kind.
@@ -30,6 +35,8 @@ confirmed_when: blocked | any
 likely_when: suspected | any
 linked_when: callee in paste.services
 
+headline: >-
+  {% if rule is present %}an intention denies{% else %}no intention allows{% endif %} its calls to {{ callee }}
 finding: >-
   "{{ service.name }}" {{ 'routes to' if access.call.from_gateway else 'calls' }} "{{ access.call.name }}"{% if callee != access.call.name %},
   which ends at "{{ callee }}"{% endif %}.

@@ -4,18 +4,26 @@ for_each: service
 side: caller
 priority: 35
 explains: [intention-denied]
+towards: (suspects | map(attribute='destination.name')) + (suspects | map(attribute='call.name'))
 
 let:
   # An access log's line, as text or JSON, shows the request.
   method: paste.line | extract('\\b(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\\b')
   path: paste.line | extract('(?:\\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) "?(?:https?://[^/\\s]+)?|\\bpath"? ?[:=] ?"?)(/[^\\s"?]*[^\\s"?:,]|/)')
   shown: method is present and path is present
-  calls: service.calls + (service.calls_to(paste.services) if service.name in paste.services else [])
+  said: paste.unreached if service.name in paste.callers else paste.services if paste.symptoms | any and service.name in paste.services else []
+  calls: service.calls + service.calls_to(said)
   limited: calls | map(attribute='accesses') | flatten | selectattr('permissions')
   closed: limited | selectattr('never_allows')
   refusing: service.refusing(limited, method, path) if shown else limited | selectattr('may_refuse')
-  suspects: (refusing + closed | selectattr('may_refuse')) if paste.symptoms | any else closed
-  access: (suspects | selectattr('destination.name', 'in', paste.services) + suspects) | first
+  observed: refusing | selectattr('refusals', 'present') if mesh.has_cluster else []
+  unwell: "['down', 'degraded', 'idle']"
+  # Someone says that this call fails, and nothing else on its way does.
+  told: >-
+    refusing | selectattr('destination.name', 'in', paste.unreached) | rejectattr('destination.state.condition', 'in', unwell)
+    if service.name in paste.callers and service.routing.onward | selectattr('state.condition', 'in', unwell) is empty else []
+  suspects: (observed + refusing + closed | selectattr('may_refuse')) if paste.symptoms | any else closed + observed + told
+  access: (observed + suspects | selectattr('destination.name', 'in', paste.services) + suspects) | first
   callee: access.destination.name
   deciding: access.permission_for(method, path)
   named: service.name in paste.services or callee in paste.services
@@ -27,13 +35,17 @@ applies_when: limited | any
 confirmed_when: >-
   (mesh.has_cluster and closed | rejectattr('default_allow') | any)
   or (shown and access is present and named and access.refuses(method, path))
-likely_when: (paste.symptoms | any and refusing | any) or (not mesh.has_cluster and closed | any)
+  or observed | any
+likely_when: (paste.symptoms | any and refusing | any) or told | any or (not mesh.has_cluster and closed | any)
 linked_when: callee in paste.services
 
+headline: >-
+  an intention's permissions refuse {% if surely(shown) %}{{ method }} {{ path }}{% else %}its requests{% endif %} to {{ callee }}
 finding: >-
   The intention {{ access.intention.source }} => {{ callee }} checks each request:
   {{ access.permissions | map(attribute='summary') | join('; ') }}.
   {% if access.never_allows %}None of these allows anything, and under a default of deny the rest is refused too.
+  {% elif not shown and surely(observed | any) %}The sidecar of "{{ callee }}" answered {{ access.refusals.summary }} with 403.
   {% elif not shown %}Your error does not show the request; one that no rule allows is refused.
   {% elif deciding is not known %}Whether {{ method }} {{ path }} passes depends on its headers.
   {% elif deciding is present %}{{ method }} {{ path }} first matches "{{ deciding.summary }}".
@@ -43,6 +55,9 @@ ruled_out: >-
 evidence:
   - from: access
     shows: "{{ access.permissions | map(attribute='summary') | join('; ') }}"
+  - from: access.refusals
+    when: observed | any
+    shows: "403 for {{ access.refusals.summary }}"
   - from: paste
     shows: "{{ method }} {{ path }}"
 
@@ -122,6 +137,27 @@ tests:
     expect: ruled_out
   - name: permissions are no fault when nothing failed
     given: *l7
+    expect: ruled_out
+  - name: with no error in hand, both sidecars log the refusals
+    given:
+      <<: *l7
+      logs:
+        web/connect-proxy-web/stdout: &forbidden |
+          [time:now-9] "POST /v1/orders HTTP/1.1" 403 - 0 19 1 1 "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+          [time:now-8] "POST /v1/orders HTTP/1.1" 403 - 0 19 1 1 "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+        api/connect-proxy-api/stdout: '[time:now-8] "POST /v1/orders HTTP/1.1" 403 - 0 19 0 - "-" "-" "id" "127.0.0.1:9001" "-"'
+    service: edge
+    target: web
+    expect: confirmed
+    says: [answered 2 of 2 requests from web with 403]
+  - name: the app itself answers 403
+    given:
+      <<: *l7
+      logs:
+        web/connect-proxy-web/stdout: *forbidden
+        api/connect-proxy-api/stdout: '[time:now-8] "GET /v1 HTTP/1.1" 403 - 0 19 1 1 "-" "-" "id" "127.0.0.1:9001" "127.0.0.1:8080"'
+    service: edge
+    target: web
     expect: ruled_out
   - name: intentions cannot be read
     given:

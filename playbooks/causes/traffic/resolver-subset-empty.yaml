@@ -8,6 +8,9 @@ explains:
   # The sidecar accepts the app's connection, then closes it.
   - symptom: local-upstream-unreachable
     when: paste.line is not matching('(?i)refused')
+effect_of:
+  - {at: same, gives: [no-healthy-upstream], when: meant_to_run}
+  - {at: node, gives: [no-healthy-upstream], when: meant_to_run}
 
 let:
   subsets: service.routing.targets | selectattr('subset') | rejectattr('fails_over')
@@ -16,6 +19,7 @@ let:
   unmatched: subsets | selectattr('filter') | selectattr('service.declarations') | rejectattr('selects_a_declaration')
   target: (starved if mesh.has_cluster else unmatched) | first
   resolver: target.service.routing.resolver
+  meant_to_run: target.endpoints | any or target.selects_a_declaration
   is_default: resolver.field('DefaultSubset') == target.subset
   working: target.service.routing.subsets | selectattr('usable') | first
 
@@ -26,6 +30,8 @@ applies_when: (mesh.has_cluster or service.routing.entries | any) and subsets | 
 confirmed_when: mesh.has_cluster and starved | any
 likely_when: not mesh.has_cluster and unmatched | any
 
+headline: >-
+  its traffic goes to subset {{ target.subset }}, which has no {% if surely(target.endpoints | any) %}healthy {% endif %}instance
 finding: >-
   Traffic for "{{ service.name }}" goes to subset "{{ target.subset }}"{% if target.name != service.name %} of "{{ target.name }}"{% endif %}.
   {% if not mesh.has_cluster %}No job in these files has the tag or meta value that its filter asks for: {{ target.filter }}.

@@ -1,9 +1,14 @@
 schema: 1
 title: A request timeout in the mesh ends the request before the service answers
-# A timeout is no fault in itself, so there is nothing to search each service for: the error picks one.
-for_each: cluster
+# A timeout is no fault in itself: an error picks one, or a proxy shows that a shortened one ends requests.
+for_each: service
+side: destination
 priority: 60
 explains: [upstream-timeout]
+effect_of:
+  - {at: upstream, when: not limit.shortened}
+  - {at: upstream, causes: [app-hangs]}
+  - {at: same, causes: [app-hangs], when: not limit.shortened}
 
 let:
   elapsed: paste.line | extract('(?:\\bUT\\b.*? \\d+ \\d+ |\\bduration"? ?[:=] ?"?)(\\d+)\\b') | int
@@ -20,18 +25,32 @@ let:
   fitting: >-
     limits | selectattr('earliest_ms', 'le', elapsed) | selectattr('latest_ms', 'ge', elapsed) if elapsed is present
     else (limits if named is present else limits | selectattr('ms', 'lt', 15000)) | sort(attribute='ms')
-  limit: (fitting | selectattr('explicit') + fitting if elapsed is present else fitting) | first
+  picked: (fitting | selectattr('explicit') + fitting if elapsed is present else fitting) | first
   rivals: >-
-    fitting | rejectattr('owner.name', 'eq', limit.owner.name) | map(attribute='service.name') | unique | reject('eq', limit.service.name)
+    fitting | rejectattr('owner.name', 'eq', picked.owner.name) | map(attribute='service.name') | unique | reject('eq', picked.service.name)
   # Any service may have the default, so that length points to none unless one was named.
-  singled_out: limit is present and rivals is empty and (named is present or limit.ms != 15000)
-  worth_raising: singled_out or limit.explicit
+  singled_out: picked is present and rivals is empty and (named is present or picked.ms != 15000)
+  blamed: picked.service if singled_out or picked.explicit else named
+  asked: paste.symptoms | any and paste.line is not matching('(?i)stream[ _](idle[ _])?timeout|max.stream.duration|\\b(SI|UMSDR)\\b')
+  by_error: asked and (blamed is absent or blamed.name == service.name)
+  short: service.timeouts | selectattr('shortened') if service.name in configured | map(attribute='name') else []
+  seen: short | selectattr('reached', 'present') | sort(attribute='ms') | first
+  proven: by_error and elapsed is present and singled_out
+  by_proxy: not surely(proven) and surely(seen is present)
+  limit: seen if by_proxy else picked
+  worth_raising: by_proxy or singled_out or picked.explicit
   shorter: limit.service.timeouts | selectattr('ms', 'lt', limit.raised_ms)
   inner: shorter | selectattr('at_destination')
 
-applies_when: paste.symptoms | any and paste.line is not matching('(?i)stream[ _](idle[ _])?timeout|max.stream.duration|\\b(SI|UMSDR)\\b')
-confirmed_when: mesh.has_cluster and elapsed is present and singled_out
-likely_when: mesh.has_cluster and limit is present
+screen: >-
+  mesh.envoy.singles_out(listed.name)
+  or (paste.symptoms | any and (listed.first or (
+    (listed.service.routing.entries | any or listed.service.routing.defaults.has_request_timeout)
+    and (listed.service.timeouts | selectattr('shortened') | any
+    or (paste.line is matching('\\bUT\\b|duration') and listed.service.timeouts | selectattr('explicit') | any)))))
+applies_when: by_error or (mesh.has_cluster and seen is present)
+confirmed_when: mesh.has_cluster and (proven or seen.reached.logged)
+likely_when: mesh.has_cluster and ((by_error and picked is present) or seen is present)
 unchecked_when:
   - when: not mesh.has_cluster
     reason: there is no cluster to read the timeouts from
@@ -45,18 +64,23 @@ unchecked_when:
     reason: >-
       config entries make "{{ named.name }}" and its upstreams tcp, which has no request timeout. Look for a protocol in
       a job's proxy.config, or name the service that was called
-subject: limit.service if worth_raising else named
-linked_when: singled_out and (named is present or elapsed is present)
+linked_when: asked and (by_proxy or (singled_out and (named is present or elapsed is present)))
 
+headline: >-
+  {% if worth_raising %}it takes longer than its request timeout of{% else %}a request is cut off by Envoy's default timeout of{% endif %} {{ limit.length }}
 finding: >-
   {% if limit.at_destination %}The sidecar of "{{ limit.owner.name }}" gives its app{% else %}Callers' proxies give "{{ limit.service.name }}"{% endif %}
   {{ limit.length }} to answer{% if limit.path is present %} on {{ limit.path }}{% endif %}{% if not limit.explicit %}, which is Envoy's default{% endif %}.
   {% if limit.unused_length is present %}Its service-resolver sets {{ limit.unused_length }}, but Consul does not use that behind a router or a splitter.{% endif %}
-  {% if elapsed is present %}Your request was cut off after {{ elapsed }} ms.{% else %}Your error does not show how long the request took.{% endif %}
-  {% if rivals | any %}It may also have been a request to {{ rivals | join | truncate(100) }}.{% endif %}
+  {% if by_proxy %}That ended {{ limit.reached.summary }}.
+  {% elif elapsed is present %}Your request was cut off after {{ elapsed }} ms.{% else %}Your error does not show how long the request took.{% endif %}
+  {% if not by_proxy and rivals | any %}It may also have been a request to {{ rivals | join | truncate(100) }}.{% endif %}
 evidence:
   - from: limit
     shows: "{% if limit.explicit %}request timeout = {{ limit.length }}{% else %}no request timeout is set{% endif %}"
+  - from: limit.reached
+    when: by_proxy
+    shows: "{{ limit.reached.summary }} timed out"
   - from: paste
     shows: duration = {{ elapsed }} ms
 
@@ -200,6 +224,32 @@ tests:
     expect: nothing
   - name: a short timeout is no fault when nothing failed
     given: *router
+    expect: nothing
+  - name: with no error in hand, the caller's proxy logs the shortened timeout
+    given:
+      <<: *router
+      logs:
+        web/connect-proxy-web/stdout: &cut_off |
+          [time:now-9] "GET /report HTTP/1.1" 504 UT 0 24 2001 - "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+          [time:now-5] "GET /report HTTP/1.1" 504 UT 0 24 2000 - "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+    service: edge
+    target: api
+    expect: confirmed
+    says: [That ended 2 of 2 requests from web, 'RequestTimeout = "8s"']
+  - name: the timeout has been raised since those lines
+    given:
+      entries: {service-router/api: {Routes: [{Destination: {RequestTimeout: 8s}}]}}
+      logs: {web/connect-proxy-web/stdout: *cut_off}
+    service: edge
+    expect: nothing
+  - name: one stray request ran into it
+    given:
+      <<: *router
+      logs:
+        web/connect-proxy-web/stdout: |
+          [time:now-9] "GET /report HTTP/1.1" 504 UT 0 24 2001 - "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+          [time:now-5] "GET /report HTTP/1.1" 200 - 0 24 20 20 "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+    service: edge
     expect: nothing
   - name: routers cannot be read
     given:

@@ -12,6 +12,8 @@ explains:
 effect_of:
   - {at: same, gives: [no-healthy-upstream, service-check-failing], when: not taken_out}
   - {at: node, gives: [no-healthy-upstream, node-lost], when: not taken_out}
+  - {at: upstream, causes: [gateway-instance-down], when: gateways | any}
+towards: gateways
 
 let:
   own: service.routing.targets | selectattr('name', 'eq', service.name)
@@ -29,6 +31,7 @@ let:
   taken_out: failing | selectattr('maintenance') | any and telling | rejectattr('maintenance') is empty
   fails_over: own | selectattr('fails_over') | any
   instance: service.instances | first
+  gateways: service.terminating_gateways if service.endpoints | selectattr('kind', 'eq', 'terminating-gateway') | rejectattr('healthy') | any else []
   in_maintenance: service.registrations | selectattr('in_maintenance')
 
 screen: listed.failing

@@ -9,6 +9,7 @@ explains:
   - xds-config-rejected
   - symptom: connect-job-invalid
     when: other.is_upstream
+breaks_when: instance.placed and not placeholder
 
 let:
   bindings: service.bindings_in(instance.group)
@@ -40,6 +41,7 @@ unchecked_when:
     reason: "a refused job is never stored: give it with --job-file"
 linked_when: upstream.bind_port == paste.port | int or upstream.bind_port in paste.ports
 
+headline: port {{ upstream.bind_port }}, for its upstream {{ upstream.name }}, is already taken
 finding: >-
   The upstream "{{ upstream.name }}" binds port {{ upstream.bind_port }}, which {{ other.what }} has too.
   {% if other.is_upstream %}One group cannot have two upstreams on one address.

@@ -45,6 +45,7 @@ applies_when: mesh.has_cluster or outside
 confirmed_when: mesh.has_cluster and outside and (by_virtual_name or service.inbound | any)
 likely_when: not mesh.has_cluster and service.inbound | any
 
+headline: it has no sidecar, so the mesh cannot reach it
 finding: >-
   {% if call is present %}"{{ call.caller.name }}" {{ 'routes to' if call.from_gateway else 'calls' }} "{{ service.name }}", which
   {% else %}"{{ service.name }}" {% endif %}is {{ 'registered' if mesh.has_cluster else 'declared' }} without a sidecar.

@@ -4,6 +4,10 @@ for_each: instance
 side: caller
 priority: 30
 explains: [upstream-overflow]
+effect_of:
+  - {at: upstream, causes: [app-hangs], when: cluster.service_name is present}
+  - {at: same, causes: [app-hangs], when: cluster.service_name is absent}
+towards: cluster.service_name
 
 let:
   envoy: instance.envoy
@@ -31,6 +35,8 @@ unchecked_when:
     reason: a circuit breaker has refused requests since the proxy started, but none just now
 linked_when: paste.symptoms | any and refusing | any
 
+headline: >-
+  its circuit breaker refuses requests to {{ cluster.label if cluster.service_name is present else 'its app' }}
 finding: >-
   The proxy {% if refusing | any %}is at{% else %}has reached{% endif %} its limit for {{ cluster.target.title }}, and fails
   further requests without sending them.{% if in_job | any %} The job sets{% for limit in in_job %} {{ limit.name }} = {{ limit.value }};{% endfor %}

@@ -3,7 +3,10 @@ title: The app dials an upstream that its job does not declare
 for_each: instance
 side: caller
 priority: 30
-explains: [local-upstream-unreachable]
+explains:
+  # Where nothing listens, nothing can accept a connection and then reset it.
+  - {symptom: local-upstream-unreachable, when: "paste.service is present or paste.line is not matching('(?i)reset|empty reply')"}
+towards: meant
 
 let:
   bindings: service.bindings_in(instance.group)
@@ -16,31 +19,52 @@ let:
   port_unbound: named and refused and port not in bindings.ports and port not in instance.upstreams | map(attribute='bind_port')
   name_unbound: named and paste.service is present and not bindings.declares(paste.service)
   unset: bindings.undeclared | first
+  # "web can't reach api", where api is in the mesh and nothing that web calls leads there.
+  said: >-
+    service.routing.out_of_reach(paste.unreached) | selectattr('endpoints') | rejectattr('name', 'in', bindings.upstreams | map(attribute='name')) | first
+    if paste.callers | unique == [service.name] and not instance.declared.sidecar.transparent
+  dropped: >-
+    service.routing.dropped_upstreams | rejectattr('port', 'in', bindings.ports) if instance.allocation is present and not instance.declared.sidecar.transparent
+  app_errors: instance.allocation.tasks | selectattr('declared.main') | map(attribute='last_error')
+  last_dialled: app_errors | first | extract('(?:127\\.0\\.0\\.1|localhost)\\D{1,10}(\\d{2,5})\\b') | int
+  missed: >-
+    (dropped | selectattr('port', 'eq', port) + dropped | selectattr('name', 'eq', said.name) + dropped | selectattr('port', 'eq', last_dialled))
+    | first if dropped | any
+  lost: missed | default(dropped | first if dropped | any and service.state.failing_requests | any)
+  lacking: lost if surely(lost is present) else said if surely(said is present)
   # An intention with no upstream to match is the best hint of what was meant.
   allowed: service.may_call | reject('in', bindings.upstreams | map(attribute='name'))
   written: paste.service if name_unbound else unset
+  known_name: lacking is present or written is present
   meant: >-
     (mesh.service(written).nearest_name if mesh.service(written).instances is empty and mesh.service(written).looks_misspelt else written)
-    if written is present else (allowed | first if allowed | length == 1)
+    if written is present else lacking.name if lacking is present else (allowed | first if allowed | length == 1)
   misspelt: written is present and meant | replace('-', '_') | lower != written | replace('-', '_') | lower
   # A variable's `_` may stand for `-`, so only a service that exists shows how the name is written.
   declarable: >-
     meant is present and not bindings.declares(meant) and ('_' not in meant or mesh.service(meant).instances | any)
+  bind_port: port if port_unbound else lost.port if surely(lost.name == meant) else bindings.spare_port
   # Any task can dial any of the group's upstreams, so one sidecar answers for its variables.
   first_sidecar: (instance.group.services | selectattr('sidecar', 'present') | first).name == instance.declared.name
   alone: instance.group.app_tasks | length == 1
 
 # No listing shows what an app dials or reads from its environment.
 screen: listed.declared is present or listed.first
-applies_when: instance.declared.sidecar is present and (paste.symptoms | any or (unset is present and first_sidecar))
-confirmed_when: surely_the_caller and (name_unbound or (port_unbound and alone))
-likely_when: name_unbound or port_unbound or unset is present
+applies_when: >-
+  instance.declared.sidecar is present
+  and (paste.symptoms | any or (unset is present and first_sidecar) or said is present or lost is present)
+confirmed_when: (surely_the_caller and (name_unbound or (port_unbound and alone))) or missed is present or said.reachable
+likely_when: name_unbound or port_unbound or unset is present or said is present or lost is present
 unchecked_when:
   - when: paste.services | reject('eq', paste.service) is empty
     reason: "the error does not say which service dialled: name it with --service"
 
+headline: it has no upstream {% if surely(known_name) %}to {{ meant }}{% else %}on port {{ port }}{% endif %}
 finding: >-
   {% if written is present %}The app uses NOMAD_UPSTREAM_…_{{ written }}, but its group has no upstream of that name, so Nomad sets no such variable.
+  {% elif surely(lost is present) %}Its newest version dropped the upstream "{{ lost.name }}", so nothing listens on port {{ lost.port }}
+  {%- if surely(lost.port == last_dialled) %}, which the app still dials{% endif %}.
+  {% elif lacking is present %}"{{ service.name }}" has no upstream to "{{ meant }}", and nothing that it calls leads there.
   {% else %}No upstream of "{{ service.name }}" binds port {{ port }}, so its sidecar does not listen there.
   {% if not alone %}Another task of the group may be meant to, and be down.{% endif %}{% endif %}
   {% if bindings.upstreams | any %}It has only {{ bindings.upstreams | map(attribute='name') | join }} (on {{ bindings.upstreams | map(attribute='bind_port') | join }}).
@@ -59,11 +83,13 @@ fix:
   - only_if: misspelt
     manual: If "{{ meant }}" was meant, correct "{{ written }}" in the name of the variable that the task reads.
   - only_if: declarable
-    say: '{% if written is absent %}An intention lets it call "{{ meant }}", for which it has no upstream. If that is what the app dials, declare it.{% endif %}'
+    say: '{% if not known_name %}An intention lets it call "{{ meant }}", for which it has no upstream. If that is what the app dials, declare it.{% endif %}'
     edit_job:
       in: instance.declared
       set: connect.sidecar_service.proxy.upstreams
-      to: {destination_name: "{{ meant }}", local_bind_port: "{{ port if port_unbound else bindings.spare_port }}"}
+      to: {destination_name: "{{ meant }}", local_bind_port: "{{ bind_port }}"}
+  - only_if: said is present and lost is absent and written is absent and not port_unbound
+    manual: Have the app dial ${NOMAD_UPSTREAM_ADDR_{{ meant | replace('-', '_') }}}, or set local_bind_port to the port that it dials now.
   - when: declarable is not known or meant is absent or not (declarable or bindings.declares(meant))
     manual: "Declare the service that the app means, in its sidecar_service's proxy block:"
     code: |-

@@ -9,6 +9,7 @@ from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, NameIndex, Origin, fact
 from meshbot.facts.gateways.links import GatewayLink, links_declared_by, links_in
 from meshbot.facts.traffic.intentions import Access
+from meshbot.facts.traffic.observed import Sighting, refusals
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
@@ -62,6 +63,11 @@ class CallAccess(Access):
     def in_doubt(self) -> bool:
         """Whether some intention denies it, or a file holds the destination's intentions and none covers the pair."""
         return self.intention.action == "deny" if self.intention else self.written
+
+    @fact
+    def refusals(self) -> Sighting | None:
+        """The caller's requests that the destination's sidecar is answering with 403 now, by both access logs."""
+        return refusals(self.call.caller, self.call.service, self.destination)
 
     @fact
     def destination_name(self) -> str:

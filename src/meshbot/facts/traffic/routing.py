@@ -10,7 +10,9 @@ from meshbot.facts.consul.entries import Entry
 from meshbot.facts.consul.registration import Registration
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.fields import given
-from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact
+from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact, lookup
+from meshbot.facts.traffic import reach
+from meshbot.facts.traffic.reach import DroppedUpstream
 from meshbot.facts.traffic.subsets import selects
 from meshbot.sources.kinds import routing
 
@@ -133,7 +135,7 @@ class _Step(NamedTuple):
 
 
 class Routing(Fact):
-    """A service's discovery chain. All but `targets` comes from mesh-wide listings, so screens may read it."""
+    """A service's discovery chain. Screens may read its entries, `hops` and `listed_targets`, which listings show."""
 
     def __init__(self, mesh: Mesh, name: str) -> None:
         self._mesh = mesh
@@ -186,6 +188,22 @@ class Routing(Fact):
         targets = Listing(resolvers, origin=chain.origin).map(lambda doc: self._compiled_target(chain, doc))
         routed = chain.text("Nodes", chain.required_text("StartNode"), "Type") == "router"
         return targets.where(self._is_meant) if routed else targets
+
+    @fact
+    def onward(self) -> Listing[Service]:
+        """The services that a request to it can lead on to, through upstreams and routes, at any depth."""
+        return reach.onward_from(self._mesh.service(self._name))
+
+    @lookup
+    def out_of_reach(self, names: Listing[str]) -> Listing[Service]:
+        """Those of these services that none of its calls leads to, at any depth."""
+        own = self._mesh.service(self._name)
+        return names.where(lambda name: name != own.name and not reach.leads_to(own, name)).map(self._mesh.service)
+
+    @fact
+    def dropped_upstreams(self) -> Listing[DroppedUpstream]:
+        """The upstreams that a version of its job has removed within the last hour."""
+        return reach.dropped_by(self._mesh.service(self._name))
 
     @fact
     def only_routes(self) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from meshbot.facts.core.doc import Doc
 from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, Unknown, fact
+from meshbot.facts.traffic.observed import Sighting, ended_by
 from meshbot.facts.traffic.routing import ROUTING_KINDS, is_catch_all
 
 if TYPE_CHECKING:
@@ -76,6 +77,16 @@ class Timeout(Fact):
     def explicit(self) -> bool:
         """Whether someone set it. Otherwise it is Envoy's default."""
         return self._written is not None
+
+    @fact
+    def shortened(self) -> bool:
+        """Whether it is shorter than Envoy's default."""
+        return self.ms < ENVOY_DEFAULT_MS
+
+    @fact
+    def reached(self) -> Sighting | None:
+        """The requests that it is ending now, by the proxies of up to four callers, or of the destination."""
+        return ended_by(self)
 
     @fact
     def at_destination(self) -> bool:
