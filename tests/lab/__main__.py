@@ -24,9 +24,10 @@ def install_programs():
 
 @commands.command()
 @click.option("--demo", "with_demo", is_flag=True, help="Deploy the demo mesh too.")
-def up(with_demo):
+@click.option("--users-settings", is_flag=True, help="Give the agents their own defaults, in place of quick ones.")
+def up(with_demo, users_settings):
     """Start a lab that runs until `down`."""
-    lab = lifecycle.find() or lifecycle.start(long_lived=True)
+    lab = lifecycle.find() or lifecycle.start(long_lived=True, users_settings=users_settings)
     if with_demo:
         demo.deploy(lab)
     click.echo('The lab is up. To use it: eval "$(python -m tests.lab env)"')

@@ -219,8 +219,8 @@
   settings: users
   broken: The intention that lets payments call ledger was deleted.
   has: {alertmanager: {alert: HighErrorRate, service: $web, summary: "More than 5% of requests to $web fail"}}
-  root: {cause: intention-denies, subject: $ledger}
-  names: [$payments]
+  root: {cause: intention-denies, subject: $payments}
+  names: [$ledger]
 - name: wrong-local-port
   settings: quick
   broken: A new version of ledger lacks local_service_port, so its sidecar dials the host's port.
@@ -266,8 +266,8 @@
   settings: quick
   broken: mailer had already failed, and nothing calls it. Then the intention from checkout to payments was deleted.
   has: {reply: /checkout}
-  root: {cause: intention-denies, subject: $payments}
-  names: [$checkout]
+  root: {cause: intention-denies, subject: $checkout}
+  names: [$payments]
 - name: old-fault-on-another-branch
   settings: users-metrics
   broken: A deployment of catalog had already failed for want of memory, and its old version serves. Then ledger was stopped.

@@ -19,6 +19,10 @@ CNI_PATH_WITH_CONSUL_CNI = f"{INSIDE}/cni:{INSIDE}/tasks/cni"
 CNI_WITHOUT_PORTMAP = "cni/routed"
 CNI_WITH_PORTMAP = "cni/mapped"
 
+# The agents' own defaults, which a lab has in place of its quick settings if it is started with `users_settings`.
+USERS_CONSUL = {"check_update_interval": "5m"}
+USERS_NOMAD_SERVER = {"server": {"heartbeat_grace": "10s"}}
+
 
 def consul_agent(name, port):
     """For `consul agent -dev`. Takes the five ports from `port` up."""

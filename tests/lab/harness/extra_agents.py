@@ -86,6 +86,22 @@ class ExtraAgent:
                 os.kill(int(pid), signal.SIGKILL)
             self._process.wait()
 
+    def lose_power(self):
+        """Kill the agent together with every task that it has started."""
+        table = subprocess.run(["ps", "-e", "-o", "pid=,ppid="], capture_output=True, text=True).stdout
+        parents = dict(map(int, row.split()) for row in table.splitlines())
+        family = [self._process.pid]
+        for member in family:
+            family += [pid for pid, parent in parents.items() if parent == member]
+        self.stop()
+        for pid in family[2:]:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+    def power_on(self):
+        """Start a Nomad client again, as it was."""
+        self.start(json.loads((self.folder / "config.json").read_text()) | {"server": None})
+
     def remove(self):
         if self._removed:
             return

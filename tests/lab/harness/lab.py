@@ -15,6 +15,7 @@ from tests.lab.harness.api import Api
 from tests.lab.harness.errors import LabError
 
 MESHBOT = Path(sys.executable).with_name("meshbot")
+CONFIG = Path(__file__).with_name("meshbot.yaml")
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Lab:
         """What meshbot, `nomad` and `consul` need to reach the lab. The tokens are read-only unless `admin`."""
         role = "admin" if admin else "reader"
         return {
-            "MESHBOT_CONFIG": str(Path(__file__).with_name("meshbot.yaml")),
+            "MESHBOT_CONFIG": str(CONFIG),
             "NOMAD_ADDR": f"http://127.0.0.1:{configs.NOMAD_PORT}" if inside else self.nomad.url,
             "NOMAD_TOKEN": self.state[f"nomad_{role}_token"],
             "CONSUL_HTTP_ADDR": f"http://127.0.0.1:{configs.CONSUL_PORT}" if inside else self.consul.url,
@@ -107,4 +108,10 @@ class Lab:
         return network.Forwarder(partial(network.connect, namespace, host, port))
 
     def logs(self, alloc, task, stream="stderr"):
-        return self.nomad.get(f"/v1/client/fs/logs/{alloc['ID']}", task=task, type=stream, plain="true")
+        return self.nomad.get(
+            f"/v1/client/fs/logs/{alloc['ID']}",
+            namespace=alloc.get("Namespace", "default"),
+            task=task,
+            type=stream,
+            plain="true",
+        )

@@ -38,7 +38,7 @@ def attach(state_file=STATE):
     raise LabError(f"No running lab is described by {state_file}. Start one with `python -m tests.lab up`.")
 
 
-def start(*, long_lived=False):
+def start(*, long_lived=False, users_settings=False):
     """Start a lab. Unless long-lived, it ends with this process, however this process ends."""
     install()
     with LOCK.open("w") as lock:
@@ -52,6 +52,7 @@ def start(*, long_lived=False):
         ):
             unshare = ["unshare", "--net", "--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child"]
             arguments = [FOLDER, str(nomad.fileno()), str(consul.fileno()), "long" if long_lived else "owned"]
+            arguments.append("users" if users_settings else "quick")
             process = subprocess.Popen(
                 [*unshare, sys.executable, "-m", "tests.lab.harness.supervisor", *arguments],
                 cwd=CHECKOUT,

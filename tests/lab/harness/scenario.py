@@ -181,25 +181,31 @@ class Scenario:
         self.defer(agent.remove)
         return agent.start(config, version=version, wait=wait)
 
-    def unused_dynamic_ports(self):
+    def unused_dynamic_ports(self, blocks=range(11_000, 14_900, 25)):
         """A Nomad client's settings for ports that no other has had: a killed client leaves its ports forwarded."""
-        for first in range(11_000, 14_900, 25):
+        for first in blocks:
             with contextlib.suppress(FileExistsError):
                 (self.lab.folder / f"ports-{first}").touch(exist_ok=False)
-                return {"min_dynamic_port": first, "max_dynamic_port": first + 24}
+                return {"min_dynamic_port": first, "max_dynamic_port": first + blocks.step - 1}
         raise LabError("This lab has no ports left for another Nomad client. Start a new lab.")
 
-    def nomad_client(self, config=None):
-        """A second node of the shared cluster. Only a job whose `NodePool` is `agent.pool` is placed on it."""
+    def nomad_client(self, config=None, *, pool=None, ports=None):
+        """A second node of the shared cluster. Only a job whose `NodePool` is `agent.pool` is placed on it.
+
+        Several clients may share a `pool`. `ports` is a result of `unused_dynamic_ports`.
+        """
         nomad, agent = self.lab.nomad, ExtraAgent(self.lab, "nomad")
-        agent.pool = self.name(f"pool-{agent.port}")
-        client = {"node_pool": agent.pool, **self.unused_dynamic_ports()}
+        agent.pool = pool or self.name(f"pool-{agent.port}")
+        client = {"node_pool": agent.pool, **(ports or self.unused_dynamic_ports())}
         shared = configs.shared_nomad_client(self.lab.consul.token)
         joined = {key: shared[key] for key in ("acl", "consul", "client")}
         joined = merged(joined, {"client": client, "consul": {"address": agent.shim_address}})
 
-        def nodes():
+        def in_pool():
             return [node for node in nomad.get("/v1/nodes") if node["NodePool"] == agent.pool]
+
+        def nodes():
+            return [node for node in in_pool() if not pool or node["Name"] == (config or {}).get("name", agent.name)]
 
         def remove():
             if agent.is_running:
@@ -208,7 +214,8 @@ class Scenario:
             for node in nodes():
                 self._deregister_services_of(node)
                 nomad.put(f"/v1/node/{node['ID']}/purge")
-            nomad.delete(f"/v1/node/pool/{agent.pool}")
+            if not in_pool():
+                nomad.delete(f"/v1/node/pool/{agent.pool}")
 
         self.defer(remove)
         agent.start(merged(joined, config or {}) | {"server": None})

@@ -11,6 +11,7 @@ import uuid
 from functools import partial
 from pathlib import Path
 
+from meshbot.merging import merged
 from tests.lab.harness import access, configs, consul_shim, install
 from tests.lab.harness.api import Api
 from tests.lab.harness.configs import INSIDE
@@ -77,14 +78,16 @@ def _start(name, config, *command):
         subprocess.Popen([*command, file], stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=AGENT_ENV, cwd="/")
 
 
-def _start_agents():
+def _start_agents(users_settings):
     consul = Api(f"http://127.0.0.1:{configs.CONSUL_PORT}", str(uuid.uuid4()))
-    _start("consul", configs.shared_consul(consul.token), "consul", "agent", "-dev", "-config-file")
+    consul_config = merged(configs.shared_consul(consul.token), configs.USERS_CONSUL if users_settings else {})
+    _start("consul", consul_config, "consul", "agent", "-dev", "-config-file")
     wait_for(lambda: consul.get("/v1/acl/policies"), "Consul's ACL system")
     consul_shim.start(consul)
 
     agent_token = access.consul_token(consul, "nomad-agent", access.NOMAD_AGENT_RULES)["SecretID"]
-    _start("nomad-server", configs.shared_nomad_server(agent_token), install.nomad_binary(), "agent", "-config")
+    server = merged(configs.shared_nomad_server(agent_token), configs.USERS_NOMAD_SERVER if users_settings else {})
+    _start("nomad-server", server, install.nomad_binary(), "agent", "-config")
     anonymous = Api(f"http://127.0.0.1:{configs.NOMAD_PORT}")
     nomad = Api(anonymous.url, wait_for(lambda: anonymous.put("/v1/acl/bootstrap"), "Nomad's ACL system")["SecretID"])
     wait_for(lambda: nomad.get("/.well-known/jwks.json")["keys"], "Nomad's keyring")
@@ -111,7 +114,7 @@ def _end_with_owner():
     os._exit(0)
 
 
-def main(folder, nomad_listener, consul_listener, lifetime):
+def main(folder, nomad_listener, consul_listener, lifetime, settings):
     pid_outside = int(Path("/proc/self").readlink().name)
     _run("mount", "-t", "proc", "proc", "/proc")
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
@@ -125,9 +128,10 @@ def main(folder, nomad_listener, consul_listener, lifetime):
         "pid": pid_outside,
         "namespace": str(Path("/proc/self/ns/net").readlink()),
         "lifetime": lifetime,
+        "settings": settings,
         "nomad_url": _forward(int(nomad_listener), configs.NOMAD_PORT),
         "consul_url": _forward(int(consul_listener), configs.CONSUL_PORT),
-        **_start_agents(),
+        **_start_agents(users_settings=settings == "users"),
     }
     unfinished = Path(folder, "state.new")
     unfinished.touch(0o600)
