@@ -26,13 +26,16 @@ effect_of:
     causes:
       - check-restart-too-eager
       - check-path-not-found
-      - check-port-closed
       - check-times-out
       - check-cannot-reach-app
       - app-reports-unwell
       - app-hangs
     when: failure.check_failed
+  - {at: same, causes: [check-port-closed], when: failure.check_failed and surely(workload.tasks.check_restart(task).own_reason is present)}
   - {at: upstream, when: surely(unreached | any)}
+  - at: same
+    causes: [intention-denies, l7-intention-no-match, upstream-not-registered, upstream-has-no-sidecar]
+    when: surely(unreached | any)
 
 let:
   # When the allocation itself cannot be set up, every task fails alike, and the fault is not the app's.
@@ -55,7 +58,7 @@ screen: >-
   listed.declared is present or listed.allocations | selectattr('unsteady') | any
   or listed.allocations | selectattr('rescheduled_lately') | any
 applies_when: workload.allocations | any and (own | any or workload.tasks.not_set_up is empty)
-confirmed_when: workload.tasks.down | rejectattr('failure.of_allocation') | any
+confirmed_when: workload.tasks.down | rejectattr('failure.of_allocation') | any or (own | any and not workload.checks.pass_somewhere)
 likely_when: own | any
 unchecked_when:
   - when: workload.allocations | selectattr('status', 'eq', 'unknown') | any
@@ -101,8 +104,9 @@ fix:
     manual: "Fix the error that keeps the task from starting. Its events have the whole message:"
     code: nomad alloc status -namespace {{ allocation.namespace | quote }} {{ allocation.short_id }}
   - only_if: failure.check_failed and not reverts
-    manual: Find out why the check fails. If the app is only slow to start, raise check_restart.grace.
-  - when: not reverts and not surely(what == 'cannot start' or failure.exit_code == 0)
+    manual: "Find out why the check fails. If the app is only slow to start, raise check_restart.grace. Read the end of its log:"
+    code: nomad alloc logs -namespace {{ allocation.namespace | quote }} -stderr -tail -n 40 {{ allocation.short_id }} {{ task.name | quote }}
+  - when: not reverts and not surely(what == 'cannot start' or failure.exit_code == 0 or failure.check_failed)
     manual: "Fix the error that stops the task. Read the end of its log:"
     code: >-
       nomad alloc logs -namespace {{ allocation.namespace | quote }} {{ '-stdout' if surely(task.error_log.stream == 'stdout') else '-stderr' }}
@@ -114,7 +118,7 @@ fix:
   - when: not reverts and task.state == 'dead' and allocation.current and not (failure.out_of_memory or workload.finite)
     say: "If the job needs no change, start it again:"
     reschedule: allocation
-risk: "{% if not reverts %}A changed job replaces the group's allocations; a reschedule touches only the failed ones.{% endif %}"
+risk: "{% if not (reverts or surely(workload.finite)) %}A changed job replaces the group's allocations; a reschedule touches only the failed ones.{% endif %}"
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad alloc status -namespace {{ allocation.namespace }} {{ allocation.short_id }}  # Total Restarts must stop rising"

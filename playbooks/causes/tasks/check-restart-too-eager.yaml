@@ -14,6 +14,8 @@ explains:
   - upstream-connection-failure
 effect_of:
   - {at: same, causes: [check-path-not-found, check-cannot-reach-app]}
+  # Some apps open their port only once they have reached what they call.
+  - {at: upstream, when: not (reverts or restarts.tightened)}
 
 let:
   task: workload.tasks.failing | selectattr('failure.check_failed') | first
@@ -41,7 +43,7 @@ ruled_out: >-
   {{ restarts.own_reason }}.{% else %}Its check had the time to pass.{% endif %}
 evidence:
   - from: task
-    shows: "{{ task.failure.message }}, after runs of {{ task.run_seconds | join(', ') }} seconds"
+    shows: "{{ task.failure.message }}, after it had run for {{ task.run_seconds | first }}s"
   - from: check
     shows: check_restart.grace = "{{ check.grace_seconds }}s"
 
@@ -49,6 +51,10 @@ fix:
   - revert: workload
   - when: not reverts
     edit_job: {in: check, set: check_restart.grace, to: 2m}
+  # Nomad changes a check in place, which does not bring a failed allocation back.
+  - when: not reverts and allocation.status == 'failed' and allocation.current
+    say: "Then start it again:"
+    reschedule: allocation
   - only_if: reverts
     alternative: true
     say: "keep the new version, and give it longer:"

@@ -30,6 +30,10 @@ let:
   said: event.message ~ ' ' ~ (paste.line if needed.name in paste.line else '')
   refused: said is matching('(?i)\\b403\\b|permission denied|ACL not found')
   unanswered: not refused and event.template_failed and said is not matching('no secret exists')
+  # A task may read the variables of its own job, group and task with no policy.
+  own_variable: >-
+    needed.kind == 'Nomad variable' and needed.name in ['nomad/jobs', 'nomad/jobs/' ~ allocation.job_id,
+    'nomad/jobs/' ~ allocation.job_id ~ '/' ~ allocation.group_name, 'nomad/jobs/' ~ allocation.job_id ~ '/' ~ allocation.group_name ~ '/' ~ task.name]
   # If an earlier version read it too, going back would not help.
   introduced: >-
     (workload.versions.changed('template') or workload.versions.changed('env'))
@@ -55,6 +59,7 @@ finding: >-
   {% else %}Task "{{ task.name }}" cannot start in allocation {{ allocation.short_id }}: its template waits for
   {{ event.dependencies | map(attribute='phrase') | join(' and ') }}.
   {% if refused %}The task's token may not read it.
+  {% elif own_variable %}That variable does not exist.
   {% elif needed.kind == 'service' %}It gets no answer about that service.
   {% else %}Either that does not exist, or the task's token may not read it.{% endif %}{% endif %}
 ruled_out: No template of it waits for a value, or has failed to read one.
@@ -67,18 +72,18 @@ fix:
     only_if: introduced
   - for: event.dependencies | selectattr('kind', 'eq', 'key')
     when: write_it
-    manual: "Write the key, with its real value. This changes nothing if the key exists:"
-    code: consul kv put {% if item.place is present %}-datacenter {{ item.place | quote }} {% endif %}-cas -modify-index 0 {{ item.name | quote }} '<value>'
+    manual: "If `consul kv get` does not find the key, write it with its real value:"
+    code: consul kv put {% if item.place is present %}-datacenter {{ item.place | quote }} {% endif %}{{ item.name | quote }} '<value>'
   - for: event.dependencies | selectattr('kind', 'eq', 'Nomad variable')
     when: write_it
     manual: "Write the variable, with the items that the template reads. This changes nothing if the variable exists:"
     code: nomad var put -namespace {{ item.place | default(allocation.namespace) | quote }} {{ item.name | quote }} '<item>=<value>'
   - only_if: write_it and needed.kind == 'Vault secret'
     manual: Write the secret {{ needed.name }} in Vault, or correct its path. In a version 2 store, the path has /data/ after the mount.
-  - only_if: not reverts and not unanswered
+  - only_if: not reverts and not unanswered and (refused or not own_variable)
     manual: >-
       {{ 'Let' if refused or needed.kind == 'service' else 'If it exists, let' }} the task read it:
-      {% if needed.kind == 'Nomad variable' %}keep it under nomad/jobs/{{ allocation.job_id }}, or attach a policy to the job with `nomad acl policy apply -job`.
+      {% if needed.kind == 'Nomad variable' %}keep it at nomad/jobs/{{ allocation.job_id }}, or attach a policy to the job with `nomad acl policy apply -job`.
       {% elif needed.kind == 'Vault secret' %}add its path to a policy of the task's Vault role.
       {% else %}give the task's Consul token read access to {{ needed.phrase }}. From Nomad 1.10, a task has a token only through a workload identity.{% endif %}
   - only_if: not reverts and unanswered
@@ -91,7 +96,7 @@ verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad alloc status -namespace {{ allocation.namespace }} {{ allocation.short_id }}  # the Template event names what is missing"
 dead_ends:
-  - Restarting the allocation does not help. A task that waits starts by itself once the value can be read.
+  - Restarting the allocation does not help while the value cannot be read.
 references:
   - https://github.com/hashicorp/nomad/blob/main/client/allocrunner/taskrunner/template/template.go
 
@@ -109,7 +114,7 @@ tests:
                 - {Type: Alloc Unhealthy, Time: "nanos:now-5"}
     expect: confirmed
     target: api
-    says: ["waits for the key shop/db/url", "consul kv put -cas -modify-index 0 shop/db/url '<value>'"]
+    says: ["waits for the key shop/db/url", "consul kv put shop/db/url '<value>'"]
   - name: outside the mesh, it waits for a variable
     given:
       jobs: {api: {service: {connect: null}}}

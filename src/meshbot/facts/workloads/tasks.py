@@ -102,16 +102,22 @@ class AppTasks(Fact):
     @lookup
     def unreached_by(self, task: TaskState) -> Listing[str]:
         """The services that its last error names, by name or port. For a bare failure to connect, every upstream."""
-        said = task.last_error or ""
+        failure, read = task.failure, task.declared.services_read if task.declared else Listing()
+        if failure and failure.template_failed:
+            # A template that takes the first of a service's instances fails when there is none.
+            return read if re.search("index out of range|nil pointer", failure.message) else Listing()
+        said = "" if failure and (failure.out_of_memory or failure.sigkilled) else task.last_error or ""
         sidecars = task.allocation.group.services.map(lambda block: block.sidecar)
         upstreams = sidecars.flat(lambda sidecar: sidecar.upstreams)
         ports = {int(port) for port in _PORT.findall(re.sub(r"\.(go|py|js|rb|rs|java):\d+", "", said))}
         words = re.findall(r"(?<![\w-])(?<!\w/)[\w-]+", said)
         no_connection = bool(_NO_CONNECTION.search(said))
         named = upstreams.where(lambda each: each.name in words or (no_connection and each.bind_port in ports))
-        if found := [*named.map(lambda each: each.name), *_CONSUL_NAME.findall(said)]:
-            return Listing(found).unique()
-        return upstreams.map(lambda each: each.name) if no_connection and not ports else Listing()
+        found = [*named.map(lambda each: each.name), *read.where(words.__contains__), *_CONSUL_NAME.findall(said)]
+        if not found and no_connection:
+            # The ports that a template renders are not known.
+            found = [*(() if ports else upstreams.map(lambda each: each.name)), *read]
+        return Listing(found).unique()
 
     @fact
     def last_words(self) -> str | None:

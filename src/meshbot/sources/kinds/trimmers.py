@@ -15,7 +15,8 @@ _READ_BY_TEMPLATES = {
     ),
 }
 _ARTIFACT_SOURCE = re.compile(r'(?<=artifact ")(?:[^"\\]|\\.)+|(?<=URL ")(?:[^"\\]|\\.)+|\b[\w+]{2,12}://[^\s"\']+')
-_HOST_AND_FILE = re.compile(r"(?:\w+::)?(?:[\w+]+://)?(?:[^?]*@)?([\w.:-]*)(?:[^?#]*/([\w.+-]+\.\w{1,8})(?:$|[?#]))?")
+_HOST = re.compile(r"(?:\w+::)?(?:[\w+]+://)?(?:[^/?]*@)?([\w.-]+(?::\d+(?=/|$))?)[^@]*$")
+_FILE = re.compile(r"[^?#]*[^/?#]/([\w.+-]+\.\w{1,8})(?:$|[?#])")
 _TASK_CONFIG_KEYS = ("image", "entrypoint", "command", "ports", "network_mode", "$unknown")
 _DROPPED_FROM_JOB = ("Payload", "ConsulToken", "VaultToken")
 _DROPPED_FROM_TASK = ("Templates", "Artifacts", "Actions", "Secrets")
@@ -90,8 +91,8 @@ def _trim_download_failure(event: dict[str, Any]) -> None:
     """Nomad quotes the artifact's URL, and any part of that but the host and the file's name may be a secret."""
 
     def host_and_file(source: re.Match[str]) -> str:
-        found = _HOST_AND_FILE.match(source[0])
-        return "/".join(filter(None, (found[1], "…", found[2]))) if found else "…"
+        host, file = _HOST.match(source[0]), _FILE.match(source[0])
+        return "/".join(filter(None, (host and host[1], "…", file and file[1])))
 
     kept = pick(event, ("Type", "Time", "FailsTask"))
     message = _ARTIFACT_SOURCE.sub(host_and_file, event["DisplayMessage"])
