@@ -104,7 +104,14 @@ def test_no_match_exits_1_and_offers_the_nearest_playbooks(meshbot, mesh):
     assert result.exit_code == 1
     assert "No playbook matches" in result.output
     assert "Nearest playbooks" in result.output
-    assert mesh.requests == []
+
+
+def test_a_question_that_matches_nothing_exits_0_only_if_a_fault_is_found(meshbot, mesh):
+    well = meshbot("why", "is web down")
+    assert (well.exit_code, well.words.startswith("✓ No fault found: web")) == (1, True)
+    mesh.become(WRONG_PORT)
+    broken = meshbot("why", "is web down")
+    assert (broken.exit_code, "local_service_port = 8080" in broken.words) == (0, True)
 
 
 @pytest.mark.parametrize(

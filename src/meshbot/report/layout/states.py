@@ -22,7 +22,8 @@ def mark_of(state: State, fault: Finding | None = None) -> str:
 
 
 def rows(state: State, changes: int = CHANGES_SHOWN) -> Iterator[Row]:
-    facts = (state.summary, None if state.version is None else f"version {state.version}", state.deployment)
+    version = None if state.version is None else f"version {state.version}"
+    facts = (state.summary, version, state.deployment and f"deployment {state.deployment}")
     yield Row("State", " · ".join(filter(None, facts)))
     yield from labelled("Traffic", at_most(CHANGES_SHOWN, state.failing_requests))
     if state.last_words:

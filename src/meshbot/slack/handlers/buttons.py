@@ -14,7 +14,7 @@ from meshbot.slack.logs import event
 from meshbot.slack.replies import answers, blocks
 from meshbot.slack.replies.answers import Answer, draw_answer
 from meshbot.slack.replies.recheck import MAX_WATCHED, same_fault, what_changed
-from meshbot.slack.replies.wording import page_for
+from meshbot.slack.replies.wording import details_in_brief, page_for
 
 FEEDBACK = {answers.RIGHT: Feedback.RIGHT, answers.WRONG: Feedback.WRONG}
 
@@ -53,7 +53,8 @@ async def _may_post_data(responder: Responder, answer: Answer) -> bool:
 
 async def _details(responder: Responder, answer: Answer, origin: Origin) -> None:
     page = page_for(answer.report, details=True)
-    drawn = blocks.draw(page)
+    if not (drawn := blocks.draw(page)).whole:
+        drawn = blocks.draw(details_in_brief(answer.report))
     if drawn.whole:
         try:
             return await responder.api.whisper(origin, blocks.body(page.headline, drawn.blocks))
