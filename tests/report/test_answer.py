@@ -137,7 +137,7 @@ def test_each_outcome_has_its_first_line_and_its_exit_codes(fields, says, check_
 
 def test_the_apps_own_error_is_not_blamed_on_the_mesh():
     states = shop(condition=Condition.DEGRADED, failing_requests=("every request gets 500",))
-    own = report(finding("payments", "its app answers 500"), outcome=Outcome.NOT_THE_MESH, states=states)
+    own = report(finding("payments", "its app answers 500", not_the_mesh=True), outcome=Outcome.NOT_THE_MESH, states=states)
     assert first_line(own) == "✗ payments is failing, and it is not the mesh: its app answers 500"
 
 

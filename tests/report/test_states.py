@@ -29,6 +29,9 @@ def test_status_draws_a_tree_with_each_hops_state():
   Callers edge
   Calls   checkout and search
   Change  Scaled to 3.
+
+payments is down
+  State   0 of 3 healthy
 """
     )
 

@@ -7,9 +7,11 @@ from meshbot.report.layout import faults, guesses, headline, paths, remainder, s
 from meshbot.report.layout.names import in_a_line
 from meshbot.report.model import Condition, Evidence, Finding, Link, Outcome, Status
 from meshbot.report.page import DETAILS, Row, Section, at_most, labelled, marked, plain
-from meshbot.report.words import counted, series
+from meshbot.report.words import clip, counted, series
 
 EVIDENCE_SHOWN = 3
+EVIDENCE_LENGTH = 200
+SHORTEST_QUOTE = 20
 EFFECTS_SHOWN = 4
 ROOTS_SHOWN = 3
 FAULTS_IN_BRIEF = 5
@@ -79,7 +81,7 @@ def _how_it_was_found(incident: Incident) -> Iterator[Row]:
 
 
 def _rows(incident: Incident, root: Finding) -> Iterator[Row]:
-    evidence = dict.fromkeys(_in_short(each) for each in root.evidence if each.detail not in root.summary)
+    evidence = dict.fromkeys(_in_short(each) for each in root.evidence if _adds_to(root.summary, each.detail))
     yield Row("Why", root.summary, "\n".join(list(evidence)[:EVIDENCE_SHOWN]) or None)
     yield from faults.advice("Change", root.change)
     yield from labelled("So", _effects(incident, root))
@@ -87,14 +89,20 @@ def _rows(incident: Incident, root: Finding) -> Iterator[Row]:
     yield from faults.advice("Verify", root.verify)
 
 
+def _adds_to(summary: str, detail: str) -> bool:
+    """Evidence that only quotes the log line which the summary has is left out."""
+    quoted = detail.partition(": ")[2]
+    return (quoted if len(quoted) >= SHORTEST_QUOTE else detail) not in summary
+
+
 def _in_short(evidence: Evidence) -> str:
     """With no request path. A dump keeps its name, or it would pass for a live reading."""
     dump = f" {evidence.origin}" if evidence.origin.startswith("dump: ") else ""
-    return f"{evidence.source}{dump}: {evidence.detail}"
+    return clip(f"{evidence.source}{dump}: {evidence.detail}", EVIDENCE_LENGTH)
 
 
 def _effects(incident: Incident, root: Finding) -> list[str]:
-    effects = list(dict.fromkeys(map(in_a_line, incident.effects_of(root))))
+    effects = list(dict.fromkeys(in_a_line(each, root.subject.namespace) for each in incident.effects_of(root)))
     if root.subject.kind == "node" and root.towards and not 0 < len(effects) <= EFFECTS_SHOWN:
         return [f"It affects {series(root.towards)}."]
     return at_most(EFFECTS_SHOWN, effects)

@@ -1,7 +1,7 @@
 """The first line: the outcome in the reader's words, then where and when it was seen."""
 
 from meshbot.report.incident import UNSETTLED, UNWELL, WORST_FIRST, Incident
-from meshbot.report.layout.names import STATUS_OF, full_name, gist, is_doing, named
+from meshbot.report.layout.names import STATUS_OF, full_name, gist, is_doing, named, state_name
 from meshbot.report.model import Condition, Finding, Mode, Outcome, Report, State, Status
 from meshbot.report.page import MARKS
 from meshbot.report.words import counted, series
@@ -26,13 +26,15 @@ def of_lint(report: Report) -> str:
     return f"Lint: {counted(len(report.faults), 'fault') if report.faults else clean}"
 
 
-def of_root(incident: Incident, root: Finding, aside: str = "") -> str:
+def of_root(incident: Incident, root: Finding) -> str:
     trouble = _trouble(incident, root)
     if root.status is Status.CONFIRMED:
-        return f"{trouble or named(root)}{aside}: {gist(root)}"
-    if trouble and not aside:
+        return f"{trouble or named(root)}{', and it is not the mesh' * root.not_the_mesh}: {gist(root)}"
+    if root.not_the_mesh:
+        return f"{trouble or named(root)}, and it is probably not the mesh: {gist(root)}"
+    if trouble:
         return f"{trouble}, probably because {gist(root)}"
-    return f"{named(root)} probably has a fault{aside}: {gist(root)}"
+    return f"{named(root)} probably has a fault: {gist(root)}"
 
 
 def _trouble(incident: Incident, root: Finding) -> str | None:
@@ -40,10 +42,12 @@ def _trouble(incident: Incident, root: Finding) -> str | None:
     name, state = named(root), incident.state_of(root)
     if state and state.condition in UNWELL:
         return f"{name} {is_doing(state)}"
+    if root.not_the_mesh:
+        return f"{name} has errors"
     if not root.breaks or root.file or root.subject.kind in ("node", "cluster"):
         return None
     if state and state.condition in (Condition.IDLE, Condition.STARTING):
-        return f"{name} is down"
+        return f"{name} is {'down' if state.condition is Condition.IDLE else 'not up'}"
     pasted = any(match.playbook in root.explains for match in incident.report.matches)
     if not pasted or root.status is not Status.CONFIRMED:
         return None
@@ -53,8 +57,7 @@ def _trouble(incident: Incident, root: Finding) -> str | None:
 def _of_question(incident: Incident) -> Said:
     report, outcome = incident.report, incident.outcome
     if incident.roots:
-        root = incident.roots[0]
-        return root.status, of_root(incident, root, ", and it is not the mesh" * (outcome is Outcome.NOT_THE_MESH))
+        return incident.roots[0].status, of_root(incident, incident.roots[0])
     if outcome is Outcome.NOT_THE_MESH:
         return Status.LIKELY, f"Not the mesh: the error comes from {series(report.outside_hosts, most=3) or 'the app'}"
     if outcome is Outcome.BROKEN:
@@ -127,9 +130,10 @@ def _of_status(incident: Incident) -> Said:
         counts = ((sum(state.condition is each for state in states), each) for each in WORST_FIRST)
         return status, ", ".join(f"{count} {condition}" for count, condition in counts if count)
     subject = incident.subjects[0]
-    others = [state for state in incident.in_condition(worst) if state is not subject]
-    also = f", and {_doing(others[0])}" if worst in (*UNWELL, *UNSETTLED) and subject.condition is not worst else ""
-    return status, _doing(subject) + also
+    if worst is subject.condition or worst not in (*UNWELL, *UNSETTLED):
+        return status, _doing(subject)
+    other = incident.in_condition(worst)[0]
+    return status, f"{_doing(subject)}, and {state_name(other)} {is_doing(other)}"
 
 
 def _doing(state: State) -> str:

@@ -23,13 +23,14 @@ STATUS_OF = {
 }
 
 
-def named(finding: Finding) -> str:
+def named(finding: Finding, namespace: str | None = None) -> str:
+    """`namespace` is one that goes without saying."""
     subject = finding.subject
     if subject.kind == "cluster":
         several = finding.count > 1 and not finding.is_fault
         return counted(finding.count, "subject") if several else f"cluster {subject.name}"
     name = subject.name if subject.kind in ("service", "group") else f"{subject.kind} {subject.name}"
-    return _in_namespace(name, subject.namespace)
+    return name if subject.namespace == namespace else _in_namespace(name, subject.namespace)
 
 
 def state_name(state: State) -> str:
@@ -53,8 +54,8 @@ def gist(finding: Finding) -> str:
     return finding.headline or lowered(finding.title)
 
 
-def in_a_line(finding: Finding) -> str:
-    return f"{named(finding)}{', probably' * (finding.status is Status.LIKELY)}: {gist(finding)}"
+def in_a_line(finding: Finding, namespace: str | None = None) -> str:
+    return f"{named(finding, namespace)}{', probably' * (finding.status is Status.LIKELY)}: {gist(finding)}"
 
 
 def lowered(title: str) -> str:

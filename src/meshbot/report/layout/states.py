@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from meshbot.report.incident import UNWELL, WORST_FIRST, Incident, is_about
-from meshbot.report.layout.names import STATUS_OF, full_name, gist, in_a_line, is_doing
+from meshbot.report.layout.names import STATUS_OF, full_name, gist, in_a_line, is_doing, state_name
 from meshbot.report.model import Condition, Finding, Role, State, Status
 from meshbot.report.page import DETAILS, MARKS, Row, Section, at_most, labelled, plain
 from meshbot.report.words import clip, series
@@ -34,6 +34,8 @@ def rows(state: State, changes: int = CHANGES_SHOWN) -> Iterator[Row]:
 def of_subjects(incident: Incident, details: bool) -> Iterator[Section]:
     for state in incident.subjects:
         yield from plain(full_name(state) if len(incident.subjects) > 1 else "", _everything(incident, state, details))
+    if (broken := incident.broken) and broken not in incident.subjects:
+        yield from plain(f"{state_name(broken)} {is_doing(broken)}", rows(broken))
 
 
 def in_full(incident: Incident) -> Iterator[Section]:
@@ -56,23 +58,30 @@ def table(incident: Incident, details: bool) -> Iterator[Section]:
 
     def cells(state: State) -> tuple[str, ...]:
         fault = fault_of(state)
-        healthy = "" if state.healthy is None or state.wanted is None else f"{state.healthy} of {state.wanted}"
         last = _root_fault(incident, state, fault) if scan else _news(state)
-        condition = state.summary if state.condition is Condition.IDLE else state.condition
         return (
-            f"{mark_of(state, fault)} {full_name(state)}",
-            condition,
-            healthy,
+            f"{mark_of(state, fault)} {state_name(state)}",
+            *[state.namespace or ""] * namespaced,
+            state.summary if state.condition is Condition.IDLE else state.condition,
+            _healthy(state),
             last if details else clip(last, LAST_CELL),
         )
 
+    namespaced = any(state.namespace not in (None, "default") for state in report.states)
     ranked = sorted(report.states, key=rank)
     shown = ranked if details else ranked[:TABLE_ROWS]
     rest = Counter(state.condition for state in ranked[len(shown) :])
     more = f"and {series([f'{count} {condition}' for condition, count in rest.items()], most=7)}, in {DETAILS}"
     if shown:
-        columns = ("Service", "State", "Healthy", "Root fault" if scan else "Latest")
+        columns = ("Service", *["Namespace"] * namespaced, "State", "Healthy", "Root fault" if scan else "Latest")
         yield Section("", "", None, (Row("", more),) * bool(rest), (columns, *map(cells, shown)))
+
+
+def _healthy(state: State) -> str:
+    if state.healthy is not None and state.wanted is not None:
+        return f"{state.healthy} of {state.wanted}"
+    # In a large mesh, listings show only what runs and whether checks pass.
+    return state.summary if state.condition in (Condition.SERVING, Condition.DEGRADED, Condition.DOWN) else ""
 
 
 def _root_fault(incident: Incident, state: State, fault: Finding | None) -> str:
@@ -85,7 +94,11 @@ def _root_fault(incident: Incident, state: State, fault: Finding | None) -> str:
             return next(map(in_a_line, about_it), "no cause found")
         return state.summary if state.condition is Condition.UNKNOWN else ""
     root = incident.root_of(fault) if fault.role is Role.EFFECT else fault
-    return "probably: " * (root.status is Status.LIKELY) + gist(root) if is_about(root, state) else in_a_line(root)
+    return (
+        "probably: " * (root.status is Status.LIKELY) + gist(root)
+        if is_about(root, state)
+        else in_a_line(root, state.namespace)
+    )
 
 
 def _news(state: State) -> str:
