@@ -95,6 +95,25 @@ def test_the_upstream_that_an_intention_allows_is_declared(lab, scenario, names)
     reports.assert_cleared(lambda: lab.why(error, "--service", web), "upstream-not-declared", web)
 
 
+@pytest.mark.proves("upstream-not-declared")
+def test_an_upstream_that_a_new_version_dropped_gets_its_port_back(lab, scenario, names):
+    web, api = names
+    scenario.deploy(jobs.app(web, upstreams={api: BIND_PORT}), jobs.app(api))
+    wait_for(lambda: lab.nomad.get(f"/v1/job/{web}")["Stable"], "the first version to become stable")
+    (caller,) = scenario.deploy(jobs.app(web))
+    expect(calling(scenario, caller), 502, "Connection refused")
+    question = f"{web} can't reach {api}"
+
+    finding = reports.fault(lab.why(question), "upstream-not-declared", web)
+    assert finding["role"] == "root"
+    assert f'dropped the upstream "{api}", so nothing listens on port {BIND_PORT}' in finding["summary"]
+
+    (fixed,) = actions.apply(scenario, finding["actions"])
+
+    expect(calling(scenario, scenario.settled(fixed)), 200, api)
+    reports.assert_cleared(lambda: lab.why(question), "upstream-not-declared", web)
+
+
 @pytest.mark.proves("upstream-bind-port-clash")
 def test_an_upstream_on_the_apps_port_is_moved(lab, scenario, names):
     web, api = names
@@ -188,7 +207,8 @@ def test_a_routes_timeout_is_read_from_the_access_log_and_raised(lab, scenario, 
         lambda: [line for line in scenario.proxy_log(caller, "stdout").splitlines() if " 504 UT " in line], "the log"
     )[0]
 
-    reports.fault(lab.why(body, "--service", web), "route-timeout-reached", api, status="likely")
+    assert reports.fault(lab.why(f"{web} is failing"), "route-timeout-reached", api)["role"] == "root"
+    reports.fault(lab.why(body, "--service", web), "route-timeout-reached", api)
     finding = reports.fault(lab.why(logged, "--service", web), "route-timeout-reached", api)
     assert "1s to answer on /sleep" in finding["summary"]
 
