@@ -71,3 +71,15 @@ def test_permissions_are_not_suspected_while_the_destination_is_down():
 
     assert "upstream-all-unhealthy" in causes
     assert "l7-intention-no-match" not in causes
+
+
+@pytest.mark.parametrize(("fresh", "old"), [("web", "edge"), ("edge", "web")])
+def test_of_two_denials_the_fresh_one_comes_first(fresh, old):
+    times = {fresh: "time:now-30", old: "0001-01-01T00:00:00Z"}
+    rows = [
+        {"SourceName": source, "DestinationName": to, "Action": "deny", "UpdatedAt": times[source]}
+        for source, to in (("edge", "web"), ("web", "api"))
+    ]
+    found = faults(ALERT, {"replies": {"consul /v1/connect/intentions": rows}})
+
+    assert [each.target for each in found if each.cause == "intention-denies"] == [fresh, old]

@@ -9,6 +9,8 @@ explains:
   - {symptom: upstream-connection-termination, when: over_tcp}
   - {symptom: local-upstream-unreachable, when: "over_tcp and paste.line is not matching('(?i)refused')"}
 towards: (refused | map(attribute='destination.name')) + (refused | map(attribute='call.name'))
+# Either the intention or the call may be what is new.
+since: "[rule.updated_at, service.state.since] | select('present') | sort(reverse=true) | first"
 
 let:
   blocked: service.accesses | selectattr('blocked')

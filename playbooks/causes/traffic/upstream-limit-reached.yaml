@@ -6,7 +6,6 @@ priority: 30
 explains: [upstream-overflow]
 effect_of:
   - {at: upstream, causes: [app-hangs], when: cluster.service_name is present}
-  - {at: same, causes: [app-hangs], when: cluster.service_name is absent}
 towards: cluster.service_name
 
 let:

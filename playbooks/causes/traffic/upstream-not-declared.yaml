@@ -159,6 +159,29 @@ tests:
     paste: "dial tcp 127.0.0.1:9002: connect: connection refused"
     expect: unchecked
     says: [--service]
+  - name: a new version dropped an upstream that the app still dials
+    given:
+      jobs: &dropped {web: {service: {"connect.sidecar_service.proxy.upstreams[api]": null}, raw: {Version: 2, SubmitTime: "nanos:now-60"}}}
+      replies: &versions
+        nomad /v1/job/web/versions:
+          Versions:
+            - {Version: 2, TaskGroups: [{Name: web, Services: [{Name: web, Connect: {SidecarService: {Proxy: {LocalServicePort: 8080}}}}]}]}
+            - Version: 1
+              Stable: true
+              TaskGroups:
+                - Name: web
+                  Services:
+                    - {Name: web, Connect: {SidecarService: {Proxy: {LocalServicePort: 8080, Upstreams: [{DestinationName: api, LocalBindPort: 9001}]}}}}
+      logs: {web/app/stderr: "ERROR dial tcp 127.0.0.1:9001: connect: connection refused"}
+    service: edge
+    target: web
+    expect: confirmed
+    says: ['dropped the upstream "api"', which the app still dials, 'destination_name = "api"', "local_bind_port = 9001"]
+  - name: the app no longer needs it
+    given: {jobs: *dropped, replies: *versions}
+    service: edge
+    target: web
+    expect: nothing
   - name: its job cannot be read
     given:
       replies: {consul /v1/health/service/web: {status: 403}, nomad /v1/allocations: {status: 403}}

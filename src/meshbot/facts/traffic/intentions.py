@@ -5,6 +5,7 @@ Consul's own check answers "denied" for every intention with permissions, so the
 
 from __future__ import annotations
 
+from datetime import datetime
 from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -87,6 +88,11 @@ class Intention(View):
     def stored(self) -> bool:
         """Whether Consul holds it, as opposed to a file."""
         return self.origin.source == "consul"
+
+    @fact
+    def updated_at(self) -> datetime | None:
+        """When it was last written. Consul keeps no time for one that was written as a config entry."""
+        return self.doc.time("UpdatedAt")
 
     @fact
     def exact(self) -> bool:
