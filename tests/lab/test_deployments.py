@@ -1,6 +1,7 @@
 """Deployments that fail, roll back, wait or drop requests, and what Nomad's versions then say."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -144,31 +145,35 @@ def test_a_shutdown_delay_ends_the_errors_of_a_rollout(lab, scenario):
     scenario.speaks_http(api)
     scenario.intention(web, api)
     job = jobs.app(api)
-    group_of(job).pop("ShutdownDelay", None)
-    group_of(job)["Update"] |= {"Canary": 1, "AutoPromote": True, "HealthCheck": "checks", "MinHealthyTime": 3 * SECOND}
+    group_of(job)["Update"] |= {"Canary": 1, "HealthCheck": "checks"}
     caller, _ = scenario.deploy(jobs.app(web, upstreams={api: 9001}), job)
     expect(lambda: scenario.via_upstream(caller, 9001), 200)
     deployment(lab, api, "successful", 0)
 
     def failures_while_replacing():
-        (old,), newest, replies = scenario.allocs(job), lab.nomad.get(f"/v1/job/{api}"), []
+        """Promotion stops the old allocation at once, while these requests are with it."""
+        (old,), newest = scenario.allocs(job), lab.nomad.get(f"/v1/job/{api}")
         group_of(newest)["Tasks"][0]["Env"] = {"RELEASE": str(newest["Version"])}
         scenario.submit(newest)
+        wait_for_a_healthy_allocation(lab, api, newest["Version"] + 1)
+        waiting = deployment(lab, api, "running", newest["Version"] + 1)["ID"]
+        with ThreadPoolExecutor(12) as pool:
+            replies = pool.map(lambda _: scenario.via_upstream(caller, 9001, "/sleep/5"), range(12))
+            active = re.compile(rf"(?m)^cluster\.{api}\..*upstream_rq_active: 12$")
+            wait_for(lambda: active.search(scenario.envoy_admin(caller, "/stats")), "the requests to be under way")
+            lab.nomad.put(f"/v1/deployment/promote/{waiting}", {"DeploymentID": waiting, "All": True})
+            return old, [reply for reply in replies if reply.status != 200]
 
-        def has_ended():
-            replies.extend(scenario.via_upstream(caller, 9001) for _ in range(6))
-            return lab.nomad.get(f"/v1/allocation/{old['ID']}")["ClientStatus"] == "complete"
-
-        wait_for(has_ended, "the old allocation to end")
-        return [reply for reply in replies if reply.status != 200]
-
-    assert failures_while_replacing()
+    old, failures = failures_while_replacing()
+    assert failures
+    wait_for(lambda: lab.nomad.get(f"/v1/allocation/{old['ID']}")["ClientStatus"] == "complete", "the old one to end")
+    wait_for(lambda: " UC " in scenario.proxy_log(caller, "stdout"), "the caller's proxy to log the resets")
     assert reports.faults(lab.meshbot("check", api), "shutdown-delay-missing") == []
     report = lab.why(f"we get a burst of errors from {api} each time that we deploy it")
     actions.apply(scenario, reports.fault(report, "shutdown-delay-missing", api, status="likely")["actions"])
 
     deployment(lab, api, "successful", 2)
-    assert failures_while_replacing() == []
+    assert failures_while_replacing()[1] == []
 
 
 @pytest.fixture

@@ -106,7 +106,7 @@ def _of_task(at: Path, task: Json, job: Json) -> Settings:
     config = dict(task.get("Config") or {})
     if image := config.pop("image", None):
         yield (*at, ("image", "")), _Setting(image, _image_name(str(image)))
-    yield from _keys(at, "argument", _by_flag(config.pop("args", None) or ()))
+    yield from _keys(at, "argument", _by_flag(config.pop("args", None) or []))
     yield from _keys(at, "config", config)
     for kind, key, name in (("template", "Templates", "DestPath"), ("artifact", "Artifacts", "RelativeDest")):
         blocks: dict[str, list[Json]] = {}
