@@ -167,7 +167,8 @@ def test_a_shutdown_delay_ends_the_errors_of_a_rollout(lab, scenario):
     old, failures = failures_while_replacing()
     assert failures
     wait_for(lambda: lab.nomad.get(f"/v1/allocation/{old['ID']}")["ClientStatus"] == "complete", "the old one to end")
-    wait_for(lambda: " UC " in scenario.proxy_log(caller, "stdout"), "the caller's proxy to log the resets")
+    expect(lambda: scenario.via_upstream(caller, 9001, "/after"), 200)
+    wait_for(lambda: "/after" in scenario.proxy_log(caller, "stdout"), "the caller's proxy to log it")
     assert reports.faults(lab.meshbot("check", api), "shutdown-delay-missing") == []
     report = lab.why(f"we get a burst of errors from {api} each time that we deploy it")
     actions.apply(scenario, reports.fault(report, "shutdown-delay-missing", api, status="likely")["actions"])

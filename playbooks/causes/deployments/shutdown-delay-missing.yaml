@@ -29,13 +29,15 @@ since: rollout.stopped_at
 
 headline: it has no shutdown_delay, so requests fail while it is replaced
 finding: >-
-  Group "{{ workload.group.name }}" has no shutdown_delay, so Nomad killed {{ rollout.stopped | map(attribute='short_id') | join | truncate(60) }}
-  in the moment that it deregistered them, before callers knew. The last one ended at {{ rollout.stopped_at }}, and the service is healthy again.
-  {% if surely(logged is present) %}A caller's proxy logged refused or reset connections just then.{% endif %}
+  Group "{{ workload.group.name }}" has no shutdown_delay, so Nomad kills an allocation as it deregisters it, while callers
+  still send it requests. It last did so at {{ rollout.stopped_at }}, and the service is healthy again.
+  {% if surely(logged is present) %}A caller's proxy logged failed requests to it just then, and at no other time.{% endif %}
 ruled_out: Nothing shows that requests were cut off when its allocations were stopped.
 evidence:
   - from: workload.group
     shows: no shutdown_delay
+  - from: rollout.stopped | first
+    shows: "stopped lately: {{ rollout.stopped | map(attribute='short_id') | join | truncate(60) }}"
   - from: logged
     shows: "{{ logged.summary }}"
 

@@ -108,10 +108,14 @@ class Rollout(View):
 
     @fact
     def cut_off(self) -> Listing[LoggedRequest]:
-        """The requests to it that its callers' proxies logged as refused or reset, around those stops."""
+        """The failed requests to it in its callers' access logs, if all came around those stops and have ended."""
         stops = list(self.stopped.map(_changed_at))
-        refused = self._requests.where(lambda each: each.flags & _CUT_OFF) if stops else Listing()
-        return refused.where(lambda each: any(abs(each.time - stop) < _AROUND_A_STOP for stop in stops))
+        requests = self._requests if stops else Listing()
+        # Its sidecar outlives the app and answers 503 for it, which the caller logs with no flag.
+        failed = requests.where(lambda each: each.flags & _CUT_OFF or each.status == 503)
+        at_stops = all(any(abs(each.time - stop) < _AROUND_A_STOP for stop in stops) for each in failed.known)
+        last = max(requests.known, key=lambda each: each.time + timedelta(milliseconds=each.milliseconds), default=None)
+        return failed if at_stops and last not in failed.known else Listing()
 
     @cached_property
     def _requests(self) -> Listing[LoggedRequest]:
