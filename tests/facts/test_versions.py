@@ -107,3 +107,20 @@ def test_only_the_keys_of_what_may_be_secret_are_held():
     names = {change.get("Name") for change in held["Versions"][0]["Changes"]["0"]}
     assert names >= {"DB", "--key", "local/env", "local/", "header", "tags"}
     assert held["Versions"][0]["Services"] == ["api"]
+
+
+async def test_the_history_tells_a_drain_and_a_scaling_in_their_own_words():
+    moved = {"DesiredStatus": "stop", "ClientStatus": "complete", "DesiredTransition": {"Migrate": True}}
+    scaled = {"Time": "nanos:now-300", "Count": 2, "PreviousCount": 1, "Message": "for the sale"}
+    history = await said(
+        "history | join(' ')",
+        fresh(7, OLD, count=2),
+        GOOD,
+        nodes={"node-1": {"LastDrain": {"StartedAt": "time:now-130", "Meta": {"message": "kernel update"}}}},
+        extra_allocations={"api": [{**moved, "ModifyTime": "nanos:now-100"}]},
+        merge={"nomad /v1/job/api/scale": {"TaskGroups": {"api": {"Events": [scaled]}}}},
+    )
+    assert history == (
+        'A drain of node node-1, 2 minutes ago, took 1 allocation off it ("kernel update").'
+        ' It was scaled from 1 to 2, 5 minutes ago ("for the sale").'
+    )

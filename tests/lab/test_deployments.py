@@ -198,7 +198,7 @@ def test_a_scaling_and_a_restart_are_not_taken_for_a_bad_version(lab, scenario, 
     finding = probe(name)
     assert re.fullmatch(
         r"Version 3, .*, started the job again\..* Version 2, .*, stopped the job\."
-        r' It was scaled from 1 to 2 .* \("for the sale"\)\. Version 0 was submitted .*',
+        r' It was scaled from 1 to 2, .* \("for the sale"\)\. Version 0 was submitted .*',
         finding["summary"],
     )
     assert "nomad job revert" not in reports.text_of(finding)

@@ -34,6 +34,11 @@ let:
   rollout: workload.versions.rollout
   allocation: deployment.allocations | first
   task: deployment.failed_task
+  # Whatever held the new allocations up has passed, and a revert would take back a version that works.
+  recovered: >-
+    not deployment.failed_by_hand and deployment.unwell is empty
+    and rollout.serving | selectattr('job_version', 'eq', deployment.version) | length >= deployment.placed
+    and deployment.unhealthy > 0
 
 applies_when: not workload.idle and not workload.finite
 confirmed_when: deployment.status == 'failed' and deployment.held_up_here
@@ -58,8 +63,10 @@ evidence:
     shows: "{{ deployment.desired }} desired, {{ deployment.placed }} placed, {{ deployment.healthy }} healthy, {{ deployment.unhealthy }} unhealthy"
 
 fix:
-  - revert: workload
-  - when: not surely(workload.versions.to_blame)
+  - {revert: workload, when: not recovered}
+  - only_if: recovered
+    manual: The new allocations are healthy now. Submit the job again with any change, to start a deployment that can finish.
+  - when: not surely(workload.versions.to_blame) and not surely(recovered)
     manual: >-
       Mend what kept the new allocations from becoming healthy, and submit the job again with a change. A failed
       deployment cannot be resumed.
@@ -102,6 +109,15 @@ tests:
     service: api
     expect: confirmed
     says: [submit the job again]
+  - name: the new allocation has recovered since
+    given:
+      jobs: *newest
+      replies:
+        nomad /v1/job/api/versions: {Versions: [{Version: 7}, {Version: 6, Stable: true}]}
+        nomad /v1/job/api/deployment: *failed
+    service: api
+    expect: confirmed
+    says: [still serves in full, The new allocations are healthy now]
   - name: the deployment is still running
     given:
       jobs: *newest

@@ -27,7 +27,9 @@ def _reverting(step: FixStep, workload: str) -> list[FixStep]:
     versions = f"{workload}.versions"
     job = f"{_value(f'{workload}.job.namespace')} {_value(f'{workload}.job.id')}"
     good, way_back, newest = map(_value, (f"{versions}.good", f"{versions}.way_back", f"{workload}.job.version"))
-    canaries = f"{{% if surely({versions}.rollout.promoted_by_hand) %}}, and promote any canaries of it{{% endif %}}"
+    # Where the good version still runs, Nomad keeps those allocations and needs no canary.
+    gone = f"{versions}.good not in {workload}.running | map(attribute='job_version')"
+    canaries = f"{{% if surely({versions}.rollout.promoted_by_hand and {gone}) %}}, and promote its canary{{% endif %}}"
     sure = step.model_copy(update={"say": step.say or f"Go back to version {good}{canaries}:"})
     offer = f"if the errors began with version {newest}, go back to version {way_back}:"
     return [

@@ -49,12 +49,14 @@ def context_of(case: Case, mesh: Mesh) -> Context:
     sentences += Listing.joined(
         lambda: _deployment(workload) if workload else (), lambda: sample.flat(lambda each: _restarts(each, mesh))
     ).known
+    # A workload's cause says for itself, with a `revert` step, whether going back can help.
+    offers_revert = "workload" not in case.bindings
     return Context(
         tuple(sentences),
         len(gateways),
         any(instance.placed for instance in sample.known),
         changed_at,
-        _revert(workload) if workload and workload.job.version and workload.versions.fresh else None,
+        _revert(workload) if offers_revert and workload and workload.job.version and workload.versions.fresh else None,
     )
 
 

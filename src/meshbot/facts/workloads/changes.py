@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from meshbot.facts.core.doc import Doc
-from meshbot.facts.core.values import grouped_by
+from meshbot.facts.core.values import grouped_by, or_else
 from meshbot.report.words import counted, series
 
 # The most telling kinds first. Any other comes after them, and those that leave what runs alone come last.
@@ -36,8 +37,11 @@ class Change:
 
     @classmethod
     def read(cls, doc: Doc) -> Change:
-        kind, name, verb = doc.required_text("Kind"), doc.text("Name") or "", doc.required_text("Verb")
-        before, after, group, *blocks = map(doc.text, ("From", "To", "Group", "Task", "Service", "Check"))
+        kind, verb = doc.required_text("Kind"), doc.required_text("Verb")
+        # A change is still a change if its words were redacted.
+        name, before, after = (or_else(partial(doc.text, key), None) for key in ("Name", "From", "To"))
+        name = name or ""
+        group, *blocks = map(doc.text, ("Group", "Task", "Service", "Check"))
         return cls(kind, name, verb, before, after, name if kind == "group" else group, *blocks)
 
     @property

@@ -66,7 +66,7 @@ def _scalings(workload: Workload) -> Listing[Event]:
         if time is None or count is None or event.flag("Error"):
             return None
         sizes = f"from {event.number('PreviousCount') or 0} to {count}"
-        return time, f"It was scaled {sizes} {ago(time, workload.mesh.now)}{_saying(event.text('Message'))}."
+        return time, f"It was scaled {sizes}, {ago(time, workload.mesh.now)}{_saying(event.text('Message'))}."
 
     status = workload.mesh.store.doc(nomad.JOB_SCALING(workload.job.namespace, workload.job.id))
     return status.each("TaskGroups", workload.group.name, "Events").map(told)
