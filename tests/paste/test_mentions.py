@@ -42,7 +42,7 @@ def test_labelled_names_come_best_first(text, labelled):
     [
         ("why is status down?", ("status",)),
         ("what's wrong with Cart's ledger?", ("Cart", "cart", "ledger")),
-        ("web-admin is slow", ("web-admin",)),
+        ("web-admin and web_shop are slow", ("web-admin", "web_shop")),
         ("cart.service and ledger", ("cart.service", "ledger", "cart")),
         ("/v2/cart", ("v2/cart", "v2", "cart")),
         ("CartClient", ("CartClient", "cartclient", "cart-client", "cart")),

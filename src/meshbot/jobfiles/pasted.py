@@ -43,7 +43,7 @@ def load_pasted(text: str, original: str | bytes) -> tuple[Declared, str | None]
         try:
             read = load_text(Path(name), source + "\n")
         except FileError as error:
-            problem = error.problem.replace("the file", "it").rstrip(".")
+            problem = re.sub(r"^(?=is |holds |takes )|the file ", "it ", error.problem).rstrip(".")
             place = f" at line {error.line}" if error.line else ""
             problems.append(f"The {name} could not be read{place}: {problem}{'' if problem.endswith('?') else '.'}")
         else:

@@ -111,9 +111,11 @@ def _without_key(label: re.Match[str]) -> str:
 
 
 def _parts(token: str) -> Iterator[str]:
-    """A hyphen does not divide a word, since `web-admin` is another name than `web`."""
+    """`web-admin` and `web_admin` are not divided, since they are other names than `web`."""
     for piece in filter(None, re.split(r"[./]", token)):
         yield from (piece, _WRAPPING.sub("", piece))
-        humps = [] if "-" in piece else [hump.lower() for hump in _HUMP.findall(piece)][:_MOST_HUMPS]
+        humps = [hump.lower() for hump in _HUMP.findall(piece)][:_MOST_HUMPS]
+        if "-" in piece or (piece.islower() and _KINDS.isdisjoint(humps)):
+            continue
         for length in range(len(humps), 0, -1):
             yield from ("-".join(humps[at : at + length]) for at in range(len(humps) - length + 1))
