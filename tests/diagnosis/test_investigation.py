@@ -4,9 +4,11 @@ import pytest
 
 from meshbot import MeshbotError, Question
 from meshbot.merging import merged
+from meshbot.report.layout import lay_out
+from meshbot.report.text import as_text
 from meshbot.simulator.answers import SimulatedReply
 from meshbot.simulator.placement import stable_id
-from tests.support.fakemesh import NO_LOCAL_PORT
+from tests.support.fakemesh import NO_LOCAL_PORT, REFUSED
 from tests.support.meshes import bot_on, large_mesh
 
 CALLS = {"web": ["api", "checkout"], "checkout": ["payments"], "payments": ["ledger"], "ledger": [], "mail": []}
@@ -251,3 +253,36 @@ async def test_status_of_a_large_mesh_reads_only_what_is_in_trouble():
     assert {name for name, condition in conditions(report).items() if condition != "serving"} == {"svc-0043"}
     assert len(report.states) == 200
     assert len(seen) < 50
+
+
+JOB = """job "mill" {
+  group "mill" {
+    network {
+      mode = "bridge"
+      port "web" { to = 3000 }
+    }
+    service {
+      name = "mill"
+      port = "web"
+      connect {
+        sidecar_service {}
+      }
+    }
+  }
+}
+"""
+
+
+@pytest.mark.parametrize("offline", [True, False])
+@pytest.mark.parametrize("error", ["", "ACL not found", "no healthy upstream", REFUSED])
+async def test_a_files_fault_is_shown_whatever_the_error(tmp_path, error, offline):
+    (file := tmp_path / "mill.nomad.hcl").write_text(JOB)
+
+    pasted = await why({}, f"{error}\nthe job:\n```\n{JOB}```", offline=offline)
+    given = await why({}, error or "what is this?", offline=offline, job_files=(file,))
+
+    for report in (pasted, given):
+        assert [(each.cause, each.target) for each in report.faults if each.file] == [
+            ("sidecar-wrong-local-port", "mill")
+        ]
+        assert "local_service_port = 3000" in as_text(lay_out(report))

@@ -68,6 +68,9 @@ def _dangling_ids(playbooks: Playbooks, playbook_id: str, unreadable: Collection
     if cause := playbooks.causes.get(playbook_id):
         explained = (each if isinstance(each, str) else each.symptom for each in cause.explains)
         symptoms = [(("explains", index), other) for index, other in enumerate(explained)]
+        for index, rule in enumerate(cause.effect_of):
+            symptoms += [(("effect_of", index, "gives", place), other) for place, other in enumerate(rule.gives)]
+            causes += [(("effect_of", index, "causes", place), other) for place, other in enumerate(rule.causes)]
     else:
         symptom = playbooks.symptoms[playbook_id]
         symptoms = [(tuple(location), other) for location, other in symptom.symptom_references()]

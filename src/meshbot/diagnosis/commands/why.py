@@ -37,7 +37,7 @@ async def why(run: Run, question: Question, intake: Intake | None) -> Report:
     matching = intake.understood.matching
     given = load_files(question.job_files) if question.job_files else Declared()
     mesh.dumps = intake.dumps
-    mesh.job_files, mesh.entry_files = given.jobs, given.entries
+    mesh.job_files, mesh.entry_files = given.jobs + intake.files.jobs, given.entries + intake.files.entries
     has_files = bool(mesh.job_files or mesh.entry_files)
     mesh.files_only = has_files and question.offline
     blank = replace(
@@ -64,6 +64,7 @@ def _notes_on(intake: Intake) -> tuple[str, ...]:
     notes = (
         intake.had_secret and "Your paste held a secret. meshbot removed it, but you should rotate it.",
         intake.pasted.problem and f"Your paste was not read as an Envoy dump: {intake.pasted.problem}.",
+        intake.file_problem,
     )
     return tuple(note for note in notes if note)
 
