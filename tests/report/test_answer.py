@@ -81,6 +81,11 @@ def test_a_node_that_takes_out_many_services_is_one_answer():
     assert len(text.splitlines()) < 12
 
 
+def test_a_root_that_no_call_leads_to_is_not_passed_off_as_being_on_the_path():
+    assert "No declared call links router to web" in drawn(report(finding("router", "it bypasses the mesh")))
+    assert "No declared call" not in drawn(report(CRASH))
+
+
 def test_two_more_roots_come_with_their_fixes_and_the_rest_in_a_line():
     roots = [finding(f"r{number}", "it fails", steps=(Step(f"Mend r{number}."),)) for number in range(4)]
     text = drawn(report(CRASH, *roots))
@@ -137,7 +142,9 @@ def test_each_outcome_has_its_first_line_and_its_exit_codes(fields, says, check_
 
 def test_the_apps_own_error_is_not_blamed_on_the_mesh():
     states = shop(condition=Condition.DEGRADED, failing_requests=("every request gets 500",))
-    own = report(finding("payments", "its app answers 500", not_the_mesh=True), outcome=Outcome.NOT_THE_MESH, states=states)
+    own = report(
+        finding("payments", "its app answers 500", not_the_mesh=True), outcome=Outcome.NOT_THE_MESH, states=states
+    )
     assert first_line(own) == "✗ payments is failing, and it is not the mesh: its app answers 500"
 
 

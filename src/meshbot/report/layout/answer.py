@@ -72,6 +72,10 @@ def _in_brief(findings: list[Finding]) -> Iterator[Row]:
 
 def _how_it_was_found(incident: Incident) -> Iterator[Row]:
     report, root = incident.report, next(iter(incident.roots), None)
+    if root and report.subjects and root.subject.kind == "service" and not (root.file or incident.state_of(root)):
+        yield Row(
+            "", f"No declared call links {root.target} to {series(report.subjects)}, so this may be a separate fault."
+        )
     if report.command != "why" or report.subjects or not report.outcome or (root and root.link is Link.NAMED):
         return
     if root and root.link is Link.EVIDENCE:
