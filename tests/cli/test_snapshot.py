@@ -112,7 +112,7 @@ def test_a_snapshot_of_format_1_still_opens(meshbot):
 def test_markdown_has_the_versions_and_what_was_ruled_out(meshbot, mesh):
     mesh.become(WRONG_PORT)
     text = meshbot("why", REFUSED, "--markdown").output
-    assert text.startswith("# ✗ web is failing: the sidecar forwards")
+    assert text.startswith("# ✗ web is failing: its sidecar dials")
     for part in (
         "```mermaid",
         "## ✗ Confirmed fault",

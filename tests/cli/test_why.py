@@ -15,7 +15,7 @@ def test_names_the_fault_the_evidence_and_the_fix_on_one_screen(meshbot, mesh):
     mesh.become(WRONG_PORT)
     result = meshbot("why", REFUSED)
     assert result.exit_code == 0
-    assert result.words.startswith("✗ web is failing: the sidecar forwards")
+    assert result.words.startswith("✗ web is failing: its sidecar dials")
     assert "gateway edge → ✗ web" in result.words
     assert "consul: Proxy.LocalServicePort = 2000" in result.words
     assert "local_service_port = 8080" in result.words
@@ -163,7 +163,7 @@ def test_the_demo_runs_the_engine_on_a_recording_and_says_so(meshbot):
     result = meshbot("why", "--demo", REFUSED)
     assert result.exit_code == 0
     assert "demo: a recording of a lab, not your cluster" in result.words
-    assert "flask is failing: the sidecar forwards to a port that the app is not on" in result.words
+    assert "flask is failing: its sidecar dials" in result.words
     assert "local_service_port = 5000" in result.words
 
 
