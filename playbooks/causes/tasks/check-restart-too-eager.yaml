@@ -37,7 +37,8 @@ headline: check_restart gives it only {{ restarts.seconds_allowed }}s to start
 finding: >-
   Nomad restarts task "{{ task.name }}" in allocation {{ allocation.short_id }} before the check "{{ check.name }}" has ever passed.
   With grace = "{{ check.grace_seconds }}s", check_restart gives the app only {{ restarts.seconds_allowed }}s to start.
-  {% if surely(restarts.tightened) %}The last good version gave it longer.{% endif %}
+  {% if surely(restarts.tightened) %}The last good version gave it longer.
+  {% else %}If a longer grace does not help, check that the app listens on the check's port.{% endif %}
 ruled_out: >-
   {% if task is absent %}No check restarts it.{% elif restarts.own_reason is present %}More time would not help:
   {{ restarts.own_reason }}.{% else %}Its check had the time to pass.{% endif %}

@@ -17,6 +17,7 @@ let:
   no_login: pull.problem in ['no-helper', 'refused']
   no_such_image: pull.problem == 'missing'
   workload: service.workloads | selectattr('group.name', 'eq', allocation.group_name) | selectattr('job.id', 'eq', allocation.job_id) | first
+  reverts: surely(meta_key is absent and no_such_image and workload.versions.to_blame)
 
 screen: listed.allocations | selectattr('unsteady') | any
 applies_when: declared | map(attribute='group.allocations') | flatten | any
@@ -37,6 +38,8 @@ evidence:
     shows: image = {{ task.declared.image }}
 
 fix:
+  - revert: workload
+    only_if: reverts
   - only_if: no_login
     manual: >-
       Correct the registry login on {{ allocation.node.name }}: the auth block of the Nomad client's Docker plugin, and
@@ -55,17 +58,17 @@ fix:
         }
       }
   - only_if: meta_key is absent
-    when: not no_login
+    when: not (no_login or reverts)
     manual: In job "{{ allocation.job_id }}", set sidecar_task.config.image to an image that the node can pull.
   - when: not surely(no_such_image or no_login)
     alternative: true
     manual: give the node's container driver a route to the registry and credentials for it.
-  - when: task.failed
+  - when: task.failed and not reverts
     say: "Then start it again:"
     reschedule: allocation
 risk: >-
   {% if surely(no_login) %}The Docker plugin's login serves every image that the node pulls.
-  {% else %}A client's meta sets the image of every proxy that starts on it from then on.{% endif %}
+  {% elif not reverts %}A client's meta sets the image of every proxy that starts on it from then on.{% endif %}
 verify: meshbot check {{ service.name }}
 by_hand:
   - "docker pull {{ image }}  # on node {{ allocation.node.name }}"

@@ -51,17 +51,17 @@ towards: services
 breaks_when: workload.tasks.breaks(allocation)
 since: event.time
 
-headline: its template {{ 'may not read' if refused else 'cannot read' if event.template_failed else 'waits for' }} {{ needed.phrase }}
+headline: its template {{ 'is not allowed to read' if refused else 'cannot read' if event.template_failed else 'waits for' }} {{ needed.phrase }}
 finding: >-
   {% if event.template_failed %}Nomad stopped task "{{ task.name }}" in allocation {{ allocation.short_id }}, because its template
-  {{ 'may not' if refused else 'could not' }} read {{ needed.phrase }}:
+  {{ 'is not allowed to' if refused else 'could not' }} read {{ needed.phrase }}:
   {{ event.message | replace('Template failed: ', '') | replace(needed.written ~ ': ', '') | truncate(200) }}
   {% else %}Task "{{ task.name }}" cannot start in allocation {{ allocation.short_id }}: its template waits for
   {{ event.dependencies | map(attribute='phrase') | join(' and ') }}.
-  {% if refused %}The task's token may not read it.
+  {% if refused %}The task's token is not allowed to read it.
   {% elif own_variable %}That variable does not exist.
   {% elif needed.kind == 'service' %}It gets no answer about that service.
-  {% else %}Either that does not exist, or the task's token may not read it.{% endif %}{% endif %}
+  {% else %}Either that does not exist, or the task's token is not allowed to read it.{% endif %}{% endif %}
 ruled_out: No template of it waits for a value, or has failed to read one.
 evidence:
   - from: event
@@ -80,9 +80,9 @@ fix:
     code: nomad var put -namespace {{ item.place | default(allocation.namespace) | quote }} {{ item.name | quote }} '<item>=<value>'
   - only_if: write_it and needed.kind == 'Vault secret'
     manual: Write the secret {{ needed.name }} in Vault, or correct its path. In a version 2 store, the path has /data/ after the mount.
-  - only_if: not reverts and not unanswered and (refused or not own_variable)
+  - only_if: not reverts and (refused or not (event.template_failed or own_variable))
     manual: >-
-      {{ 'Let' if refused or needed.kind == 'service' else 'If it exists, let' }} the task read it:
+      {{ 'To let the task read it,' if refused or needed.kind == 'service' else 'If it exists,' }}
       {% if needed.kind == 'Nomad variable' %}keep it at nomad/jobs/{{ allocation.job_id }}, or attach a policy to the job with `nomad acl policy apply -job`.
       {% elif needed.kind == 'Vault secret' %}add its path to a policy of the task's Vault role.
       {% else %}give the task's Consul token read access to {{ needed.phrase }}. From Nomad 1.10, a task has a token only through a workload identity.{% endif %}
@@ -127,7 +127,7 @@ tests:
     paste: 'agent: (view) kv.block(shop/db/url): Unexpected response code: 403 (Permission denied) (retry attempt 1 after "250ms")'
     service: api
     expect: confirmed
-    says: ["The task's token may not read it.", "Let the task read it"]
+    says: ["The task's token is not allowed to read it.", "Consul token read access to the key"]
   - name: Nomad gave up on a secret that does not exist
     given:
       allocations:
