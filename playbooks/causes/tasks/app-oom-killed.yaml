@@ -5,7 +5,7 @@ side: destination
 hop: app
 priority: 20
 explains:
-  - task-restarting
+  - {symptom: task-restarting, when: "task is present or paste.line is matching('(?i)OOM|code. 137')"}
   - deployment-failed
   - no-healthy-upstream
   - service-check-failing

@@ -4,7 +4,12 @@ for_each: workload
 side: destination
 hop: app
 priority: 20
-explains: [task-start-failed, deployment-failed, no-healthy-upstream, service-check-failing, sidecar-check-failing]
+explains:
+  - {symptom: task-start-failed, when: "stuck | any or paste.line is matching('(?i)artifact')"}
+  - deployment-failed
+  - no-healthy-upstream
+  - service-check-failing
+  - sidecar-check-failing
 
 let:
   stuck: workload.tasks.failing | selectattr('failure.type', 'eq', 'Failed Artifact Download')

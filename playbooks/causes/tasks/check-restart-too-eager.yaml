@@ -5,7 +5,7 @@ side: destination
 hop: app
 priority: 25
 explains:
-  - task-restarting
+  - {symptom: task-restarting, when: "task is present or paste.line is matching('(?i)healthcheck|unhealthy check')"}
   - service-check-failing
   - sidecar-check-failing
   - deployment-failed
@@ -28,8 +28,10 @@ let:
 
 applies_when: workload.allocations | any
 confirmed_when: early and restarts.own_reason is absent and restarts.tightened
-ruled_out_when: task is present and restarts.own_reason is present
-likely_when: early
+likely_when: early and restarts.own_reason is absent
+unchecked_when:
+  - when: task is present and check is absent
+    reason: meshbot cannot tell which check_restart block restarts it
 breaks_when: workload.tasks.breaks(allocation)
 since: allocation.created_at
 

@@ -5,7 +5,7 @@ hop: app
 priority: 20
 explains:
   - {symptom: cni-setup-failed, when: "paste.line is matching('(?i)(failed|unable) to pull')"}
-  - task-start-failed
+  - {symptom: task-start-failed, when: "stuck | any or paste.line is matching('(?i)pause')"}
   - deployment-failed
   - no-healthy-upstream
 

@@ -4,7 +4,10 @@ for_each: workload
 side: destination
 hop: app
 priority: 20
-explains: [task-start-failed, deployment-failed, no-healthy-upstream]
+explains:
+  - {symptom: task-start-failed, when: "allocation is present or paste.line is matching('(?i)volume|csi')"}
+  - deployment-failed
+  - no-healthy-upstream
 
 let:
   unclaimed: workload.tasks.not_set_up | selectattr('setup_failure.volume_failed')

@@ -58,15 +58,15 @@ class CheckRestart(Fact):
         check, log = self.check, AppLog(self._allocation)
         if check is None:
             return None
-        for live in self._workload.checks.live.known:
+        for live in self._workload.checks.live:
             own = live.name == check.name and live.allocation.job_version == self._allocation.job_version
             if own and live.http_status and live.outcome in ("rejected", "unwell"):
                 return None if _WARMING_UP.search(live.body or "") else f"the check gets a {live.http_status}"
-        if answer := next((each for each in log.answers.known if each.path == check.path and each.status != 503), None):
+        if answer := next((each for each in log.answers if each.path == check.path and each.status != 503), None):
             return f"the app logs a {answer.status} for {check.path}" if answer.status >= 400 else None
         declared = {port.to or port.host for port in self._allocation.ports} | {check.port_number}
         reachable = log.announced.where(lambda each: check.exposed or (each.port in declared and not each.loopback))
-        if log.announced.known and not reachable.known:
+        if log.announced and not reachable:
             endpoint = log.announced.known[0]
             return f"the app says that it listens on {endpoint.address or ''}:{endpoint.port}"
         return None
