@@ -42,7 +42,7 @@ unchecked_when:
 
 headline: "{% if surely(served.calls_fail) %}its own calls fail, and it answers with errors{% else %}its app answers with errors{% endif %}"
 finding: >-
-  {% if served.by_app %}Its own log shows trouble{% else %}Requests reach the app, and fail there{% endif %}: {{ served.summary }}.
+  {% if served.by_app %}No proxy shows its requests, but {% else %}Requests reach the app, and fail there: {% endif %}{{ served.summary }}.
   {% if not served.dated %}The log gives no times, so that may be old.{% endif %}
   {% if surely(error is present) %}Its last error is: {{ error | truncate(200) }}{% endif %}
 ruled_out: Nothing shows the app answering with errors now.
@@ -54,7 +54,7 @@ fix:
   - revert: workload
   - when: not surely(workload.versions.to_blame)
     manual: >-
-      {% if surely(error is present) %}Mend what the app's error names.{% else %}Find the error in the app's log or traces.{% endif %}
+      {% if surely(error is present) %}Fix what that error names.{% else %}Find the error in the app's log or traces.{% endif %}
   - only_if: workload.running | length > 1 and (seen + in_log) | length == 1 and not workload.versions.to_blame
     alternative: true
     say: "only this allocation shows it, so replace it:"
@@ -76,7 +76,7 @@ tests:
         api/app/stderr: 'DatabaseError: column "total" does not exist'
     service: api
     expect: confirmed
-    says: ["3 of 4 requests", "got 500", 'column "total" does not exist']
+    says: ["the last 3 requests", "got 500", 'column "total" does not exist']
   - name: the counters rise
     given:
       replies:

@@ -10,7 +10,7 @@ effect_of:
   - {at: upstream, when: not served.calls_work}
   - {at: same, causes: [one-instance-failing]}
   # An app may be within its rights to take longer than a limit that someone has shortened.
-  - {at: same, causes: [route-timeout-reached], when: served.waited_seconds < 14}
+  - {at: same, causes: [route-timeout-reached], when: workload.service.timeouts | selectattr('shortened') | any}
   - at: same
     causes: [
         intention-denies, l7-intention-no-match, upstream-not-registered, upstream-not-declared, upstream-has-no-sidecar,
@@ -67,7 +67,7 @@ tests:
     paste: upstream request timeout
     service: api
     expect: confirmed
-    says: ["3 of 3 requests", "timed out, after up to 15 s"]
+    says: ["the last 3 requests", "timed out, after up to 15 s"]
   - name: the counters show it
     given:
       replies:
@@ -76,6 +76,28 @@ tests:
           - "cluster.local_app.upstream_rq_total: 94\ncluster.local_app.upstream_rq_timeout: 0\ncluster.local_app.upstream_rq_tx_reset: 9\ncluster.local_app.upstream_rq_active: 12"
     expect: confirmed
     says: ["4 of 4 requests"]
+  - name: requests are open, and none is answered
+    given:
+      replies:
+        envoy api /stats: |
+          cluster.local_app.upstream_rq_total: 100
+          cluster.local_app.upstream_rq_completed: 80
+          cluster.local_app.upstream_rq_tx_reset: 12
+          cluster.local_app.upstream_rq_timeout: 0
+          cluster.local_app.upstream_rq_active: 8
+    expect: likely
+    says: ["8 of 8 requests", still wait]
+  - name: the open requests are streams
+    given:
+      replies:
+        envoy api /stats: |
+          cluster.local_app.upstream_rq_total: 100
+          cluster.local_app.upstream_rq_completed: 100
+          cluster.local_app.upstream_rq_tx_reset: 12
+          cluster.local_app.upstream_rq_timeout: 0
+          cluster.local_app.upstream_rq_active: 8
+    target: api
+    expect: ruled_out
   - name: callers leave at once, or in the middle of a stream
     given:
       logs:

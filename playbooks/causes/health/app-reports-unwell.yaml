@@ -58,7 +58,7 @@ fix:
   - when: not surely(workload.versions.to_blame)
     manual: >-
       {% if surely(check.http_status == 429) %}The app is shedding load. Add instances, or find what sends it too much.
-      {% else %}Mend what the app complains of. The check then passes by itself.{% endif %}
+      {% else %}Fix what the app reports. The check then passes by itself.{% endif %}
   - only_if: alone and not workload.versions.to_blame
     alternative: true
     say: "its other instances pass, so replace this one:"

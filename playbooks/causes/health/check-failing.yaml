@@ -51,7 +51,7 @@ evidence:
 fix:
   - revert: workload
   - only_if: check.silent and not surely(workload.versions.to_blame)
-    manual: "On {{ check.allocation.node.name }}, read the check's output, and mend what it reports:"
+    manual: "On {{ check.allocation.node.name }}, read the check's output, and fix what it reports:"
     code: >-
       curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" localhost:8500/v1/agent/checks | jq '.[] | select(.Status != "passing") | [.ServiceName, .Output]'
   - when: not surely(check.silent or workload.versions.to_blame)

@@ -21,7 +21,8 @@ NEWEST = 20
 # Fewer failures than this may be strays.
 SEVERAL = 3
 
-OK, TIMED_OUT, REFUSED, DROPPED, SERVER_ERROR = "ok", "timed out", "could not connect", "were cut off", "got 5xx"
+OK, TIMED_OUT, REFUSED, DROPPED, SERVER_ERROR = "ok", "timed out", "could not connect", "got cut off", "got 5xx"
+WAITING = "still wait for an answer"
 
 # A caller that leaves sooner was not waiting for an answer.
 _PATIENCE_MS = 2000
@@ -37,8 +38,8 @@ class Tally:
     failures: Counter[str]
     origin: Origin
     recovered: bool = False
-    # The last two failed.
-    worsening: bool = False
+    # How many of the newest in a row failed, or if `recovered`, succeeded.
+    in_a_row: int = 0
     last_failure: datetime | None = None
     longest_wait_ms: int = 0
     # Failures before these, which only a counter shows.
@@ -51,11 +52,12 @@ class Tally:
     @property
     def failing(self) -> bool:
         often = self.failed >= SEVERAL and self.failed * NEWEST >= SEVERAL * self.total
-        return not self.recovered and (often or self.worsening or self.failed * 2 > self.total)
+        return not self.recovered and (often or self.in_a_row > 1 or self.failed * 2 > self.total)
 
     @property
     def repeated(self) -> bool:
-        return self.failed + (self.earlier_failures if self.failed == self.total else 0) >= SEVERAL
+        earlier = self.earlier_failures if self.failed == self.total else 0
+        return WAITING not in self.failures and self.failed + earlier >= SEVERAL
 
 
 def tally_of(outcomes: Sequence[tuple[str, datetime | None]], origin: Origin) -> Tally:
@@ -66,12 +68,13 @@ def tally_of(outcomes: Sequence[tuple[str, datetime | None]], origin: Origin) ->
     # A run of successes is a recovery only if it is much longer than those between the failures.
     between = max((length for ok, length in runs[1:-1] if ok), default=0)
     works_now, run = runs[0]
+    recovered = works_now and run > 2 * between
     return Tally(
         len(newest),
         Counter(outcome for outcome, _ in failures),
         origin,
-        recovered=works_now and run > 2 * between,
-        worsening=not works_now and run > 1,
+        recovered=recovered,
+        in_a_row=run if recovered or not works_now else 0,
         last_failure=failures[0][1] if failures else None,
     )
 
@@ -121,14 +124,24 @@ def from_counters(envoy: Envoy, *, even_if_none_failed: bool) -> Tally | None:
         return None
     after = row_in(envoy.later_stats(page), LOCAL_APP)
     rise = Counter(_numbers(after)) - Counter(_numbers(before))
-    failures = Counter({words: rise[name] for name, words in _FAILURE_COUNTERS.items()})
+    failures = Counter({words: min(rise[name], rise["server_errors"]) for name, words in _FAILURE_COUNTERS.items()})
     # Envoy counts the 5xx that it answers itself among the app's, and a timeout among the requests that it abandons.
     own = failures.total()
     failures[SERVER_ERROR] = rise["server_errors"] - own
     left = max(0, rise["abandoned"] - rise["timeouts"]) if after.get("waiting") else 0
     failures[TIMED_OUT] += left
     total = max(rise["answered"] + left, (+failures).total())
-    return Tally(total, +failures, page.origin, earlier_failures=ever_failed) if total else None
+    if total:
+        return Tally(total, +failures, page.origin, earlier_failures=ever_failed)
+    # Callers that wait in step may all give up between two such pairs of readings.
+    stuck = min(map(_unanswered, (before, after))) if before.get("abandoned", 0) >= SEVERAL else 0
+    return Tally(stuck, Counter({WAITING: stuck}), page.origin) if stuck > 1 else None
+
+
+def _unanswered(row: dict[str, int]) -> int:
+    """The open requests that have no status yet, as a stream has."""
+    count = Counter(row)
+    return min(count["waiting"], count["requests"] - count["answered"] - count["abandoned"] + count["timeouts"])
 
 
 def _numbers(row: dict[str, object]) -> dict[str, int]:

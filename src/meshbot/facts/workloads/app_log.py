@@ -17,13 +17,14 @@ from meshbot.facts.nomad.task_state import Log, TaskState
 
 _LONGEST_LINE = 1000
 _ANNOUNCEMENT = re.compile(
-    r"\b(?:listen(?:ing|s)?|running|serving|started|starting|bound|ready)\b[^\n]{0,60}?"
+    r"\b(?:listen(?:ing|s)?|running(?= (?:on|at) )|serving|started|starting|bound|ready)\b[^\n]{0,60}?"
     r"(?:(?<![\w.:])(?:(?P<address>\d{1,3}(?:\.\d{1,3}){3}|localhost|\[[0-9a-f:]+\])|\*|::|(?<=[ =\"']))"
     r":|\bport(?:\(s\))?\"?[ :=]{1,3})(?P<port>\d{2,5})\b",
     re.IGNORECASE,
 )
 _NOT_ITS_OWN_PORT = re.compile(
-    r"metrics|prometheus|debug|pprof|admin|jmx|management|connect|upstream|database|redis|postgres|fail|error|request",
+    r"metrics|prometheus|debug(?!])|pprof|admin|jmx|management"
+    r"|connect|upstream|database|redis|postgres|fail|error|request",
     re.IGNORECASE,
 )
 _METHOD = r"\b(?:GET|HEAD|POST|PUT|PATCH|DELETE)\b"

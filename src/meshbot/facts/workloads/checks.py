@@ -150,9 +150,10 @@ class LiveCheck(Fact):
                 return False
         if self.seconds_up >= max(_SECONDS_TO_LISTEN, declared.grace_seconds if declared else 0):
             return True
-        # Restarts keep an app young for ever, and more time would not mend these.
-        if self.restarts_app:
-            return self.outcome == "rejected" or (self.outcome == "closed" and self.other_port is not None)
+        # Restarts keep an app young for ever, and a new version may change a check in place. Time mends neither.
+        placed, submitted = self.allocation.created_at, self.allocation.job.submitted_at
+        if (self.restarts_app or (placed and submitted and placed < submitted)) and self._is_misdirected:
+            return True
         return self._has_passed or (self._verdict is False and not self.allocation.unsteady)
 
     @fact
@@ -186,6 +187,10 @@ class LiveCheck(Fact):
         """Whether the app is seen on the check's port, but only at a loopback address, which the check cannot reach."""
         own = self.listening.where(lambda each: each.port == self.port)
         return bool(own and self.declared and not self.declared.exposed) and all(each.loopback for each in own)
+
+    @property
+    def _is_misdirected(self) -> bool:
+        return self.outcome == "rejected" or (self.outcome == "closed" and self.other_port is not None)
 
     @cached_property
     def _has_passed(self) -> bool:

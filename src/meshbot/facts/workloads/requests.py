@@ -58,7 +58,7 @@ class Served(Fact):
     @fact
     def fails_by(self) -> str | None:
         """How most of them fail: error (5xx, or a cut connection), timeout or refusal. Absent unless `failing`."""
-        kinds = {inbound.TIMED_OUT: "timeout", inbound.REFUSED: "refusal"}
+        kinds = {inbound.TIMED_OUT: "timeout", inbound.WAITING: "timeout", inbound.REFUSED: "refusal"}
         return kinds.get(self._commonest, "error") if self.failing else None
 
     @fact
@@ -81,13 +81,13 @@ class Served(Fact):
     def summary(self) -> str:
         """A phrase such as "9 of 10 requests to allocation 1a2b3c4d got 500"."""
         tally, where = self._tally, f"allocation {self.allocation.short_id}"
-        if not tally.failed:
-            return f"{tally.total} of {tally.total} requests to {where} succeeded"
+        if self.flawless:
+            return f"{_the_last(tally.in_a_row or tally.total)} to {where} succeeded"
         if self._commonest in (_LOGGED_ERROR, _BACKGROUND_ERROR):
             return f"the log of {where} ends in repeated errors"
-        if tally.total == 1:
-            return f"the last request to {where} {self._commonest.replace('were', 'was')}"
         words = self._commonest if len(tally.failures) == 1 else f"failed, and most {self._commonest}"
+        if tally.in_a_row == tally.failed:
+            return f"{_the_last(tally.failed)} to {where} {words}"
         return f"{tally.failed} of {tally.total} requests to {where} {words}"
 
     @fact
@@ -118,6 +118,10 @@ class Served(Fact):
     @property
     def _commonest(self) -> str:
         return self._tally.failures.most_common(1)[0][0]
+
+
+def _the_last(count: int) -> str:
+    return "the last request" if count == 1 else f"the last {count} requests"
 
 
 class _Watched:

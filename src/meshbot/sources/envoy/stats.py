@@ -29,7 +29,9 @@ _OF_THE_APP = {
     "upstream_rq_completed": "answered",
     "upstream_rq_5xx": "server_errors",
     "upstream_rq_timeout": "timeouts",
+    # Envoy gives a request up by a reset in HTTP/2, and by closing its connection in HTTP/1.
     "upstream_rq_tx_reset": "abandoned",
+    "upstream_cx_destroy_local_with_active_rq": "abandoned",
     "upstream_rq_active": "waiting",
     "upstream_cx_destroy_remote_with_active_rq": "dropped",
 }
@@ -61,7 +63,8 @@ def from_pairs(pairs: Iterable[tuple[str, int]]) -> dict[str, Any]:
         elif name in _OF_THE_SERVER:
             server[_OF_THE_SERVER[name]] = value
         elif name.startswith(_APP) and (ours := _OF_THE_APP.get(name.removeprefix(_APP))):
-            clusters.setdefault("local_app", {"name": "local_app"})[ours] = value
+            cluster = clusters.setdefault("local_app", {"name": "local_app"})
+            cluster[ours] = cluster.get(ours, 0) + value
         elif found := _CLUSTER_STAT.fullmatch(name):
             cluster = clusters.setdefault(cluster_key(found[1]), {"name": cluster_key(found[1])})
             ours = _OF_A_CLUSTER[found[2]]
