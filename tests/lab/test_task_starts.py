@@ -8,7 +8,7 @@ import pytest
 from tests.lab.harness import actions, jobs, reports
 from tests.lab.harness.scenario import host_port
 from tests.lab.harness.waiting import wait_for
-from tests.lab.test_tasks import check_of, deployed, failed_allocation, without_restarts
+from tests.lab.test_tasks import check_of, deployed, failed_allocation, move_into_task, without_restarts
 
 
 def task_of(job):
@@ -150,8 +150,10 @@ def test_a_new_artifact_that_cannot_be_fetched_is_reverted(lab, scenario, path, 
 
 @pytest.mark.proves("check-restart-too-eager")
 def test_a_slow_app_that_its_check_restarts_gets_a_longer_grace(lab, scenario):
-    job = without_restarts(running_first(jobs.plain_app(scenario.name("api")), "sleep 6"))
+    job = without_restarts(running_first(jobs.plain_app(scenario.name("api")), "sleep 10"))
     check_of(job)["CheckRestart"] = {"Limit": 1, "Grace": 2 * jobs.SECOND}
+    # A group's grace runs from before the task starts, so on a busy machine it could end with nothing to restart.
+    move_into_task(job)
     scenario.submit(job)
     failed_allocation(scenario, job)
 
