@@ -103,7 +103,8 @@ fix:
   - when: maybe(bindings.upstreams | any)
     alternative: true
     manual: if it means an upstream that it has, give the app ${NOMAD_UPSTREAM_ADDR_<name>} for that one.
-risk: The sidecar opens the port at once. The call also needs an intention.
+risk: >-
+  The sidecar opens the port at once.{% if not surely(meant in service.may_call) %} The call may also need an intention.{% endif %}
 verify: Repeat the request that failed.
 by_hand:
   - nomad alloc exec -namespace {{ instance.namespace }} -task {{ (instance.group.app_tasks | first).name }} {{ instance.allocation.short_id }} env | grep NOMAD_UPSTREAM
