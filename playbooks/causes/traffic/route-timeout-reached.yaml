@@ -232,6 +232,7 @@ tests:
         web/connect-proxy-web/stdout: &cut_off |
           [time:now-9] "GET /report HTTP/1.1" 504 UT 0 24 2001 - "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
           [time:now-5] "GET /report HTTP/1.1" 504 UT 0 24 2000 - "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+          [time:now-2] "- - -" 0 - 0 0 0 - "-" "-" "-" "-" "-"
     service: edge
     target: api
     expect: confirmed

@@ -79,8 +79,13 @@ def _clusters_to(envoy: Envoy, service: Service) -> Listing[EnvoyCluster]:
     return envoy.upstreams.where(lambda each: each.service_name in names)
 
 
+def _answered(envoy: Envoy, cluster: EnvoyCluster) -> Listing[LoggedRequest]:
+    """Health checks are logged too, some as bare connections with no status."""
+    return envoy.requests_to(cluster).where(lambda each: each.status and not each.is_probe)
+
+
 def _logged(envoy: Envoy, cluster: EnvoyCluster, fails: Callable[[LoggedRequest], bool], where: str) -> Sighting | None:
-    requests = envoy.requests_to(cluster)
+    requests = _answered(envoy, cluster)
     if (newest := requests.where(fails).first) is None:
         return None
     tally = tally_of([("failed" if fails(each) else OK, each.time) for each in requests.known], newest.origin)
@@ -89,7 +94,7 @@ def _logged(envoy: Envoy, cluster: EnvoyCluster, fails: Callable[[LoggedRequest]
 
 
 def _counted(envoy: Envoy, cluster: EnvoyCluster, where: str) -> Sighting | None:
-    page = None if envoy.requests_to(cluster).known else envoy.admin.page("stats")
+    page = None if _answered(envoy, cluster).known else envoy.admin.page("stats")
     total = row_in(page, cluster.name).get("timeouts")
     if page and total and Counter(envoy, page, total, cluster.name, "timeouts").rising:
         return Sighting(f"requests {where}", page.origin, logged=False)
