@@ -203,8 +203,11 @@ def test_a_routes_timeout_is_read_from_the_access_log_and_raised(lab, scenario, 
     caller, _ = scenario.deploy(jobs.app(web, upstreams={api: BIND_PORT}), jobs.app(api))
     slow = calling(scenario, caller, path="/sleep/2")
     body = expect(slow, 504, "upstream request timeout").body
+    # One alone would be a stray.
+    expect(slow, 504)
     logged = wait_for(
-        lambda: [line for line in scenario.proxy_log(caller, "stdout").splitlines() if " 504 UT " in line], "the log"
+        lambda: [line for line in scenario.proxy_log(caller, "stdout").splitlines() if " 504 UT " in line][1:],
+        "both requests in the log",
     )[0]
 
     assert reports.fault(lab.why(f"{web} is failing"), "route-timeout-reached", api)["role"] == "root"

@@ -85,7 +85,8 @@ def _answered(envoy: Envoy, cluster: EnvoyCluster) -> Listing[LoggedRequest]:
 
 
 def _logged(envoy: Envoy, cluster: EnvoyCluster, fails: Callable[[LoggedRequest], bool], where: str) -> Sighting | None:
-    requests = _answered(envoy, cluster)
+    # A request that failed in another way is no sign of recovery.
+    requests = _answered(envoy, cluster).where(lambda each: fails(each) or each.status < 500)
     if (newest := requests.where(fails).first) is None:
         return None
     tally = tally_of([("failed" if fails(each) else OK, each.time) for each in requests.known], newest.origin)
