@@ -18,10 +18,11 @@ WRITTEN = incidents.load()
     "--part", "parts", multiple=True, type=click.Choice(incidents.PARTS), help="Only those with these settings."
 )
 @click.option("--out", type=Path, default=".gameday", show_default=True, help="The folder for inputs and answers.")
+@click.option("--delay", default=2.0, show_default=True, help="Seconds from the failure's showing to the question.")
 @click.option("--snapshots", is_flag=True, help="Save a snapshot of each incident there too.")
 @click.option("--replay", is_flag=True, help="Ask from the saved snapshots, with no lab.")
 @click.option("--rehearse", is_flag=True, help="Stage, mend and restore, without asking meshbot.")
-def main(names, parts, out, snapshots, replay, rehearse):
+def main(names, parts, out, delay, snapshots, replay, rehearse):
     """Stage incidents on a real mesh, ask meshbot why, and score its answers. With no INCIDENT, play them all."""
     chosen = [
         each for each in WRITTEN if each.name in (names or [each.name]) and each.settings in (parts or [each.settings])
@@ -32,7 +33,7 @@ def main(names, parts, out, snapshots, replay, rehearse):
         click.echo(f"The game day cannot run: {reason}")
         raise SystemExit(os.environ.get("CI", "").lower() == "true")
     else:
-        played = runner.play(chosen, out.absolute(), snapshots=snapshots, rehearse=rehearse)
+        played = runner.play(chosen, out.absolute(), delay=delay, snapshots=snapshots, rehearse=rehearse)
     results = []
     for result in played:
         click.echo(judging.row(result))

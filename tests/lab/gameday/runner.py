@@ -19,7 +19,7 @@ from tests.lab.harness.errors import LabError
 from tests.lab.harness.lab import CONFIG, MESHBOT
 
 
-def play(incidents, folder, *, snapshots=False, rehearse=False):
+def play(incidents, folder, *, delay, snapshots, rehearse):
     """Yield each incident's result, and leave its input and its answers in a folder of its name under `folder`."""
     for part in PARTS:
         if chosen := [incident for incident in incidents if incident.settings == part]:
@@ -27,7 +27,7 @@ def play(incidents, folder, *, snapshots=False, rehearse=False):
                 for incident in chosen:
                     started = time.monotonic()
                     try:
-                        result = _play(shop, incident, folder / incident.name, snapshots, rehearse)
+                        result = _play(shop, incident, folder / incident.name, delay, snapshots, rehearse)
                     except (LabError, AssertionError) as error:
                         result = Result(incident.name, judging.UNSTAGED, str(error))
                     if incident is not chosen[-1] or rehearse:
@@ -50,8 +50,10 @@ def _open_shop(part):
         yield shop
 
 
-def _play(shop, incident, folder, snapshots, rehearse):
+def _play(shop, incident, folder, delay, snapshots, rehearse):
     staged = staging.stage(shop, incident)
+    time.sleep(delay)
+    _confirm_state(shop, incident, staged)
     incident = incident.filled(shop.names | staged.values)
     paste = inputs.take(shop, incident, staged)
     folder.mkdir(parents=True, exist_ok=True)
@@ -73,6 +75,14 @@ def _play(shop, incident, folder, snapshots, rehearse):
         result.healed, note = _heal(shop, staged, judging.root_of(report)["actions"])
         result.note += note and f"; {note}"
     return result
+
+
+def _confirm_state(shop, incident, staged):
+    """The measure of healing must find fault with a broken mesh, and none with a healthy one."""
+    if not incident.root:
+        shop.wait_until_well(staged.job)
+    elif not staged.further_proof:
+        shop.wait(lambda: shop.complaint(staged.job), f"{staged.job} to stay broken")
 
 
 def _config(shop):
@@ -104,7 +114,8 @@ def _heal(shop, staged, steps):
     def obstacle():
         try:
             shop.wait_until_well(staged.job)
-            staged.further_proof()
+            if staged.further_proof:
+                staged.further_proof()
         except LabError as error:
             return str(error)
         return None

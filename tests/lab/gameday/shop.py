@@ -143,7 +143,7 @@ class Shop:
         job, deployment, allocs = self.get(stem), self.deployment(stem), self.allocs(stem)
         if job["Stop"] or len(allocs) != max(group_of(job)["Count"], 1):
             return f"{len(allocs)} allocations of {stem} run"
-        if deployment["Status"] != "successful":
+        if deployment["Status"] not in ("successful", None):  # Nomad's garbage collection removes one that has ended.
             return f"the deployment of {stem} is {deployment['Status']}"
         for alloc in allocs:
             if alloc["Job"]["Version"] != job["Version"]:

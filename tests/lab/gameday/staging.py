@@ -19,7 +19,7 @@ class Staged:
 
     job: str
     mend: Callable | None = None
-    further_proof: Callable = lambda: None  # raises LabError, where a job that looks well does not show a cure
+    further_proof: Callable | None = None  # raises LabError, where a job that looks well does not show a cure
     printed: str = ""  # by `nomad job run`
     values: dict = field(default_factory=dict)
 
@@ -87,7 +87,7 @@ def _deploy_and_fail(shop, stem, job):
 def _job_run(shop, job, seconds):
     """What `nomad job run` prints until it ends, or until the person gives up on it."""
     command = ("timeout", seconds, "nomad", "job", "run", "-json", "-")
-    done = shop.lab.run(*command, admin=True, stdin=json.dumps({"Job": job}))
+    done = shop.lab.run(*command, env={"NOMAD_NAMESPACE": shop.namespace}, admin=True, stdin=json.dumps({"Job": job}))
     return done.stdout + done.stderr
 
 
@@ -107,6 +107,10 @@ def _hold_a_canary(shop, stem):
 def _healthy_in_deployment(shop, stem):
     deployment = shop.deployment(stem)
     return deployment["JobVersion"] and deployment["TaskGroups"][shop.names[stem]]["HealthyAllocs"]
+
+
+def _restarts(shop, stem):
+    return sum(alloc["TaskStates"]["app"]["Restarts"] for alloc in shop.allocs(stem))
 
 
 def _too_big(shop, stem):
@@ -147,7 +151,7 @@ def healthy_idle_job(shop):
 
 def healthy_after_restart(shop):
     shop.nomad("alloc", "restart", shop.allocs("catalog")[0]["ID"])
-    shop.wait(lambda: shop.allocs("catalog")[0]["TaskStates"]["app"]["Restarts"], "catalog to restart")
+    shop.wait(lambda: _restarts(shop, "catalog"), "catalog to restart")
     shop.wait_until_well("catalog")
     return Staged("catalog")
 
@@ -355,11 +359,8 @@ def restarted_by_check(shop):
         group_of(job)["RestartPolicy"]["Attempts"] = 30
         shop.submit(job)
 
-    def restarts():
-        return [each["TaskStates"]["app"]["Restarts"] for each in shop.allocs("catalog")]
-
     deploy("2.4", grace=1)
-    shop.wait(restarts, "catalog to be restarted twice", until=lambda counts: max(counts, default=0) >= 2)
+    shop.wait(lambda: _restarts(shop, "catalog") >= 2, "catalog to be restarted twice")
     shop.wait_until_failing("catalog")
     return Staged("catalog", lambda: deploy("2.5", grace=60))
 
@@ -391,7 +392,8 @@ def app_on_another_port(shop):
 
 
 def _wait_for_a_round_of_checks(shop, stem):
-    """A new instance fails every check at first. Once its sidecar's check passes, what still fails is the fault."""
+    """A new instance fails every check at first. Once it and its sidecar listen, what still fails is the fault."""
+    shop.wait(lambda: all("listening" in shop.lab.logs(each, "app") for each in shop.allocs(stem)), f"{stem} to listen")
     shop.wait(lambda: all("passing" in shop.checks(each) for each in shop.allocs(stem)), f"{stem}'s sidecars to listen")
 
 
@@ -419,8 +421,16 @@ def app_hangs(shop):
 def one_bad_instance(shop):
     alloc = shop.allocs("payments")[0]["ID"]
     shop.trouble(alloc, "pool-used-up")
+    return _failing_at_times(shop, alloc, lambda: shop.nomad("alloc", "stop", "-detach", alloc))
+
+
+def _failing_at_times(shop, alloc, mend):
+    def no_request_fails():
+        if failed := sum(shop.request("/checkout").status != 200 for _ in range(30)):
+            raise LabError(f"{failed} of 30 requests failed")
+
     shop.wait_until_failing("payments", always=False)
-    return Staged("payments", lambda: shop.nomad("alloc", "stop", "-detach", alloc), values={"allocation": alloc[:8]})
+    return Staged("payments", mend, no_request_fails, values={"allocation": alloc[:8]})
 
 
 def ghost_instance(shop):
@@ -437,8 +447,7 @@ def ghost_instance(shop):
             checks = [check | node | {"Definition": {}} for check in row["Checks"] if check["ServiceID"]]
             entry = {"Address": row["Node"]["Address"], "Service": row["Service"], "Checks": checks}
             consul.put("/v1/catalog/register", node | entry)
-    shop.wait_until_failing("payments", always=False)
-    return Staged("payments", remove, values={"allocation": alloc[:8]})
+    return _failing_at_times(shop, alloc, remove)
 
 
 # The mesh's own faults
