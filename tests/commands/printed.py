@@ -25,7 +25,7 @@ _COMMAND = re.compile(
     rf"(?<![\w./-])(?:{_NOMAD}|{_CONSUL})(?![\w-])" r"""(?:'[^']*'|"[^"]*"|(?! #| >| <<|\. )[^|;`\n])*"""
 )
 _SWITCH = re.compile(
-    "allow|bootstrap|cas|detach|(en|dis)able|(force-)?reschedule|json|list|merge-.*|replace|self|stale|stats|stderr|tail"
+    "allow|bootstrap|cas|detach|(en|dis)able|(force-)?reschedule|json|list|merge-.*|p|replace|self|stale|stats|stderr|tail"
     "|verbose|wan|yes"
 )
 # Picks the causes that print a `consul` command.
