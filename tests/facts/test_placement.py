@@ -95,8 +95,11 @@ async def test_too_many_jobs_that_do_wait_leave_a_gap():
     assert Status.UNCHECKED in verdicts(report, "job-not-placed").values()
 
 
-def pending(event):
-    return {"State": "pending", "Events": [{"Type": event}]}
+def pending(event, **more):
+    return {"State": "pending", "Events": [{"Type": event, **more}]}
+
+
+LACKS_A_KEY = {"DisplayMessage": "Missing: kv.block(shop/url)", "Time": "nanos:now-90"}
 
 
 def running_for(seconds):
@@ -111,7 +114,7 @@ def running_for(seconds):
         pytest.param(100, pending("Received"), True, id="it waits for a prestart task"),
         pytest.param(100, running_for(5), True, id="it has just started"),
         pytest.param(100, running_for(45), False, id="it has had time to listen"),
-        pytest.param(100, pending("Template"), False, id="a template lacks a value"),
+        pytest.param(100, pending("Template", **LACKS_A_KEY), False, id="a template lacks a value"),
         pytest.param(500, pending("Received"), False, id="nothing has happened for minutes"),
         pytest.param(5000, pending("Driver"), False, id="the download is stuck"),
     ],

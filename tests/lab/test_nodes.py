@@ -224,6 +224,8 @@ def test_a_lost_node_is_a_fault_until_its_job_runs_again(lab, scenario):
     wait_for(lambda: count("lost"), "the allocation to be lost")
     finding = reports.fault(cluster.why("no healthy upstream"), "node-down", cluster.name)
     assert job["ID"] in finding["summary"]
+    asked = cluster.why(f"why is {job['ID']} down?")
+    assert [each["cause"] for each in reports.faults(asked) if each["role"] == "root"] == ["node-down"]
 
     cluster.client.start(cluster.client_config)  # the fix's manual step
 

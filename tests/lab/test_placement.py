@@ -1,11 +1,12 @@
 """Why no instance runs: a job that was stopped, scaled down, renamed or given up, or that no node takes."""
 
+import shlex
 from functools import reduce
 
 import pytest
 
 from meshbot.jobfiles.edits.job_edits import apply_to_job
-from tests.lab.harness import actions, jobs, reports
+from tests.lab.harness import actions, install, jobs, reports
 from tests.lab.harness.scenario import expect
 from tests.lab.harness.waiting import wait_for
 from tests.lab.test_nodes import on, placement_failure
@@ -106,7 +107,9 @@ def test_a_drained_node_is_one_fault_for_all_the_jobs_that_miss_it(lab, scenario
         wait_for(lambda job=job: "Placement Failure" in lab.run("nomad", "job", "status", job["ID"]).stdout, "a wait")
     unregistered(lab, api["ID"])
 
-    finding = reports.fault(lab.meshbot("check", api["ID"]), "node-drained", name)
+    report = lab.meshbot("check", api["ID"])
+    finding = reports.fault(report, "node-drained", name)
+    assert (finding["role"], reports.fault(report, "job-not-placed", api["ID"])["role"]) == ("root", "effect")
     assert all(text in finding["summary"] for text in ("drained since", "kernel patch", api["ID"], store["ID"]))
 
     actions.apply(scenario, finding["actions"])
@@ -148,6 +151,42 @@ def test_a_version_that_asks_for_too_much_memory_is_reverted(lab, scenario):
 
     scenario.settled(job)
     reports.assert_cleared(lambda: lab.meshbot("check", job["ID"]), "job-not-placed", job["ID"])
+
+
+def test_the_constraint_that_a_new_version_brought_is_named(lab, scenario):
+    job = of_nomads_provider(scenario.name("store"))
+    scenario.deploy(job)
+    stable(lab, job)
+    job["Constraints"] = [{"LTarget": "${attr.kernel.name}", "Operand": "=", "RTarget": "windows"}]
+    placement_failure(scenario, job)
+
+    finding = reports.fault(lab.meshbot("check", job["ID"]), "job-not-placed", job["ID"])
+
+    assert finding["headline"] == "no node meets the constraint ${attr.kernel.name} = windows"
+    assert 'set to "linux"' in finding["summary"]
+    assert not finding["breaks"]
+
+
+def test_an_older_nomad_starts_and_scales_a_job_as_printed(lab, scenario):
+    """This server has no client, so the job never runs."""
+    old = scenario.nomad_agent(version=install.OLD_NOMAD_VERSION)
+    job = of_nomads_provider(scenario.name("store"))
+    name, group = job["ID"], jobs.group_of(job)
+    group.update(Count=2, Update={"MaxParallel": 0})
+    job["TaskGroups"].append(group | {"Name": "other", "Count": 0, "Services": []})
+    scenario.submit(job, old.api)
+
+    def mend(cause):
+        report = lab.why(f"why is {name} down?", env=old.env)
+        (action,) = reports.fault(report, cause, name)["actions"]
+        lab.run(install.nomad_binary(install.OLD_NOMAD_VERSION), *shlex.split(action["command"])[1:], env=old.env)
+        stored = old.api.get(f"/v1/job/{name}")
+        assert (stored["Stop"], [each["Count"] for each in stored["TaskGroups"]]) == (False, [2, 0])
+
+    old.api.delete(f"/v1/job/{name}")
+    mend("job-stopped")
+    old.api.post(f"/v1/job/{name}/scale", {"Count": 0, "Target": {"Group": name}})
+    mend("group-scaled-to-zero")
 
 
 def test_a_group_still_waits_after_its_deployment_has_failed(lab, scenario):

@@ -53,6 +53,7 @@ confirmed_when: waiting is present
 headline: >-
   {% if surely(lacking.resources | any) %}no node has room for {{ lacking.resources | join }}
   {% elif no_room %}no node has room for it
+  {% elif last | select('matching', '^distinct_') | any %}too few distinct nodes are left for it
   {% elif surely(lacking.constraints | any) %}no node meets the constraint {{ (lacking.constraints | first).wording }}
   {% elif surely(lacking.drivers | any) %}no node runs the driver {{ lacking.drivers | join }}
   {% elif no_volume %}no node has the host volume {{ group.host_volumes | join }}
@@ -112,8 +113,8 @@ fix:
   - only_if: waiting.given_up and not brought
     manual: Then submit a new version of the job. Any change will do.
 risk: >-
-  A changed job may replace the group's running allocations.
-  {% if not brought and not surely(waiting.given_up) %}Nomad places it by itself as soon as a node fits.{% endif %}
+  {% if not brought %}{% if surely(waiting.running > 0) %}A changed job may replace the group's running allocations.{% endif %}
+  {% if not surely(waiting.given_up) %}Nomad places it by itself as soon as a node fits.{% endif %}{% endif %}
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad job status -namespace {{ group.job.namespace }} {{ group.job.id }}  # Placement Failure"
@@ -163,6 +164,14 @@ tests:
         nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {"${node.class} = wbe": 1, computed class ineligible: 4}}}}]
     expect: confirmed
     says: ["4 of 5 nodes are like one that was already excluded", 'have ${node.class} set to "db" and "web"', "correct the job: ${node.class} = wbe."]
+  - name: a new version's constraint is hidden behind the nodes' class
+    given:
+      jobs: {api: {group: {count: 2}, waiting: 1, raw: {Constraints: [{LTarget: "${node.class}", Operand: "=", RTarget: gpu}]}}}
+      nodes: {node-1: {NodeClass: ""}, node-2: {NodeClass: ""}}
+      replies:
+        nomad /v1/job/api/evaluations: [{Status: blocked, FailedTGAllocs: {api: {ConstraintFiltered: {computed class ineligible: 2}}}}]
+    expect: confirmed
+    says: ['2 of 2 nodes are excluded by "${node.class} = gpu"', "None of its nodes sets ${node.class}"]
   - name: its datacenter has no node
     given:
       jobs: &unplaced {api: {placed: false}}

@@ -24,7 +24,7 @@ confirmed_when: check.failing
 likely_when: left
 linked_when: node.name in paste.line or node.mesh_services | select('in', paste.services) | any
 
-headline: the Consul agent on {{ node.name }} is down or cut off
+headline: the node's Consul agent is down or cut off
 finding: >-
   Nomad's client on {{ node.name }} is up, but
   {% if left %}Consul's catalog does not list its agent, so none of its services is registered.

@@ -31,7 +31,7 @@ likely_when: failed is present
 linked_when: "'cni-setup-failed' in paste.symptoms or workload.name in paste.services"
 subject: node
 
-headline: "{{ node.name }} cannot set up its network"
+headline: the node cannot set up a network for {{ workload.name }}
 finding: >-
   Allocation {{ failed.short_id }} of "{{ failed.job_id }}" got no network on {{ node.name }}: {{ reason | truncate(220) }}.
   {% if failed.network_worked_since %}A later allocation there did, so the fault may have passed.

@@ -25,7 +25,7 @@ let:
 confirmed_when: gone and (node.stranded | any or waiting | any)
 linked_when: node.stranded_services | select('in', paste.services) | any
 
-headline: node {{ node.name }} is {{ node.status }}
+headline: the node is {{ node.status }}, and no other takes {{ jobs | join | truncate(60) }}
 finding: >-
   Nomad has marked {{ node.name }} {{ node.status }}{% if surely(node.status_since is present) %} since {{ node.status_since }}{% endif %}.
   These jobs {% if surely(node.stranded is empty) %}would fit there, and no other node takes them{% else %}lost allocations there

@@ -23,7 +23,7 @@ applies_when: not node.eligible and not (node.gone and node.stranded | any)
 confirmed_when: groups | any
 linked_when: groups | map(attribute='known_as') | flatten | select('in', paste.services) | any
 
-headline: node {{ node.name }} is {{ state }}
+headline: the node is {{ state }}, and no other takes {{ jobs | join | truncate(60) }}
 finding: >-
   {{ node.name }} {% if surely(node.closed_since is present) %}has been {{ state }} since {{ node.closed_since }}{% else %}is
   {{ state }}{% endif %}{% if surely(node.drain_message is present) %}, with the message "{{ node.drain_message | truncate(160) }}"{% endif %}.
@@ -48,7 +48,7 @@ fix:
   - alternative: true
     manual: add a node that fits those jobs.
 risk: Someone took {{ node.name }} out of service, and that work may not be over. Ask first, as any job may then be placed there.
-undo: nomad node drain -enable -yes {{ node.short_id }}
+undo: nomad node eligibility -disable {{ node.short_id }}
 verify: "nomad node status {{ node.short_id }}  # shows it eligible, with new allocations"
 by_hand:
   - nomad node status {{ node.short_id }}

@@ -15,7 +15,9 @@ let:
   # A group at 0 is not missed while another one runs the service, or the job.
   only_one: workload.service is present and workload.service.state.wanted == 0
   named: workload.name in paste.missed or workload.name in paste.unreached
-  asked: (named and only_one) or (job.id in paste.missed and job.id != workload.service.name and job.groups | map(attribute='count') | max == 0)
+  # A job that bears one of its services' names is taken for that service.
+  unnamed: job.groups | map(attribute='service_blocks') | flatten | selectattr('name', 'eq', job.id) is empty
+  asked: (named and only_one) or (job.id in paste.missed and unnamed and job.groups | map(attribute='count') | max == 0)
 
 screen: not listed.service.in_catalog
 applies_when: group.count == 0 and not workload.stopped
@@ -89,6 +91,16 @@ tests:
       jobs: {reports: *none}
     target: reports
     expect: ruled_out
+  - name: someone asks why a job outside the mesh is down, whose policy now allows fewer
+    given:
+      jobs:
+        reports: {raw: {TaskGroups: [{Name: reports, Count: 0, Tasks: [{Name: app}], Scaling: {Max: 2}}]}}
+      replies:
+        nomad /v1/job/reports/scale: {TaskGroups: {reports: {Events: [{Time: "nanos:now-60", PreviousCount: 5, Count: 0}]}}}
+    paste: reports is down, with no healthy upstream
+    target: reports
+    expect: confirmed
+    says: ["from 5 to 0", "nomad job scale -detach -namespace default reports 2"]
   - name: another job runs the service now
     given:
       jobs: {api: *none, api-green: {service: {name: api}}}

@@ -79,6 +79,20 @@ tests:
       jobs: {reports: *off}
     target: reports
     expect: ruled_out
+  - name: someone asks why a job outside the mesh is down
+    given:
+      jobs: {reports: {<<: *off, service: {connect: null, provider: nomad}}}
+    paste: reports is down, with no healthy upstream
+    target: reports
+    expect: confirmed
+    says: ["nomad job start -detach -namespace default reports"]
+  - name: a transparent proxy may call it
+    given:
+      jobs: {reports: *off, web: {service: {connect.sidecar_service.proxy.transparent_proxy: {}}}}
+      entries: {service-intentions/reports: {Sources: [{Name: web, Action: allow}]}}
+    service: reports
+    expect: likely
+    says: ["An intention lets web"]
   - name: its only caller is stopped too
     given:
       jobs: {api: *off, web: *off}

@@ -8,7 +8,7 @@ explains:
   - {symptom: no-healthy-upstream, when: workload.running is empty}
 effect_of:
   - at: same
-    causes: [app-task-down, sidecar-task-down, allocation-setup-failed]
+    causes: [app-task-down, app-oom-killed, check-restart-too-eager, sidecar-task-down, sidecar-oom-killed, allocation-setup-failed]
     gives: [task-restarting, task-start-failed, template-blocked, vault-token-failed, sidecar-start-failed, sidecar-killed, cni-setup-failed]
 breaks_when: workload.running is empty
 since: failed.failed_at

@@ -81,6 +81,13 @@ class Needs(Fact):
         )
         return all(offered.known) and all(Listing.joined(lambda: offered, lambda: self._room_on(node)))
 
+    def refusal_of(self, node: Node) -> str | None:
+        """The first constraint or lack of a driver that rules the node out, as the scheduler words it."""
+        lasting = self.constraints.where(lambda each: not each.operand.startswith("distinct_"))
+        unmet = lasting.where(lambda each: not each.holds_on(node)).map(lambda each: each.wording)
+        lacking = self.drivers.where(lambda name: not node.runs_driver(name)).map(lambda _: "missing drivers")
+        return next(iter((*unmet.known, *lacking.known)), None)
+
     def _allows(self, constraint: Constraint, node: Node) -> bool:
         if constraint.operand == "distinct_hosts":
             return not any(each.alive and each.node.id == node.id for each in self._group.allocations)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
@@ -37,11 +38,15 @@ class Placement(View):
 
     group: Group = given("The group that waits, in the job's newest version.")
     nodes_missed: int = given("For a system job, how many nodes have no room for it.")
+    given_up: bool = given("Whether its deployment failed while it waited, so that only a new version is tried.")
     quotas = from_doc(Doc.strings, "QuotaExhausted", means="The limits of its namespace's quota that it would exceed.")
 
-    def __init__(self, attempt: Doc, group: Group, node_id: str | None = None, nodes_missed: int = 0) -> None:
+    def __init__(
+        self, attempt: Doc, group: Group, node_id: str | None = None, nodes_missed: int = 0, *, given_up: bool = False
+    ) -> None:
         super().__init__(group.mesh, attempt.child("FailedTGAllocs", group.name))
         self._attempt = attempt
+        self.given_up = given_up
         self.group = group
         self._node_id = node_id
         self.nodes_missed = nodes_missed
@@ -50,11 +55,6 @@ class Placement(View):
     def tried_at(self) -> datetime | None:
         """When the scheduler made that attempt."""
         return self._attempt.time("CreateTime")
-
-    @fact
-    def given_up(self) -> bool:
-        """Whether its deployment failed while it waited, so that Nomad tries again only for a new version."""
-        return _deployment_failed(self.group.job)
 
     @fact
     def shortfall(self) -> Shortfall:
@@ -83,7 +83,7 @@ class Placement(View):
     @fact
     def filters(self) -> Listing[str]:
         """What turned nodes away: constraints, `missing network`, `missing drivers`."""
-        return Listing(name for name in self.doc.names("ConstraintFiltered") if name != _SAME_CLASS)
+        return Listing(name for name in self._filtered if name != _SAME_CLASS)
 
     @fact
     def exhausted(self) -> Listing[str]:
@@ -126,7 +126,7 @@ class Placement(View):
             nodes = f"{count} of {self.nodes_tried} {'node' if self.nodes_tried == 1 else 'nodes'}"
             lack, are = ("lacks", "is") if count == 1 else ("lack", "are")
             if reason in _RESOURCES:
-                return f"{nodes} {lack} {reason}"
+                return f"{nodes} {lack} {reason.replace('cpu', 'CPU')}"
             if reason == _SAME_CLASS:
                 return f"{nodes} {are} like one that was already excluded"
             return f'{nodes} {are} {"ruled out" if reason in self.exhausted else "excluded"} by "{reason}"'
@@ -137,8 +137,19 @@ class Placement(View):
 
     @cached_property
     def _counts(self) -> dict[str, int]:
-        keys = ("ConstraintFiltered", "DimensionExhausted")
-        return {reason: self.doc.number(key, reason) or 0 for key in keys for reason in self.doc.names(key)}
+        return self._filtered | self._counted("DimensionExhausted")
+
+    @cached_property
+    def _filtered(self) -> dict[str, int]:
+        """When it replaces an allocation, the scheduler may keep only that each node was like one it had refused."""
+        reported = self._counted("ConstraintFiltered")
+        if list(reported) != [_SAME_CLASS] or self.exhausted:
+            return reported
+        worked_out = Listing.attempt(lambda: self.nodes).map(self.group.needs.refusal_of).known
+        return Counter(worked_out[: reported[_SAME_CLASS]]) or reported
+
+    def _counted(self, key: str) -> dict[str, int]:
+        return {reason: self.doc.number(key, reason) or 0 for reason in self.doc.names(key)}
 
     @fact
     def nodes(self) -> Listing[Node]:
@@ -205,7 +216,7 @@ def placement_of(group: Group) -> Placement | None:
         return None
     node_ids = list(dict.fromkeys(filter(None, (each.text("NodeID") for each in blocked))))
     if not node_ids:
-        return Placement(failed, group.newest)
+        return Placement(failed, group.newest, given_up=not blocked and job.type == "service")
     # An evaluation blocks for the first node without room, and only counts the rest.
     counted = max(each.number("FailedTGAllocs", group.name, "CoalescedFailures") or 0 for each in attempts)
     return Placement(failed, group.newest, node_ids[0], max(len(node_ids), 1 + counted))
