@@ -13,7 +13,9 @@ let:
   # A stopped copy is not missed while another job runs the service.
   only_one: workload.service is present and workload.service.state.wanted == 0
   named: workload.name in paste.missed or workload.name in paste.unreached
-  asked: (job.id in paste.missed and (job.id != workload.name or workload.service is absent)) or (named and only_one)
+  # A job that bears one of its services' names is taken for that service. Any other is reported once.
+  unnamed: job.groups | map(attribute='service_blocks') | flatten | selectattr('name', 'eq', job.id) is empty
+  asked: (named and only_one) or (job.id in paste.missed and unnamed and workload.group.name == (job.groups | first).name)
   has_start: nomad.version >= '1.10.2'
 
 screen: not listed.service.in_catalog

@@ -15,7 +15,14 @@ from meshbot.regex import RegexError, compiled
 if TYPE_CHECKING:
     from meshbot.facts.nomad.node import Node
 
-_ORDERS: dict[str, Callable[[Any, Any], bool]] = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "!=": operator.ne}
+_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
 _BOUND = re.compile(r"\s*([<>!]?=|[<>])?\s*(v?\d[\w.+-]*)\s*")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _NODE_FIELDS = {"unique.id": "ID", "unique.name": "Name", "datacenter": "Datacenter", "class": "NodeClass"}
