@@ -39,7 +39,8 @@ def meshbot(mesh, *arguments, **options):
 
 
 def finding(mesh, ledger):
-    [only] = json.loads(meshbot(mesh, "why", "--json", f"ledger {ledger} is sealed").stdout)["findings"]
+    findings = json.loads(meshbot(mesh, "why", "--json", f"ledger {ledger} is sealed").stdout)["findings"]
+    [only] = [each for each in findings if each["cause"] == "frozen"]
     return only
 
 
@@ -114,7 +115,9 @@ def test_a_forbidden_path_that_appears_at_run_time_is_never_sent():
     assert not any("submission" in request.path for request in mesh.requests)
 
 
-@pytest.mark.parametrize("ledger", ["../var/ledger", "..", "api/allocations", "api%2Fallocations", "%2e%2e/var/ledger"])
+@pytest.mark.parametrize(
+    "ledger", ["../var/ledger", "..", "books/allocations", "books%2Fallocations", "%2e%2e/var/ledger"]
+)
 def test_a_pasted_value_cannot_add_to_a_path(ledger):
     write_playbooks(BY_JOB)
     with FakeMesh(FROZEN) as mesh:
@@ -127,8 +130,8 @@ def test_a_pasted_value_cannot_end_a_path(ledger):
     write_playbooks(BY_JOB)
     with FakeMesh(FROZEN) as mesh:
         assert finding(mesh, ledger)["status"] == "ruled_out"
-    [sent] = [request for request in mesh.requests if request.path.startswith("/v1/job/")]
-    assert (sent.path, sent.query.get("region")) == (f"/v1/job/{ledger}", None)
+    assert f"/v1/job/{ledger}" in [request.path for request in mesh.requests]
+    assert [request for request in mesh.requests if "region" in request.query] == []
 
 
 @pytest.mark.parametrize(

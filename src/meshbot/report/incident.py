@@ -32,7 +32,10 @@ class Incident:
         report = self.report
         if report.command != "why" or report.matches or report.subjects or self.roots:
             return False
-        return report.outcome not in (Outcome.BROKEN, Outcome.STARTING) if report.outcome else not report.findings
+        if report.outcome:
+            return report.outcome not in (Outcome.BROKEN, Outcome.STARTING)
+        # A file or a dump is judged with no match and no search.
+        return bool(report.coverage.searched) or not report.findings
 
     @cached_property
     def subjects(self) -> list[State]:

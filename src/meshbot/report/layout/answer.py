@@ -34,8 +34,9 @@ def of_question(incident: Incident) -> Iterator[Section]:
     yield from other_faults(incident)
     if incident.roots:
         explained = {symptom for fault in report.suspects for symptom in fault.explains}
-        others = [match.title for match in report.matches[1:] if match.playbook not in explained]
-        yield from plain("Also in your paste", labelled("", [" · ".join(others)] * bool(others)))
+        others = [match.title for match in report.matches if match.playbook not in explained]
+        if others and len(report.matches) > 1:
+            yield from plain("Also in your paste", [Row("", " · ".join(others))])
     elif report.matches and incident.outcome not in (Outcome.BROKEN, Outcome.STARTING, Outcome.NOT_THE_MESH):
         yield from guesses.meanings(report, by_hand=not guesses.possible(report))
         yield from guesses.best(report)

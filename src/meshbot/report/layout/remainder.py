@@ -36,19 +36,24 @@ def checks(report: Report, details: bool) -> Iterator[Section]:
         yield from gaps(report)
 
 
-def gaps(report: Report) -> Iterator[Section]:
+def ruled_out_by_id(report: Report) -> Iterator[Section]:
+    if causes := _cleared(report):
+        yield marked(Status.RULED_OUT, "Ruled out", [Row("", " · ".join(sorted(causes)))])
+
+
+def gaps(report: Report, most: int = REASONS_SHOWN) -> Iterator[Section]:
     """The unchecked causes, by what kept them from being checked."""
     by_reason = defaultdict(list)
     for finding in report.findings:
         if finding.status is Status.UNCHECKED:
             by_reason[finding.reason].append(finding)
     rows = []
-    for reason, same in list(by_reason.items())[:REASONS_SHOWN]:
+    for reason, same in list(by_reason.items())[:most]:
         causes = series(list(dict.fromkeys(each.cause for each in same)), most=3)
         targets = series(list(dict.fromkeys(map(named, same))), most=3)
         rows.append(Row("", f"{causes} on {targets}: {reason}.", next(iter(same[0].by_hand), None)))
-    if len(by_reason) > REASONS_SHOWN:
-        rows.append(Row("", f"and {len(by_reason) - REASONS_SHOWN} more, in {DETAILS}"))
+    if len(by_reason) > most:
+        rows.append(Row("", f"and {len(by_reason) - most} more, in {DETAILS}"))
     if rows:
         yield marked(Status.UNCHECKED, "Not checked", rows)
 

@@ -41,7 +41,7 @@ def of_subjects(incident: Incident, details: bool) -> Iterator[Section]:
 def in_full(incident: Incident) -> Iterator[Section]:
     """The subjects, and whatever else is unwell."""
     for state in dict.fromkeys((*incident.subjects, *incident.in_condition(*UNWELL))):
-        yield from plain(f"{full_name(state)} {is_doing(state)}", _everything(incident, state, details=True))
+        yield from plain(f"State of {full_name(state)}", _everything(incident, state, details=True))
 
 
 def table(incident: Incident, details: bool) -> Iterator[Section]:

@@ -53,7 +53,8 @@ async def _may_post_data(responder: Responder, answer: Answer) -> bool:
 
 async def _details(responder: Responder, answer: Answer, origin: Origin) -> None:
     page = page_for(answer.report, details=True)
-    if not (drawn := blocks.draw(page)).whole:
+    # With no fault, the fixes of the possible causes are what the reader wants, so they come whole.
+    if not (drawn := blocks.draw(page)).whole and answer.report.faults:
         drawn = blocks.draw(details_in_brief(answer.report))
     if drawn.whole:
         try:

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from meshbot.report.layout import lay_out
-from meshbot.report.model import Report, Status
-from meshbot.report.page import DETAILS, Page, Row, marked
+from meshbot.report.layout.remainder import gaps, ruled_out_by_id
+from meshbot.report.model import Report
+from meshbot.report.page import DETAILS, Page
 
 _IN_SLACK = (
     (r"^(meshbot \w+[^#\n]*?) +# ", r"\1, "),  # /mesh takes no comment
@@ -24,14 +25,10 @@ def page_for(report: Report, details: bool = False) -> Page:
 
 
 def details_in_brief(report: Report) -> Page:
-    """The details with only the ids of what was ruled out, which in full seldom fits a message."""
-    ruled_out = dict.fromkeys(each.cause for each in report.findings if each.status is Status.RULED_OUT)
-    rest = tuple(each for each in report.findings if each.status is not Status.RULED_OUT)
-    ids = " · ".join(cause for cause in ruled_out if all(each.cause != cause for each in rest))
-    page = page_for(replace(report, findings=rest), details=True)
-    return (
-        replace(page, sections=(*page.sections, marked(Status.RULED_OUT, "Ruled out", [Row("", ids)]))) if ids else page
-    )
+    """Every fault in full, and only the ids of the other causes, which in full seldom fit a message."""
+    page = lay_out(replace(report, findings=report.faults), details=True)
+    others = (*gaps(report, most=len(report.findings)), *ruled_out_by_id(report))
+    return replace(page, sections=(*page.sections, *others)).reworded(in_slack_words)
 
 
 def in_slack_words(text: str) -> str:
