@@ -107,12 +107,6 @@ tests:
     service: reports
     expect: confirmed
     says: ["with 500: queue is full"]
-  - name: the app is warming up
-    given:
-      checks: *unwell
-      allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-5"}]}}}}
-    target: api
-    expect: ruled_out
   - name: the 503 is the sidecar's, for an exposed check
     given:
       checks:
@@ -128,3 +122,9 @@ tests:
     service: api
     target: api
     expect: unchecked
+  - name: the app is warming up
+    given:
+      checks: *unwell
+      allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-5"}]}}}}
+    target: api
+    expect: ruled_out

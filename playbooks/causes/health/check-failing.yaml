@@ -77,10 +77,9 @@ tests:
     service: mailer
     expect: confirmed
     says: [server gave HTTP response]
-  - name: a new version added the check, which has not had its turn
+  - name: the check's output says what is wrong, which has a cause of its own
     given:
-      checks: *silent
-      jobs: {api: {service: {"check[alive].interval": 60s}, raw: {SubmitTime: "nanos:now-40"}}}
+      checks: {api: {alive: {Status: critical, Output: "HTTP GET http://192.0.2.11:20000/health: 404 Not Found Output: "}}}
     target: api
     expect: ruled_out
   - name: Consul cannot be read
@@ -89,3 +88,9 @@ tests:
     service: api
     target: api
     expect: unchecked
+  - name: a new version added the check, which has not had its turn
+    given:
+      checks: *silent
+      jobs: {api: {service: {"check[alive].interval": 60s}, raw: {SubmitTime: "nanos:now-40"}}}
+    target: api
+    expect: ruled_out

@@ -95,12 +95,6 @@ tests:
     given: {checks: *silent}
     target: api
     expect: unchecked
-  - name: the app is five seconds old
-    given:
-      checks: *missing
-      allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-5"}]}}}}
-    target: api
-    expect: ruled_out
   - name: check_restart keeps the app that young
     given:
       checks: *missing
@@ -125,3 +119,9 @@ tests:
     service: api
     target: api
     expect: unchecked
+  - name: the app is five seconds old
+    given:
+      checks: *missing
+      allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-5"}]}}}}
+    target: api
+    expect: ruled_out

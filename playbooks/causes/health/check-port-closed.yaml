@@ -12,7 +12,7 @@ explains:
   - {symptom: no-healthy-upstream, when: not checks.pass_somewhere}
 effect_of:
   - {at: same, gives: [task-restarting, task-start-failed, template-blocked], when: not seen}
-  - {at: same, causes: [check-cannot-reach-app], when: not (other is present or workload.versions.to_blame)}
+  - {at: same, causes: [check-cannot-reach-app], when: check.loopback_only or not (other is present or workload.versions.to_blame)}
   # An exposed check goes through the sidecar.
   - {at: same, gives: [xds-stream-closed, sidecar-start-failed, sidecar-killed], when: declared.exposed and not seen}
   # Some apps open their port only once they have reached what they call.
@@ -32,10 +32,10 @@ let:
   sidecar_follows: >-
     block.sidecar.local_port == check.port
     or (block.sidecar is present and block.sidecar.local_port is absent and block.port_label == label.label)
-  # check-cannot-reach-app has the better fix for these.
+  # check-cannot-reach-app has the better fix for a number that nothing maps.
   bypasses_sidecar: >-
     block.sidecar is present and block.group.network.isolated and not declared.exposed and declared.address_mode == 'host'
-    and (check.loopback_only or (other is absent and declared.port_number is present and label is absent))
+    and declared.port_number is present and label is absent
 
 applies_when: checks.live | any and not (check is present and bypasses_sidecar)
 confirmed_when: check is present and not check.silent and (seen or not check.young)
@@ -111,8 +111,8 @@ tests:
     service: reports
     expect: confirmed
     says: ["only on 127.0.0.1", "listen on 0.0.0.0:8080"]
-  - name: in the mesh, that is for check-cannot-reach-app
-    given: {checks: *refused, logs: {api/app/stderr: " * Running on http://127.0.0.1:8080"}}
+  - name: the check dials the app's own port on the host
+    given: {checks: *refused, jobs: {api: {service: {port: "8080"}}}}
     target: api
     expect: nothing
   - name: the sidecar answers an exposed check in the app's place
@@ -131,12 +131,6 @@ tests:
       allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-45"}]}}}}
     expect: likely
     says: ["slow to start"]
-  - name: the app is five seconds old
-    given:
-      checks: *refused
-      allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-5"}]}}}}
-    target: api
-    expect: ruled_out
   - name: the app's task is not running
     given:
       checks: *refused
@@ -154,3 +148,9 @@ tests:
     service: api
     target: api
     expect: unchecked
+  - name: the app is five seconds old
+    given:
+      checks: *refused
+      allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-5"}]}}}}
+    target: api
+    expect: ruled_out

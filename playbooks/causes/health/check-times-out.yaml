@@ -94,15 +94,15 @@ tests:
       checks: {api: {alive: {Status: critical, Output: "HTTP GET http://192.0.2.11:20000/health: 500 Internal Server Error Output: db: i/o timeout"}}}
     target: api
     expect: ruled_out
-  - name: the app is five seconds old
-    given:
-      checks: *slow
-      allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-5"}]}}}}
-    target: api
-    expect: ruled_out
   - name: Consul cannot be read
     given:
       replies: {consul /v1/health/service/api: {status: 500}}
     service: api
     target: api
     expect: unchecked
+  - name: the app is five seconds old
+    given:
+      checks: *slow
+      allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-5"}]}}}}
+    target: api
+    expect: ruled_out

@@ -81,13 +81,6 @@ tests:
           [time:now-900][1][info][main] [source/server/server.cc:439] initializing epoch 0 (base id=0, hot restart version=disabled)
           [time:now-900][1][info][upstream] cm init: initializing cds
     expect: confirmed
-  - name: it has waited for only 12 seconds
-    given:
-      checks: *closed
-      logs: *waiting
-      allocations: {api: {TaskStates: {connect-proxy-api: {Events: [{Type: Started, Time: "nanos:now-12"}]}}}}
-    target: api
-    expect: ruled_out
   - name: the configuration came late
     given:
       checks: *closed
@@ -104,3 +97,10 @@ tests:
     service: api
     target: api
     expect: unchecked
+  - name: it has waited for only 12 seconds
+    given:
+      checks: *closed
+      logs: *waiting
+      allocations: {api: {TaskStates: {connect-proxy-api: {Events: [{Type: Started, Time: "nanos:now-12"}]}}}}
+    target: api
+    expect: ruled_out

@@ -77,14 +77,6 @@ tests:
     service: mailer
     expect: confirmed
     says: ["allocation 11111111", "it is complete"]
-  - name: it ended a second ago
-    given:
-      registrations: {api: {ID: _nomad-task-11111111-2222-3333-4444-555555555555-group-api-api-http}}
-      extra_allocations:
-        api: [{ID: 11111111-2222-3333-4444-555555555555, ClientStatus: complete, DesiredStatus: stop, ModifyTime: "nanos:now+0"}]
-    service: api
-    target: api
-    expect: ruled_out
   - name: the token cannot read the allocation's namespace
     given:
       replies: {*detail : {status: 404}, *checks : {status: 403}}
@@ -102,6 +94,14 @@ tests:
     given:
       allocations: {api: {ClientStatus: lost}}
       nodes: {node-1: {Status: down}}
+    service: api
+    target: api
+    expect: ruled_out
+  - name: it ended a second ago
+    given:
+      registrations: {api: {ID: _nomad-task-11111111-2222-3333-4444-555555555555-group-api-api-http}}
+      extra_allocations:
+        api: [{ID: 11111111-2222-3333-4444-555555555555, ClientStatus: complete, DesiredStatus: stop, ModifyTime: "nanos:now+0"}]
     service: api
     target: api
     expect: ruled_out

@@ -6,7 +6,9 @@ hop: app
 priority: 28
 explains: [no-healthy-upstream, sidecar-check-failing, service-check-failing, deployment-failed]
 effect_of:
-  - {at: same, causes: [check-port-closed], when: not wrong_port and (live | selectattr('other_port') | any or workload.versions.to_blame)}
+  - at: same
+    causes: [check-port-closed]
+    when: not wrong_port and on_loopback is empty and (live | selectattr('other_port') | any or workload.versions.to_blame)
 
 let:
   task: instance.group.tasks | selectattr('main') | first
