@@ -146,6 +146,20 @@ async def test_a_slip_in_a_name_is_forgiven_and_said(name):
     assert f'There is no "{name}"' in report.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("text", "subjects"),
+    [
+        ("[FIRING:1] ErrorRate service=checkout summary=customers cannot mail their orders", ("checkout",)),
+        ("[FIRING:1] ErrorRate job=prometheus summary=checkout returns errors", ("checkout",)),
+        ("[FIRING:1] ErrorRate service=checkout node=node-1", ("checkout",)),
+        ("[FIRING:1] HostDown job=prometheus node=node-1", ("node-1",)),
+        ("why is prometheus down?", ("prometheus",)),
+    ],
+)
+async def test_what_a_text_is_about(text, subjects):
+    assert (await why(shop({"jobs": {"prometheus": {}}}), text)).subjects == subjects
+
+
 async def test_a_log_line_picks_the_task_that_wrote_it():
     words = "FATAL: smtp relay refused the login"
     assert roots(await why(shop(crashed("mail", 900, words), crashed("ledger", 20)), words))[0][1] == "mail"

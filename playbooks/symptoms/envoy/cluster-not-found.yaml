@@ -1,5 +1,6 @@
 schema: 1
 title: Envoy routes to a cluster that it does not have
+of_a_request: true
 explanation: >-
   A route or listener names an upstream cluster that Consul has not delivered to this proxy. The upstream may be
   undeclared or unregistered, or the proxy may have rejected or missed the update that carried it.

@@ -1,5 +1,6 @@
 schema: 1
 title: The app cannot reach its upstream's local port
+of_a_request: true
 explanation: >-
   The app dialled a loopback port where its sidecar should offer an upstream. A refusal means that no listener is
   there: the upstream is not declared on that port, or the sidecar is down or not configured yet. A reset means that

@@ -1,5 +1,6 @@
 schema: 1
 title: Envoy has no healthy endpoint to send to
+of_a_request: true
 explanation: >-
   The proxy knows the upstream but holds no usable instance of it. The service is not registered under that name, has
   no sidecar, fails its health checks, or is filtered out by a resolver's subset or by the proxy's token.

@@ -1,5 +1,6 @@
 schema: 1
 title: Envoy could not connect
+of_a_request: true
 explanation: >-
   Envoy picked an endpoint but never got a connection to it: the attempt timed out, found no route, or failed for a
   reason that it did not print. Newer Envoy versions word a plain refusal this way too. A timeout on a 240.x address

@@ -1,5 +1,6 @@
 schema: 1
 title: Envoy's connection was refused
+of_a_request: true
 explanation: >-
   Envoy dialled an address and the kernel answered that nothing listens there. The refusal comes either from a
   destination's sidecar or, more often, from the local port where that sidecar expects its app. Health checks can stay

@@ -1,5 +1,6 @@
 schema: 1
 title: The upstream closed the connection
+of_a_request: true
 explanation: >-
   Envoy connected, but the other side closed or reset the connection before a full response came. Between sidecars
   this is how a denied TCP intention, or an app that is not listening behind a TCP proxy, looks to the caller. It also

@@ -1,5 +1,6 @@
 schema: 1
 title: Envoy's circuit breaker refused the request
+of_a_request: true
 explanation: >-
   The proxy reached its limit of connections or pending requests for this upstream and failed the request without
   sending it. Either the limit is too low for the traffic, or the upstream has slowed down and requests pile up.

@@ -1,5 +1,6 @@
 schema: 1
 title: Envoy and its peer speak different protocols
+of_a_request: true
 explanation: >-
   Envoy could not parse what it received as the protocol that it was told to expect. Usually the service's protocol in
   Consul is not what the app speaks, such as http for a gRPC or TLS port. A malformed header gives the same error.

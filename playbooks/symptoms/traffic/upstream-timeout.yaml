@@ -1,5 +1,6 @@
 schema: 1
 title: Envoy gave up waiting for the response
+of_a_request: true
 explanation: >-
   The request reached the upstream, but no complete answer came within the route's timeout or the stream's idle
   timeout. Envoy's default for a route is 15 seconds, and both the caller's and the destination's sidecar apply one.

@@ -1,5 +1,6 @@
 schema: 1
 title: A .consul name does not resolve
+of_a_request: true
 explanation: >-
   The resolver that the workload uses gave no address for a Consul name. Either queries for .consul never reach
   Consul's DNS port from inside the allocation, or Consul has nothing to answer: the service is unknown, unhealthy, or

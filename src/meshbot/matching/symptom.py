@@ -88,6 +88,9 @@ class Symptom(StrictModel):
     )
     by_hand: tuple[str, ...] = Field(default=(), description="Commands or steps for what no API shows.")
     references: tuple[str, ...] = Field(default=(), description="Where to read more.")
+    of_a_request: bool = Field(
+        default=False, description="It is a failed request, which any outage further down the calls may be behind."
+    )
     submission: bool = Field(
         default=False, description="The error refuses a job or config entry, which was never stored."
     )

@@ -86,14 +86,6 @@ class Playbooks:
         causes = (self.causes[each] for each in self.causes if each in symptom.causes or gives_it(each))
         return sorted(causes, key=lambda cause: ([*symptom.causes, cause.id].index(cause.id), cause.priority))
 
-    @cached_property
-    def relayed(self) -> frozenset[str]:
-        """The symptoms of a failed request: those that an effect of an upstream's fault explains."""
-        relays = (each for each in self.causes.values() if any(rule.at == "upstream" for rule in each.effect_of))
-        return frozenset(
-            symptom for cause in relays if cause.side == "caller" or cause.not_the_mesh for symptom in cause.explained
-        )
-
     def is_built_in(self, playbook_id: str) -> bool:
         return self.paths[playbook_id].is_relative_to(BUILT_IN)
 

@@ -1,6 +1,7 @@
 """Works out which services, jobs and nodes a question is about, from any word in it that names one."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from meshbot.diagnosis.commands.targets import MAX_TARGETS, all_names, instances_anywhere, may_be_local, no_such_service
@@ -18,6 +19,8 @@ from meshbot.spelling import is_a_slip_of
 
 # Every cluster has these, and most errors hold one of them.
 _AGENTS = frozenset(("consul", "nomad", "nomad-client"))
+# An alert names the job that scraped or raised it, which is seldom what it is about.
+_MONITOR = re.compile(r"prometheus|exporter|alertmanager|grafana|blackbox|telegraf|datadog")
 # Shorter words are one slip apart by chance, and so is some word of a long text.
 _SLIP_LENGTH = 6
 _FEW_WORDS = 15
@@ -59,26 +62,41 @@ def of_groups(groups: Listing[Group]) -> Subjects:
 
 
 def mentioned(mesh: Mesh, mentions: Mentions, clues: Clues) -> Subjects:
-    """A node counts only if nothing else is named: an alert about a service says which node it is on, too."""
+    """What a label or an id names; else what any word does. A node counts only if nothing else is named, since an
+    alert about a service says which node it is on."""
     paired = [name for pair in mentions.calls for name in pair]
-    words = list(dict.fromkeys((*paired, *clues.jobs, *mentions.labelled, *clues.words, *mentions.words)))
     # The service of another datacenter or of a peer is not the one of that name here.
-    remote = {clue.name for clue in clues.services if not may_be_local(mesh, clue)}
-    words = [word for word in words if word not in remote or word in paired]
+    remote = {clue.name for clue in clues.services if not may_be_local(mesh, clue)}.difference(paired)
+    labels = [word for word in dict.fromkeys((*paired, *clues.jobs, *mentions.labelled)) if word not in remote]
+    words = [word for word in dict.fromkeys((*labels, *clues.words, *mentions.words)) if word not in remote]
     ids = list(dict.fromkeys((*clues.allocation_ids, *mentions.ids)))
     if not (words or ids or clues.nodes):
         return Subjects()
+
+    def first_of(*attempts: Callable[[], Subjects]) -> Subjects:
+        return next((found for attempt in attempts if (found := attempt()).names), Subjects())
+
+    def not_running(candidates: Sequence[str]) -> Subjects:
+        """No catalog lists these."""
+        known = Listing.joined(lambda: all_names(mesh), lambda: dormant_names(mesh)).known if candidates else ()
+        return Subjects(tuple(word for word in candidates if word in known and word not in _AGENTS)[:MAX_TARGETS])
+
+    telling, others = ([word for word in each if not _MONITOR.search(word)] for each in (labels, words))
+    return first_of(
+        lambda: _named(mesh, telling, ids, clues.jobs),
+        lambda: not_running(telling),
+        lambda: _named(mesh, others, (), ()),
+        lambda: not_running(others),
+        lambda: Subjects(nodes=_nodes(mesh, [*clues.nodes, *words, *ids])[:MAX_TARGETS]),
+        lambda: _named(mesh, words, (), ()),
+    )
+
+
+def _named(mesh: Mesh, words: Sequence[str], ids: Sequence[str], surely_jobs: Sequence[str]) -> Subjects:
     names = _service_names(mesh)
-    services = [word for word in words if word in names]
-    jobs = [word for word in words if word not in names or word in clues.jobs]
-    workloads = Listing.joined(lambda: _of_allocations(mesh, ids), lambda: _of_jobs(mesh, jobs)).known
-    nodes = _nodes(mesh, [*clues.nodes, *words, *ids])
-    if not (services or workloads):
-        # No catalog lists a service that does not run.
-        gone = set(Listing.joined(lambda: all_names(mesh), lambda: dormant_names(mesh)).known) - _AGENTS
-        services = [word for word in words if word in gone]
-    found = Subjects(tuple(services[:MAX_TARGETS]), workloads[:MAX_TARGETS])
-    return found if found.names else Subjects(nodes=nodes[:MAX_TARGETS])
+    jobs = [word for word in words if word not in names or word in surely_jobs]
+    workloads = Listing.joined(lambda: _of_allocations(mesh, ids), lambda: _of_jobs(mesh, jobs))
+    return Subjects(tuple(word for word in words if word in names)[:MAX_TARGETS], workloads.known[:MAX_TARGETS])
 
 
 def misspelt(mesh: Mesh, mentions: Mentions) -> tuple[str, str] | None:

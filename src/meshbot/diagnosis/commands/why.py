@@ -88,6 +88,7 @@ class _Why:
         self._clues = intake.understood.clues
         self._leads = leads_from(self._matches, playbooks, self._clues, [question.service] if question.service else [])
         self._submission = bool(self._leads) and all(lead.submission for lead in self._leads)
+        self._of_a_request = any(match.symptom.of_a_request for match in self._matches)
         self.targets: tuple[str, ...] = ()
 
     async def run(self) -> tuple[Verdicts, Incident | None]:
@@ -174,7 +175,8 @@ class _Why:
         searched = await together(self._search(lead, earlier) for lead in leads)
         if not others:
             return searched, None
-        hurting = any(match.symptom.id in self._playbooks.relayed for match in self._matches)
+        # An app may crash, or fail its check, for want of what it calls.
+        hurting = self._of_a_request or any(lead.cause.for_each == "workload" for lead in leads)
         investigation = self._investigation(leads + others)
         verdicts = searched + await investigation.of_the_mesh(searched, hurting=hurting)
         causes = [each.lead.cause for each in verdicts if each.is_fault]
@@ -192,8 +194,8 @@ class _Why:
 
     def _told(self, named: Subjects) -> Pasted:
         mentions, names = self._intake.mentions, self.targets
-        failed = any(match.symptom.id in self._playbooks.relayed for match in self._matches)
-        missed = tuple(name for name in names if name not in named.callers and (mentions.asks_why_down or failed))
+        is_missed = mentions.asks_why_down or self._of_a_request
+        missed = tuple(name for name in names if is_missed and name not in named.callers)
         calls = tuple(pair for pair in mentions.calls if set(pair) <= set(names))
         return Pasted(named=names, missed=missed, calls=calls)
 

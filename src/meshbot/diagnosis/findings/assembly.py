@@ -66,7 +66,7 @@ async def report_on(
         mesh.time,
         is_why=blank.command == "why",
         symptoms=asked,
-        of_a_request=bool(incident) and not playbooks.relayed.isdisjoint(asked),
+        of_a_request=any(playbooks.symptoms[each].of_a_request for each in asked),
         of_a_submission=bool(asked) and all(playbooks.symptoms[each].submission for each in asked),
         unwell=[each.name for each in states if each.condition in UNWELL],
     )
