@@ -69,16 +69,9 @@ def load_files(paths: Sequence[Path], variables: Mapping[str, str] = {}, var_fil
 
 def load_text(name: Path, text: str) -> Declared:
     """Reads text from anyone: it runs no program, and reads neither a file nor a variable of this machine."""
-    loader = _Loader(Inputs(from_files=_OnlyDefaults()), may_run_nomad=False)
+    loader = _Loader(Inputs(environ={}), may_run_nomad=False)
     loader.read(name, text, in_folder=False)
     return Declared(tuple(loader.jobs), tuple(loader.entries))
-
-
-class _OnlyDefaults(dict[str, object]):
-    """Claims every variable, since NOMAD_VAR_* is read for those that no variable file has."""
-
-    def __contains__(self, name: object) -> bool:
-        return True
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

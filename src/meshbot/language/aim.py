@@ -10,10 +10,10 @@ from meshbot.facts.mesh import Mesh
 
 _CRUD = "(?:create|read|update|delete|list)"
 _NOMAD = (
-    "job (?:allocs|deployments|eval|history|inspect|plan|promote|restart|revert|run|scale|status|stop|validate)"
-    "|alloc (?:checks|exec|fs|logs|restart|signal|status|stop)|(?:deployment|eval) (?:fail|list|promote|status)"
+    "job (?:allocs|deployments|eval|history|inspect|plan|promote|restart|revert|run|scale|start|status|stop|validate)"
+    "|alloc (?:checks|exec|fs|logs|restart|signal|status|stop)|(?:deployment|eval) (?:fail|list|promote|resume|status)"
     "|node (?:drain|eligibility|status|meta (?:apply|read))|operator raft (?:list-peers|remove-peer)|server members"
-    "|acl (?:token|policy) (?:info|list|self)"
+    "|acl (?:token|policy) (?:info|list|self)|acl policy apply|var (?:get|put)"
 )
 _INTENTION = "intention (?:check|create|delete|get|list|match)"
 # Auth methods and binding rules are left out: Nomad keeps them in Consul's default namespace.
@@ -45,7 +45,7 @@ _COMMENT = re.compile(r"(?<!\S)#.*")
 _LEFT_ALONE = re.compile(r" -(?:http-addr|address)[ =]")
 # Flags that take no value, and so may stand just before a name.
 _SWITCH = (
-    "-(?:yes|detach|reschedule|force-reschedule|allow|deny|replace|verbose|json|stats|stderr|tail|(?:en|dis)able|F) "
+    "-(?:yes|detach|reschedule|force-reschedule|allow|deny|replace|verbose|json|stats|stderr|tail|(?:en|dis)able|F|p) "
 )
 _BEFORE_OPERANDS = re.compile(
     rf"\b(?:nomad|consul|meshbot|grep) (?:[a-z][a-z-]* ){{0,3}}(?:{_SWITCH}|-[\w-]+=\S* |(?!{_SWITCH})-[\w-]+ \S+ )*\Z"

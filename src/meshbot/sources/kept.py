@@ -52,6 +52,11 @@ def _checks(check: Any, wanted: Wanted) -> Any:
     return pruned(check, rule, wanted)
 
 
+def _own_check(check: Any, wanted: Wanted) -> Any:
+    failing = isinstance(check, dict) and check.get("Status") != "success"
+    return pruned(check, fields("Check Service Mode Status StatusCode", Output=PLAIN if failing else withheld), wanted)
+
+
 def _own_get(reply: Any, wanted: Wanted) -> Any:
     """Every key, and the values under the names that playbooks read. A reply with no keys is itself such a value."""
     if wanted.of_replies is None:
@@ -86,19 +91,26 @@ _PROXY = fields(
 
 _PORT = fields("Label Value To HostIP IgnoreCollision")
 _NETWORK = fields("Mode", DNS=fields("Servers Searches Options"), ReservedPorts=_PORT, DynamicPorts=_PORT)
+_CONSTRAINT = fields("LTarget Operand RTarget")
 _TASK = fields(
-    "Name Driver User Kind UpstreamsRead",
+    "Name Driver User Kind UpstreamsRead NamesRead ServicesRead ShutdownDelay",
+    Constraints=_CONSTRAINT,
+    Vault=fields("Role"),
     Config=fields("image network_mode", entrypoint=withheld),
     Env=fields("ENVOY_UID"),
     Lifecycle=fields("Hook Sidecar"),
-    Resources=fields("MemoryMB MemoryMaxMB", Networks=_NETWORK),
+    Resources=fields("MemoryMB MemoryMaxMB CPU Cores", Networks=_NETWORK, Devices=fields("Name Count")),
     Meta=_JOB_META,
 )
 _LABELS = fields(Tags=_tags, CanaryTags=_tags, Meta=_SERVICE_META, CanaryMeta=_SERVICE_META)
 _SERVICE = _LABELS | fields(
-    "Name Provider Cluster TaskName PortLabel AddressMode",
+    "Name Provider Cluster TaskName PortLabel AddressMode OnUpdate",
     Identity=_THERE,
-    Checks=fields("Name Type PortLabel AddressMode Expose"),
+    Checks=fields(
+        "Name Type Protocol PortLabel AddressMode Expose OnUpdate Interval Timeout SuccessBeforePassing",
+        Path=_without_query,
+        CheckRestart=fields("Limit Grace"),
+    ),
     Connect=fields(
         "Native",
         SidecarService=_LABELS | fields("DisableDefaultTCPCheck", Proxy=_PROXY),
@@ -107,30 +119,36 @@ _SERVICE = _LABELS | fields(
         Gateway=fields(Ingress=whole, Terminating=whole, Mesh=_THERE, Proxy=_PROXY),
     ),
 )
-_CONSTRAINT = fields("LTarget Operand RTarget")
 _JOB = fields(
-    "ID Name Namespace Type Version SubmitTime Stop NodePool Datacenters ConsulNamespace",
+    "ID Name Namespace Type Version SubmitTime Stable Stop NodePool Datacenters ConsulNamespace",
     Meta=_JOB_META,
     Constraints=_CONSTRAINT,
     TaskGroups=fields(
-        "Name Count",
+        "Name Count ShutdownDelay",
+        Update=fields("MaxParallel HealthCheck Canary AutoPromote MinHealthyTime HealthyDeadline ProgressDeadline"),
+        Scaling=fields("Min Max Enabled", Policy=free_form()),
+        EphemeralDisk=fields("SizeMB"),
         Meta=_JOB_META,
         Constraints=_CONSTRAINT,
         Consul=fields("Cluster Namespace Partition"),
-        ReschedulePolicy=fields("Attempts Unlimited"),
+        ReschedulePolicy=fields("Attempts Unlimited Interval"),
         Volumes={"*": fields("Type Source")},
         Networks=_NETWORK,
         Services=_SERVICE,
         Tasks=_TASK | {"Services": _SERVICE},
     ),
 )
-_EVENT = fields("Type Time DisplayMessage Message FailsTask", Details=free_form("oom_killed", _is_looked_up))
+_EVENT = fields(
+    "Type Time DisplayMessage Message FailsTask", Details=free_form("oom_killed|exit_code|signal", _is_looked_up)
+)
 _ALLOCATION = fields(
     "ID Name Namespace NodeID JobID JobType JobVersion TaskGroup ClientStatus DesiredStatus DeploymentID"
-    " NextAllocation CreateTime ModifyTime",
+    " NextAllocation PreviousAllocation FollowupEvalID CreateTime ModifyTime",
+    DeploymentStatus=fields("Healthy Canary Timestamp"),
+    DesiredTransition=fields("Migrate"),
     Job=_job,
     NetworkStatus=fields("Address"),
-    RescheduleTracker=fields(Events=_THERE),
+    RescheduleTracker=fields(Events=fields("RescheduleTime")),
     AllocatedResources=fields(Shared=fields(Networks=fields("Mode"), Ports=_PORT)),
     TaskStates={"*": fields("State Failed Restarts LastRestart StartedAt", Events=_EVENT)},
 )
@@ -140,11 +158,29 @@ _PLACEMENT = fields(
     ConstraintFiltered=_COUNTS,
     DimensionExhausted=_COUNTS,
 )
+_DEPLOYMENT = fields(
+    "ID Namespace JobID JobVersion Status StatusDescription CreateIndex ModifyTime",
+    TaskGroups={
+        "*": fields(
+            "DesiredTotal DesiredCanaries PlacedAllocs HealthyAllocs UnhealthyAllocs Promoted AutoPromote"
+            " RequireProgressBy"
+        )
+    },
+)
+# meshbot works these out as it reads a job's versions. They hold no value that may be a secret.
+_CHANGE = fields("Kind Name Verb From To Group Task Service Check")
+_ROOM = fields(Memory=fields("MemoryMB"), Cpu=fields("CpuShares TotalCpuCores"), Disk=fields("DiskMB"))
 _NODE = fields(
-    "ID Name Status StatusUpdatedAt NodePool Datacenter SchedulingEligibility",
+    "ID Name Address Status StatusUpdatedAt NodePool NodeClass Datacenter SchedulingEligibility Drain",
+    DrainStrategy=_THERE,
+    LastDrain=fields("Status StartedAt UpdatedAt", Meta=fields("message")),
+    Events=fields("Message Timestamp"),
+    HostVolumes={"*": _THERE},
+    Drivers={"*": fields("Detected Healthy")},
+    ReservedResources=_ROOM,
     Attributes=free_form(r"nomad\.version|(unique\.)?consul\..+|plugins\.cni\.version\..+", _is_looked_up),
     Meta=free_form(r"connect\.(\w+_image|transparent_proxy\.default_uid)", _is_looked_up),
-    NodeResources=fields(Networks=fields("Mode")),
+    NodeResources=_ROOM | fields(Networks=fields("Mode")),
 )
 _MEMBER = fields("Name Addr Status", Tags=fields("build region rpc_addr port expect"))
 
@@ -184,16 +220,15 @@ KEPT: dict[str, Rule] = {
         JobSummary=fields(Summary={"*": fields("Queued Starting Running Failed Lost Unknown")}),
     ),
     "nomad.job": _job,
-    "nomad.job-versions": fields(Versions=fields("Version Stable Stop")),
-    "nomad.job-deployment": fields("ID Status JobVersion"),
-    **dict.fromkeys(
-        ("nomad.deployments", "nomad.job-deployments"), fields("ID Namespace JobID JobVersion Status CreateIndex")
-    ),
-    "nomad.job-scaling": fields(),
+    "nomad.job-versions": fields(Versions=fields("Version Stable Stop SubmitTime Services", Changes={"*": _CHANGE})),
+    **dict.fromkeys(("nomad.job-deployment", "nomad.job-deployments", "nomad.deployments"), _DEPLOYMENT),
+    "nomad.job-scaling": fields(TaskGroups={"*": fields(Events=fields("Time Count PreviousCount Error Message"))}),
     "nomad.services": fields("Namespace", Services=fields("ServiceName")),
     "nomad.service": fields("Namespace JobID AllocID"),
-    "nomad.allocation-checks": {"*": fields("Check Service Status")},
-    "nomad.job-evaluations": fields("ID Status PreviousEval NodeID CreateIndex", FailedTGAllocs={"*": _PLACEMENT}),
+    "nomad.allocation-checks": {"*": _own_check},
+    "nomad.job-evaluations": fields(
+        "ID Status PreviousEval NodeID CreateIndex CreateTime TriggeredBy WaitUntil", FailedTGAllocs={"*": _PLACEMENT}
+    ),
     **dict.fromkeys(("nomad.allocation", "nomad.allocations", "nomad.job-allocations"), _ALLOCATION),
     **dict.fromkeys(("nomad.node", "nomad.nodes"), _NODE),
     "nomad.members": fields("ServerRegion", Members=_MEMBER),
@@ -205,7 +240,8 @@ KEPT: dict[str, Rule] = {
     **dict.fromkeys(("nomad.task-log", "nomad.log-file"), PLAIN),
     **dict.fromkeys(("nomad.leader", "nomad.peers", "consul.leader", "consul.peers", "consul.datacenters"), PLAIN),
     **dict.fromkeys(("nomad.get", "consul.get"), _own_get),
-    **dict.fromkeys(("consul.services", "consul.gateway-names"), free_form()),
+    **dict.fromkeys(("consul.services", "consul.gateway-names", "consul.agent-services"), free_form()),
+    "consul.agent-checks": {"*": _checks},
     **dict.fromkeys(("consul.checks", "/v1/health/state/any?filter=CheckID%3D%3DserfHealth"), _checks),
     **dict.fromkeys(("consul.instances", "consul.proxies", "consul.subset"), _HEALTH),
     "consul.node-services": fields(Node=_CONSUL_NODE, Services=_REGISTRATION),
@@ -218,7 +254,7 @@ KEPT: dict[str, Rule] = {
     ),
     "consul.intentions": fields(
         "SourceName SourceNS SourcePartition SourcePeer SourceSamenessGroup DestinationName DestinationNS"
-        " DestinationPartition Action",
+        " DestinationPartition Action UpdatedAt",
         Permissions=fields("Action", HTTP=_HTTP_MATCH, JWT=_THERE),
     ),
     "consul.intention-check": fields("Allowed"),

@@ -10,6 +10,7 @@ from meshbot.diagnosis.engine.examination import Examination
 from meshbot.diagnosis.engine.sites import Incident
 from meshbot.diagnosis.engine.verdicts import Verdict, guarded
 from meshbot.diagnosis.findings.chains import Fault, fault_of, link, workloads_at
+from meshbot.diagnosis.findings.diffs import located, wording_of
 from meshbot.diagnosis.findings.fixes import prints_revert
 from meshbot.diagnosis.findings.grouping import STATUS_ORDER, grouped
 from meshbot.diagnosis.findings.outcome import outcome_of
@@ -60,6 +61,9 @@ async def report_on(
         states_in(examination, incident, with_history=blank.command == "status"),
         resolve(lambda: _versions(mesh)),
     )
+    if mesh.job_files or mesh.entry_files:
+        faults = list(Listing(faults).unique(lambda each: wording_of(each[0].finding)))
+        others = list(Listing(others).unique(lambda each: wording_of(each[1])))
     asked = [match.playbook for match in blank.matches]
     question = Asked(
         incident or Incident(),
@@ -115,7 +119,7 @@ async def _fault(examination: Examination, verdict: Verdict) -> tuple[Fault, Con
         sentences.insert(0, f"Found through {lead.via}: {lead.paste.line}")
     if said := examination.said_in_logs.get((finding.cause, finding.subject)):
         sentences.insert(0, f"Its logs say: {said.line} ({said.symptom.title}; see playbook {said.symptom.id}).")
-    finding = replace(finding, context=tuple(sentences))
+    finding = located(replace(finding, context=tuple(sentences)))
     if verdict.subject.kind in ("service", "job") and not (lead.submission or finding.file):
         finding = await resolve(lambda: _with_change(finding, verdict, workloads, context))
     return await resolve(lambda: fault_of(verdict, finding)), context

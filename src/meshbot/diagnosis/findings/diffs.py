@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from meshbot.facts.core.values import Listing
 from meshbot.jobfiles.document import Document
 from meshbot.jobfiles.edits.admission import refusals
 from meshbot.jobfiles.edits.job_edits import apply_to_job
@@ -15,18 +14,22 @@ from meshbot.report.model import Finding, Report
 def with_diffs(report: Report, documents: Sequence[Document]) -> Report:
     if not documents:
         return report
-    # A fault that shows whichever of two rival files is deployed was found once for each.
-    findings = Listing(report.findings).unique(
-        lambda each: (each.cause, each.subject, each.status, each.summary, each.evidence, *map(str, each.steps))
+    findings = (
+        replace(each, diff=_diff([step.action for step in each.steps if step.action], documents))
+        for each in report.findings
     )
-    return replace(report, findings=tuple(_located(finding, documents) for finding in findings))
+    return replace(report, findings=tuple(findings))
 
 
-def _located(finding: Finding, documents: Sequence[Document]) -> Finding:
+def located(finding: Finding) -> Finding:
     places = (evidence.origin.rpartition(":") for evidence in finding.evidence if evidence.source == "file")
     file, line = next(((file, int(line)) for file, _, line in places if line.isdecimal()), (None, None))
-    actions = [step.action for step in finding.steps if step.action]
-    return replace(finding, file=file, line=line, diff=_diff(actions, documents))
+    return replace(finding, file=file, line=line)
+
+
+def wording_of(finding: Finding) -> tuple[object, ...]:
+    """A fault that shows whichever of two rival files is deployed was found once for each, in the same words."""
+    return finding.cause, finding.subject, finding.status, finding.summary, finding.evidence, *map(str, finding.steps)
 
 
 def _diff(actions: Sequence[Mapping[str, Any]], documents: Sequence[Document]) -> str | None:

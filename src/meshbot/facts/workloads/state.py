@@ -61,7 +61,7 @@ class State(Fact):
     @fact
     def since(self) -> datetime | None:
         """The latest sign of when its present trouble began: a new version, or an allocation's change."""
-        versions = self.workloads.map(lambda each: each.job.submitted_at)
+        versions = self.workloads.map(lambda each: each.versions.changed_at)
         # A crash loop keeps changing its allocation, so only the first of a line of replacements counts.
         ended = self.workloads.flat(lambda each: each.group.all_allocations).where(
             lambda each: each.current and not each.doc.each("RescheduleTracker", "Events")

@@ -37,6 +37,7 @@ class Inputs:
     flags: Mapping[str, str] = field(default_factory=dict)
     files: Sequence[Path] = ()
     from_files: Mapping[str, Any] = field(default_factory=dict)
+    environ: Mapping[str, str] = field(default_factory=lambda: os.environ)
 
 
 def read_inputs(flags: Mapping[str, str], files: Sequence[Path]) -> Inputs:
@@ -123,7 +124,7 @@ def _variable(path: Path, name: str, declaration: Item, inputs: Inputs, scope: S
         implied = {str: "string", int: "number", float: "number", bool: "bool", list: "list", dict: "map"}
         wanted = parse_expression(implied.get(type(value), "untyped")).parts[0]
 
-    typed_in = inputs.flags.get(name, None if name in inputs.from_files else os.environ.get(ENV_PREFIX + name))
+    typed_in = inputs.flags.get(name, None if name in inputs.from_files else inputs.environ.get(ENV_PREFIX + name))
     try:
         if typed_in is None:
             return _conform(inputs.from_files.get(name, value), wanted)
