@@ -140,6 +140,13 @@ def test_each_outcome_has_its_first_line_and_its_exit_codes(fields, says, check_
     assert exit_code(report(**fields)) == why_exits
 
 
+@pytest.mark.parametrize(("name", "code"), [("payments", 1), ("elsewhere", 0)])
+def test_check_fails_for_an_aside_only_if_it_is_on_the_path(name, code):
+    checked = report(finding(name, "its canary waits", Role.ASIDE), command="check", outcome=Outcome.SERVING)
+    assert first_line(checked) == "web looks healthy, but no request was seen; 1 other fault found"
+    assert exit_code(checked) == code
+
+
 def test_the_apps_own_error_is_not_blamed_on_the_mesh():
     states = shop(condition=Condition.DEGRADED, failing_requests=("every request gets 500",))
     own = report(

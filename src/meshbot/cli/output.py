@@ -53,11 +53,12 @@ def show_and_exit(report: Report, **output: bool) -> NoReturn:
 
 
 def exit_code(report: Report) -> int:
-    found = bool(report.faults) or report.outcome is Outcome.BROKEN
+    incident = Incident(report)
+    faults = [each for each in report.faults if report.command != "check" or not incident.is_off_the_path(each)]
+    found = bool(faults) or report.outcome is Outcome.BROKEN
     if report.command == "why":
         return 0 if report.matches or found else EXIT_NOTHING_FOUND
     if report.command == "status":
-        incident = Incident(report)
         found, clean = bool(incident.in_condition(*UNWELL)), not incident.in_condition(*UNSETTLED)
     else:
         clean = report.outcome in (None, Outcome.SERVING, Outcome.IDLE)

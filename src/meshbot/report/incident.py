@@ -52,6 +52,9 @@ class Incident:
     def state_of(self, finding: Finding) -> State | None:
         return next((state for state in self.report.states if is_about(finding, state)), None)
 
+    def is_off_the_path(self, fault: Finding) -> bool:
+        return fault.role is Role.ASIDE and fault.subject.kind == "service" and fault.target not in self.states
+
     def root_of(self, finding: Finding) -> Finding:
         return finding if finding.root is None else self.report.findings[finding.root]
 

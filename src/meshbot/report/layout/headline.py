@@ -40,7 +40,8 @@ def of_root(incident: Incident, root: Finding) -> str:
 def _trouble(incident: Incident, root: Finding) -> str | None:
     """Only what was observed: by meshbot, or by whoever pasted an error that this fault gives."""
     name, state = named(root), incident.state_of(root)
-    if state and state.condition in UNWELL:
+    # A file's fault is not why a job that was never submitted is missing.
+    if state and state.condition in UNWELL and not (root.file and state.condition is Condition.ABSENT):
         return f"{name} {is_doing(state)}"
     if root.not_the_mesh:
         return f"{name} has errors"
@@ -95,7 +96,7 @@ def _serving(incident: Incident) -> Said:
     else:
         seen = f"{names} {'look' if several else 'looks'} healthy, but no request was seen"
     if incident.asides:
-        return None, f"Nothing found that {'explains this' if incident.report.command == 'why' else 'stops it'}: {seen}"
+        return None, f"{seen}; {counted(len(incident.asides), 'other fault')} found"
     return Status.RULED_OUT, f"No fault found: {seen}"
 
 
