@@ -8,7 +8,8 @@ from tests.lab.harness import reports
 
 RIGHT, MISSED, WRONG, UNSTAGED = "right", "missed", "wrong", "not staged"
 BY_ACTIONS, BY_HAND, NOT_HEALED = "printed actions", "manual step", "not healed"
-ALL_CLEAR = ("serving", "not_the_mesh", "idle")
+# Where one of these is the root, the mesh does its part, so "not the mesh" is true.
+APPS_OWN_FAULTS = ("app-answers-errors", "app-hangs", "app-reports-unwell", "one-instance-failing")
 TARGET_PERCENT = 90
 
 
@@ -40,7 +41,8 @@ def _score(incident, report, text):
         if root or outcome in ("cause", "broken"):
             return WRONG, said
         return (RIGHT, outcome) if outcome in ("serving", "not_the_mesh") else (MISSED, said)
-    if outcome in ALL_CLEAR:
+    blames_the_app = root and root["cause"] in APPS_OWN_FAULTS
+    if outcome in ("serving", "idle") or (outcome == "not_the_mesh" and not blames_the_app):
         return WRONG, f"the outcome is {outcome}"
     if not root:
         return MISSED, said
@@ -53,7 +55,7 @@ def _score(incident, report, text):
 
 
 def row(result):
-    return f"{result.name:<28} {result.score:<10} {result.healed:<15} {result.seconds:3.0f} s  {result.note}"
+    return f"{result.name:<28} {result.score:<10} {result.healed:<15} {result.seconds:3.0f} s  {result.note:.300}"
 
 
 def totals(results):

@@ -10,6 +10,7 @@ from tests.lab.gameday.shop_jobs import DATABASE_PASSWORD
 HEALTHY = Incident("healthy", "quick", "", {})
 STOPPED = Incident("stopped", "quick", "", {}, {"cause": "job-stopped", "subject": "ledger"}, ["was stopped"])
 TWO = Incident("two", "quick", "", {}, STOPPED.root, also=[{"cause": "deploy-paused", "subject": "web"}])
+HANGS = Incident("hangs", "quick", "", {}, {"cause": "app-hangs", "subject": "ledger"})
 ROOT = {"cause": "job-stopped", "target": "ledger", "status": "confirmed", "role": "root"}
 PAUSED = ROOT | {"cause": "deploy-paused", "target": "web", "role": "aside"}
 
@@ -26,6 +27,9 @@ PAUSED = ROOT | {"cause": "deploy-paused", "target": "web", "role": "aside"}
         (STOPPED, "could_not_tell", [ROOT | {"status": "unchecked"}], "was stopped", MISSED),
         (STOPPED, "serving", [], "", WRONG),
         (STOPPED, "not_the_mesh", [], "", WRONG),
+        (STOPPED, "not_the_mesh", [ROOT], "was stopped", WRONG),
+        (HANGS, "not_the_mesh", [ROOT | {"cause": "app-hangs"}], "", RIGHT),
+        (HANGS, "not_the_mesh", [], "", WRONG),
         (TWO, "cause", [ROOT, PAUSED], "", RIGHT),
         (TWO, "cause", [ROOT], "", MISSED),
         (HEALTHY, "serving", [PAUSED], "", RIGHT),

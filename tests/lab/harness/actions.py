@@ -75,9 +75,12 @@ def _is_deploying(lab, job_id):
 
 
 def _run(lab, command):
-    """No shell: a command that needs one, or that is badly quoted, fails here."""
+    """Only curl gets a shell, for the agent's address and token. Any other command that needs one fails here."""
     words = shlex.split(command)
-    assert words[0] in ("consul", "nomad"), f"not a consul or nomad command: {command}"
+    if words[0] == "curl" and words[-1].startswith(("$CONSUL_HTTP_ADDR/", "$NOMAD_ADDR/")):
+        words = ["sh", "-c", command]
+    else:
+        assert words[0] in ("consul", "nomad"), f"not a consul or nomad command: {command}"
     if words[:3] == ["nomad", "job", "restart"]:
         # Nomad refuses this while the job is being deployed.
         wait_for(lambda: not _is_deploying(lab, words[-1]), f"the deployment of {words[-1]} to end")

@@ -1,5 +1,7 @@
 """Shows that a fix leaves the rest of a job or config entry as it was, going by what the agent stores."""
 
+import copy
+
 from meshbot.jobfiles.edits.actions import changes_of
 
 _BOOKKEEPING = {"Version", "SubmitTime", "Status", "Stable", "CreateIndex", "ModifyIndex", "JobModifyIndex"}
@@ -15,9 +17,23 @@ def assert_entry(before, after):
 
 
 def assert_job(before, after, edits):
-    changed = _changed(_as_written(before), _as_written(after))
+    changed = _changed(_as_written(_with_new_service_names(before, edits)), _as_written(after))
     harmed = {path: pair for path, pair in changed.items() if not any(_is_about(edit, path) for edit in edits)}
     assert not harmed, f"the fix changed more of the job than its edits name: {harmed}"
+
+
+def _with_new_service_names(job, edits):
+    """A service goes by its name, so its other values are compared under the new one. Nomad derives its identity's."""
+    renamed = {
+        edit["service"]: edit["to"] for edit in edits if (edit.get("in"), edit.get("set")) == ("service", "name")
+    }
+    job = copy.deepcopy(job)
+    for service in (service for group in job["TaskGroups"] for service in group.get("Services") or []):
+        if name := renamed.get(service["Name"]):
+            service["Name"] = name
+            for derived in ("Name", "ServiceName"):
+                (service.get("Identity") or {}).pop(derived, None)
+    return job
 
 
 def _is_about(edit, path):
