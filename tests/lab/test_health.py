@@ -1,6 +1,7 @@
 """Checks that fail, apps that run and fail, and catalog entries that outlive their allocations."""
 
 import json
+import shlex
 import shutil
 import threading
 import uuid
@@ -237,6 +238,25 @@ def test_only_an_entry_whose_allocation_is_gone_is_removed(lab, scenario):
 
     assert list(listed().values()) == [NODE, NODE]
     reports.assert_cleared(lambda: lab.meshbot("check", name), "stale-registration", name)
+
+
+def test_an_entry_that_an_agent_holds_is_removed_at_that_agent(lab, scenario):
+    agent = scenario.consul_agent({"acl": {"enabled": False, "default_policy": "allow"}})
+    job = jobs.plain_app(scenario.name("api"))
+    (alloc,) = scenario.deploy(job)
+    lab.nomad.delete(f"/v1/job/{job['ID']}")
+    sidecar = {"SidecarService": {"Port": 21000}}
+    for service_id in (f"_nomad-task-{alloc['ID']}-group-api-api-http", "by-hand"):
+        agent.api.put("/v1/agent/service/register", {"ID": service_id, "Name": "api", "Port": 1, "Connect": sidecar})
+    env = {**agent.env, "CONSUL_HTTP_TOKEN": None}
+
+    (finding,) = wait_for(
+        lambda: reports.faults(lab.meshbot("check", "api", env=env), "stale-registration"), "the allocation to end"
+    )
+    for action in finding["actions"]:
+        lab.run(*shlex.split(action["command"]), env=env).check_returncode()
+
+    assert sorted(agent.api.get("/v1/agent/services")) == ["by-hand", "by-hand-sidecar-proxy"]
 
 
 def test_the_output_that_the_catalog_holds_back_comes_from_the_agent(lab, scenario):

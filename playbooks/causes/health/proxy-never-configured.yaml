@@ -31,7 +31,9 @@ let:
 
 screen: listed.failing
 # A sidecar whose port is open has a listener. A gateway may rightly have none.
-applies_when: instance.allocation is present and (check is absent or closed) and envoy is present and not envoy.starting
+applies_when: >-
+  instance.allocation is present and (closed or (check is absent and instance.envoy.never_configured is present))
+  and envoy is present and not envoy.starting
 confirmed_when: logged is present and overdue and (closed or (gave_up and envoy.connected == false))
 likely_when: (gave_up and complaint is present) or (closed and overdue and complaint is present)
 ruled_out_when: envoy.config.listener_ports | any
