@@ -141,7 +141,8 @@ def test_a_guess_takes_no_node_or_server_out_of_service():
     drastic = re.compile("node drain|node eligibility|force-leave")
     offered = {(fault.cause, fault.status.value) for fault in printed.faults("") if drastic.search(str(fault.steps))}
     assert offered == {
-        (cause, "confirmed") for cause in ("consul-agent-down", "network-setup-failing-on-node", "server-failed")
+        (cause, "confirmed")
+        for cause in ("consul-agent-down", "network-setup-failing-on-node", "node-drained", "server-failed")
     }
 
 

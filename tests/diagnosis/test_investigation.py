@@ -160,6 +160,11 @@ async def test_what_a_text_is_about(text, subjects):
     assert (await why(shop({"jobs": {"prometheus": {}}}), text)).subjects == subjects
 
 
+async def test_a_hop_between_the_caller_and_the_destination_is_on_the_path():
+    report = await why(shop(denied("web", "checkout"), crashed("api", 20)), "edge can't reach payments")
+    assert roots(report) == [("intention-denies", "web")]
+
+
 async def test_a_log_line_picks_the_task_that_wrote_it():
     words = "FATAL: smtp relay refused the login"
     assert roots(await why(shop(crashed("mail", 900, words), crashed("ledger", 20)), words))[0][1] == "mail"

@@ -161,7 +161,7 @@ async def test_nothing_that_no_cause_reads_is_in_the_file(file):
         "checks": {"web": {"alive": check}, "node-1": {"Serf Health Status": check}},
         "logs": {"web/app/stderr": "planted", "web/app/stdout": "planted"},
         "replies": {
-            "nomad /v1/job/web/deployment": {"Status": "successful", **planted("StatusDescription TaskGroups")},
+            "nomad /v1/job/web/deployment": {"Status": "successful", **planted("TaskGroups Novel")},
             "envoy web /server_info": {"node": {"cluster": "web", "metadata": planted("note")}, **planted("novel")},
             "envoy web /config_dump": {
                 "configs": [
@@ -195,7 +195,7 @@ async def test_nothing_that_no_cause_reads_is_in_the_file(file):
         proxy["Upstreams"][0]["Config"] = planted("envoy_cluster_json")
         service["Connect"]["SidecarTask"] = {"Config": planted("command")}
         for task in group["Tasks"]:
-            task |= {**meta, "Vault": planted("Role"), "Identities": [planted("Audience")]}
+            task |= {**meta, "Vault": planted("Namespace"), "Identities": [planted("Audience")]}
             task["Config"] |= {"entrypoint": ["planted"], **planted("command")}
     async with bot:
         await bot.snapshot(file)

@@ -64,7 +64,6 @@ async def test_buttons_and_the_thread_give_the_same_diagnosis_after_a_restart(st
     "dump", [clusters_text(failed=10), config_dump(error="duplicate listener")], ids=["clusters", "config"]
 )
 async def test_a_pasted_dump_gives_the_same_answer_after_a_restart(start, slack, mesh, ana, stored, dump):
-    mesh.heal("flask")
     bot = await start()
     await ana.mention("", files=[ana.snippet(dump)])
     await bot.idle()

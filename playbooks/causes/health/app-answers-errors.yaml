@@ -21,7 +21,7 @@ effect_of:
 
 let:
   requests: workload.service.requests.of(workload)
-  asked: paste.services | any or paste.symptoms | any
+  asked: paste.services | any or paste.troubled
   complaint: paste.missed | any or paste.unreached | any or paste.symptoms | any
   seen: requests.troubled | selectattr('fails_by', 'eq', 'error')
   logged: requests.self_reported | selectattr('failing') if asked and seen is empty

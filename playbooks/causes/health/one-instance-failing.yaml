@@ -21,7 +21,7 @@ effect_of:
 
 let:
   requests: workload.service.requests.of(workload)
-  asked: paste.services | any or paste.symptoms | any
+  asked: paste.services | any or paste.troubled
   by_apps: requests.self_reported | selectattr('dated') | rejectattr('in_background') if asked
   failing: requests.troubled | rejectattr('fails_by', 'eq', 'refusal') + by_apps | selectattr('failing')
   served: failing | first

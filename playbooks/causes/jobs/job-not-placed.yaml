@@ -18,6 +18,7 @@ explains:
     when: waiting.reasons | select('containing', 'consul-cni') | any
 effect_of:
   - {at: node, causes: [node-drained, node-down]}
+  - {at: cluster, causes: [feature-needs-newer-consul], when: "waiting.reasons | select('containing', 'attr.consul.version') | any"}
 breaks_when: workload.running is empty
 since: waiting.tried_at
 

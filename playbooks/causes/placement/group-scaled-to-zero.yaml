@@ -11,7 +11,7 @@ let:
   job: workload.job
   group: workload.group
   scaling: group.scaling
-  demand: nomad.clients.demand_for(workload.name)
+  demand: mesh.service(workload.name).demand
   # A group at 0 is not missed while another one runs the service, or the job.
   only_one: workload.service is present and workload.service.state.wanted == 0
   named: workload.name in paste.missed or workload.name in paste.unreached

@@ -9,7 +9,7 @@ since: job.stopped_at
 
 let:
   job: workload.job
-  demand: nomad.clients.demand_for(workload.name)
+  demand: mesh.service(workload.name).demand
   # A stopped copy is not missed while another job runs the service.
   only_one: workload.service is present and workload.service.state.wanted == 0
   named: workload.name in paste.missed or workload.name in paste.unreached
@@ -40,9 +40,7 @@ evidence:
 fix:
   - only_if: has_start
     say: "Start it again:"
-    command: >-
-      nomad job start -detach{% if nomad.region != 'global' %} -region {{ nomad.region }}{% endif %}
-      -namespace {{ job.namespace }} {{ job.id }}
+    command: nomad job start -detach -namespace {{ job.namespace }} {{ job.id }}
   - when: not surely(has_start) and maybe(job.version_before_stop is present)
     say: "Start it again, as it was before the stop:"
     command: nomad job revert -detach -namespace {{ job.namespace }} {{ job.id }} {{ job.version_before_stop }}

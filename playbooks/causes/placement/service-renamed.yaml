@@ -8,12 +8,12 @@ explains: [no-healthy-upstream, cluster-not-found]
 since: rename.submitted_at
 
 let:
-  demand: nomad.clients.demand_for(service.name)
+  demand: service.demand
   rename: demand.rename
   job: rename.job
   new_name: rename.declared.name
   needed: service.name in paste.missed or service.name in paste.unreached or demand.calls | any
-  moved: nomad.clients.demand_for(new_name).callers
+  moved: mesh.service(new_name).demand.callers
 
 screen: not listed.service.in_catalog
 applies_when: mesh.has_cluster and service.registrations is empty and service.endpoints is empty and service.workloads is empty

@@ -39,6 +39,7 @@ class Pasted(Fact):
     line: str | None = given("The line that matched.")
     origin = _ORIGIN
     missed: Listing[str] = given("The services and jobs that the question says are down, or asks why they are.")
+    troubled: bool = given("Whether the question reports trouble, in any words.")
     unreached: Listing[str] = given("The services that the question says a caller cannot reach.")
     callers: Listing[str] = given("The services that it says cannot reach them.")
 
@@ -51,7 +52,9 @@ class Pasted(Fact):
         named: tuple[str, ...] = (),
         missed: tuple[str, ...] = (),
         calls: tuple[tuple[str, str], ...] = (),
+        troubled: bool = False,
     ) -> None:
+        self.troubled = troubled or bool(symptoms)
         self.missed = Listing(missed)
         self.callers = Listing(caller for caller, _ in calls)
         self.unreached = Listing(destination for _, destination in calls)

@@ -114,7 +114,7 @@ async def _problem_with(example: CauseTest, cause: Cause, playbooks: Playbooks) 
     mesh = mesh_of(example)
     answering = answering_from(mesh)
     report = await run_example(ExampleBot(playbooks, answering, proxies=mesh), example)
-    if example.paste and not report.matches:
+    if example.paste and not (report.matches or report.subjects):
         return "its paste matches no symptom"
     best = best_finding(report, cause, example)
     got = best.status.value if best else "nothing"

@@ -52,9 +52,14 @@ def _checks(check: Any, wanted: Wanted) -> Any:
     return pruned(check, rule, wanted)
 
 
-def _own_check(check: Any, wanted: Wanted) -> Any:
-    failing = isinstance(check, dict) and check.get("Status") != "success"
-    return pruned(check, fields("Check Service Mode Status StatusCode", Output=PLAIN if failing else withheld), wanted)
+def _result(passing: str, names: str) -> Rule:
+    """A check's output is kept only when it does not pass."""
+
+    def rule(check: Any, wanted: Wanted) -> Any:
+        failing = isinstance(check, dict) and check.get("Status") != passing
+        return pruned(check, fields(names, Output=PLAIN if failing else withheld), wanted)
+
+    return rule
 
 
 def _own_get(reply: Any, wanted: Wanted) -> Any:
@@ -225,7 +230,7 @@ KEPT: dict[str, Rule] = {
     "nomad.job-scaling": fields(TaskGroups={"*": fields(Events=fields("Time Count PreviousCount Error Message"))}),
     "nomad.services": fields("Namespace", Services=fields("ServiceName")),
     "nomad.service": fields("Namespace JobID AllocID"),
-    "nomad.allocation-checks": {"*": _own_check},
+    "nomad.allocation-checks": {"*": _result("success", "Check Service Mode Status StatusCode")},
     "nomad.job-evaluations": fields(
         "ID Status PreviousEval NodeID CreateIndex CreateTime TriggeredBy WaitUntil", FailedTGAllocs={"*": _PLACEMENT}
     ),
@@ -241,7 +246,7 @@ KEPT: dict[str, Rule] = {
     **dict.fromkeys(("nomad.leader", "nomad.peers", "consul.leader", "consul.peers", "consul.datacenters"), PLAIN),
     **dict.fromkeys(("nomad.get", "consul.get"), _own_get),
     **dict.fromkeys(("consul.services", "consul.gateway-names", "consul.agent-services"), free_form()),
-    "consul.agent-checks": {"*": _checks},
+    "consul.agent-checks": {"*": _result("passing", "Node Status")},
     **dict.fromkeys(("consul.checks", "/v1/health/state/any?filter=CheckID%3D%3DserfHealth"), _checks),
     **dict.fromkeys(("consul.instances", "consul.proxies", "consul.subset"), _HEALTH),
     "consul.node-services": fields(Node=_CONSUL_NODE, Services=_REGISTRATION),

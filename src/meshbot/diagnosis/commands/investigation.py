@@ -39,31 +39,36 @@ class Investigation:
         self._subjects, self._names = subjects, await self._resolve(lambda: subjects.names)
         others = [each for each in subjects.workloads if not (each.service and each.name in subjects.services)]
 
-        async def at_once() -> bool:
-            names = await self._resolve(lambda: Listing.attempt(lambda: mesh.consul.service_names).known)
-            return thorough or len(names) <= FEW_NAMES
+        called = [name for name in self._names if name not in subjects.callers]
 
-        async def the_cluster() -> Verdicts:
-            return await self.of_the_cluster() if await at_once() else []
+        async def at_once() -> bool:
+            return thorough or await self._resolve(
+                lambda: len(Listing.attempt(lambda: mesh.consul.service_names).known) <= FEW_NAMES
+            )
+
+        async def around() -> Verdicts:
+            if not await at_once():
+                return []
+            here = await self._resolve(
+                lambda: Listing(map(mesh.service, called)).where(lambda each: each.in_catalog).known
+            )
+            return await together([self.of_the_cluster(), walk.callers(here)])
 
         verdicts = await together(
             [
-                the_cluster(),
+                around(),
                 walk.from_services(subjects.services, Link.NAMED),
                 walk.from_workloads(others, Link.NAMED),
                 *(walk.from_node(node.name, node) for node in subjects.nodes),
             ]
         )
         verdicts += await self._through_faults(walk, verdicts)
-        verdicts += await walk.gateways(self._sites.below(self._names))
         faults = [each.lead.cause for each in verdicts if each.is_fault and each.case.service]
         may_lie_deeper = any(rule.at == "cluster" for cause in faults for rule in cause.effect_of)
         if not await at_once() and (may_lie_deeper or not faults):
             verdicts += await self.of_the_cluster()
         if not mesh.files_only and (await at_once() or not faults):
-            called = [name for name in self._names if name not in subjects.callers]
-            verdicts += await walk.callers(called)
-            await walk.upwards(called)
+            verdicts += await walk.callers([each for name in called for each in self._sites[name].services])
         return verdicts
 
     async def of_the_cluster(self) -> Verdicts:
@@ -96,7 +101,9 @@ class Investigation:
         )
         verdicts += await self._through_faults(walk, [*searched, *verdicts])
         faulty = {each.case.service.name for each in (*searched, *verdicts) if each.is_fault and each.case.service}
-        await walk.upwards([name for name in self._sites if name in faulty][:MAX_SUSPECTS])
+        await walk.upwards(
+            [each for name in list(self._sites) if name in faulty for each in self._sites[name].services]
+        )
         return verdicts
 
     async def _through_faults(self, walk: Walk, verdicts: Verdicts) -> Verdicts:

@@ -116,7 +116,7 @@ async def _read_about_job(examination: Examination, leads: list[Lead], workload:
 
 def _asked_about(leads: list[Lead], name: str) -> list[Lead]:
     """A workload's cause may look further when someone asks why it is down."""
-    paste = Pasted(named=(name,), missed=(name,))
+    paste = Pasted(named=(name,), missed=(name,), troubled=True)
     return [
         replace(each, paste=paste) for each in leads if each.cause.for_each == "workload" and not each.paste.symptoms
     ]

@@ -167,7 +167,7 @@ class _Why:
     ) -> tuple[Verdicts, Investigation | None]:
         if not self._matches and (self._question.offline or not self._intake.mentions.troubled):
             return [], None
-        others = [] if self._question.offline or self._submission else self._other_leads(Pasted())
+        others = [] if self._question.offline or self._submission else self._other_leads(Pasted(troubled=True))
         if not self._matches:
             searched = await together(self._examination.search(lead, Link.CANDIDATE) for lead in others)
             investigation = self._investigation(others)
@@ -197,7 +197,7 @@ class _Why:
         is_missed = mentions.asks_why_down or self._of_a_request
         missed = tuple(name for name in names if is_missed and name not in named.callers)
         calls = tuple(pair for pair in mentions.calls if set(pair) <= set(names))
-        return Pasted(named=names, missed=missed, calls=calls)
+        return Pasted(named=names, missed=missed, calls=calls, troubled=mentions.troubled or bool(self._matches))
 
     def _knowing(self, leads: list[Lead], named: Subjects) -> list[Lead]:
         """Tells causes what was named. A refused job accuses none of its own."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from meshbot.facts.core.values import Listing
 from meshbot.facts.nomad.node import Node
@@ -70,8 +71,10 @@ class Incident:
     lines: tuple[str, ...] = ()
     outside_hosts: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def path(self) -> list[str]:
-        """Where a fault can be the cause: at or below what was called, else at or below any subject."""
+        """Where a fault can be the cause: at or below what was called, and on the way there from its caller."""
         called = [name for name in self.subjects if name not in self.callers]
-        return self.sites.below(called or self.subjects)
+        others = (name for name in self.sites.below(self.callers) if name not in self.callers)
+        between = [name for name in others if not set(called).isdisjoint(self.sites.below([name]))]
+        return [*self.sites.below(called or self.subjects), *between]

@@ -1,12 +1,14 @@
 """Goes down the calls from some subjects, and runs every cause at each hop."""
 
+import asyncio
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from meshbot.diagnosis.engine.cases import group_case, node_case, workload_case
 from meshbot.diagnosis.engine.examination import Examination, Verdicts, together
 from meshbot.diagnosis.engine.sites import Site, Sites
 from meshbot.diagnosis.engine.verdicts import Lead
-from meshbot.facts.core.values import Listing, or_else
+from meshbot.facts.core.values import Listing, grouped_by, or_else
 from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.node import Node
 from meshbot.facts.services.listed import Listed
@@ -34,6 +36,7 @@ class Walk:
         self._leads = [lead for lead in leads if lead.cause.for_each != "cluster"]
         self._searching = searching
         self._met: set[Service] = set()
+        self._looked_above: set[Service] = set()
         self._examined: set[Service] = set()
         self.sites = sites
 
@@ -68,31 +71,31 @@ class Walk:
         own = (self._examination.judge_all(lead, nodes, Link.NAMED) for lead in self._of("node"))
         return await together([*own, tenants()])
 
-    async def gateways(self, names: Collection[str]) -> Verdicts:
-        """Those in front of these services, judged on their links to them alone."""
+    async def _gateways(self, service: Service) -> Verdicts:
+        """Those in front of it, judged on their links to it alone."""
+        mesh, name = service.mesh, service.name
+        found = await self._resolve(lambda: Listing.attempt(lambda: mesh.gateways.in_front_of(name)).known[:MAX_FRONTS])
+        jobs = []
+        for front in map(mesh.service, found):
+            site = self._site_of(front)
+            site.calls([name])
+            leads = () if front in self._met else self._of("link") if site.examined else self._leads
+            site.examined = True
+            self._examination.loader.prefetch(partial(getattr, front.state, "condition"))
+            jobs += [
+                self._examination.examine(lead, front, Link.CANDIDATE, fronting=[name], searching=self._searching)
+                for lead in leads
+            ]
+        return await together(jobs)
 
-        async def before(service: Service) -> Verdicts:
-            mesh = service.mesh
-            found = await self._resolve(lambda: Listing.attempt(lambda: mesh.gateways.in_front_of(service.name)))
-            fronts = [mesh.service(name) for name in found.known]
-            for front in fronts:
-                self._site_of(front).calls([service.name])
-            fresh = [front for front in fronts if front not in self._met][:MAX_FRONTS]
-            self._met.update(fresh)
-            for front in fresh:
-                self._site_of(front).examined = True
-            return await together(
-                self._examination.examine(lead, front, Link.CANDIDATE, fronting=names, searching=self._searching)
-                for front in fresh
-                for lead in self._leads
-            )
-
-        return await together(before(each) for name in list(names) for each in list(self.sites[name].services))
-
-    async def callers(self, names: Collection[str]) -> Verdicts:
+    async def callers(self, services: Collection[Service]) -> Verdicts:
         """The calls into these services. Only the mesh-wide listings show who makes them."""
-        meshes = dict.fromkeys(each.mesh for name in names for each in self.sites[name].services)
-        return await together(self._callers_in(self._examination.at(mesh), set(names)) for mesh in meshes)
+        services = [each for each in services if each not in self._looked_above]
+        self._looked_above.update(services)
+        by_mesh = grouped_by(services, lambda each: each.mesh).items()
+        judging = (self._callers_in(self._examination.at(mesh), {each.name for each in own}) for mesh, own in by_mesh)
+        verdicts, _ = await asyncio.gather(together(judging), self.upwards(services))
+        return verdicts
 
     async def _callers_in(self, examination: Examination, names: set[str]) -> Verdicts:
         mesh = examination.mesh
@@ -111,21 +114,19 @@ class Walk:
         leads = [lead for lead in self._leads if lead.cause.side == "caller"]
         return await together(examination.search_here(lead, Link.CANDIDATE, may_call) for lead in leads)
 
-    async def upwards(self, names: Collection[str]) -> list[str]:
-        """Notes who calls these, and who calls those, without judging them. Gives the callers."""
-        frontier, found = [each for name in names for each in self.sites[name].services], list[Service]()
-        while frontier and len(found) < MAX_FRONTS:
-            edges = await self._resolve(lambda: Listing(frontier).flat(_calls_into), searching=True)  # noqa: B023
+    async def upwards(self, services: Collection[Service]) -> None:
+        """Notes who calls these, and who calls those, without judging them."""
+        frontier, found = list(services), set(services)
+        while frontier and len(found) < len(services) + MAX_FRONTS:
+            edges = await self._resolve(partial(Listing(frontier).flat, _calls_into), searching=True)
             for caller, name in edges.known:
                 self._site_of(caller).calls([name])
-            callers = dict.fromkeys(caller for caller, _ in edges.known)
-            frontier = [each for each in callers if each not in found and each.name not in names]
-            found += frontier
-        return [each.name for each in found]
+            frontier = list(dict.fromkeys(caller for caller, _ in edges.known if caller not in found))
+            found.update(frontier)
 
     async def _start(self, service: Service, link: Link) -> Verdicts:
         self._met.add(service)
-        return await together([self._examine(service, link), self._onwards(service)])
+        return await together([self._examine(service, link), self._onwards(service), self._gateways(service)])
 
     async def _hop(self, service: Service) -> Verdicts:
         self._site_of(service)

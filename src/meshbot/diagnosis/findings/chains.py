@@ -82,7 +82,9 @@ def link(faults: Sequence[Fault], sites: Sites) -> None:
     for fault in in_turn:
         for rule in fault.rules:
             called = _called(fault, rule, sites)
-            _adopt(fault, (other for other in faults if _is_at(rule, fault, other, called) and _fits(rule, other)))
+            _adopt(
+                fault, (other for other in faults if _is_at(rule, fault, other, called) and _fits(rule, fault, other))
+            )
     for position, fault in enumerate(faults):
         _adopt(fault, (other for other in faults if _was_found_through(other, fault)))
         _adopt(fault, (other for other in faults[:position] if _repeats(fault, other)))
@@ -117,11 +119,12 @@ def _is_at(rule: EffectOf, fault: Fault, other: Fault, called: set[str]) -> bool
     return subject.kind == "cluster"
 
 
-def _fits(rule: EffectOf, other: Fault) -> bool:
+def _fits(rule: EffectOf, fault: Fault, other: Fault) -> bool:
     if other.cause.id in rule.causes:
         return True
     if rule.gives:
-        return other.cause.side != "caller" and other.finding.breaks and not other.gives.isdisjoint(rule.gives)
+        enough = other.finding.breaks or not fault.finding.breaks
+        return enough and other.cause.side != "caller" and not other.gives.isdisjoint(rule.gives)
     return not rule.causes and other.finding.breaks
 
 

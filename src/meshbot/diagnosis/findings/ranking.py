@@ -9,7 +9,8 @@ from meshbot.diagnosis.engine.context import Context
 from meshbot.diagnosis.engine.sites import Incident
 from meshbot.diagnosis.findings.chains import Fault
 from meshbot.diagnosis.findings.grouping import LINK_ORDER, STATUS_ORDER
-from meshbot.report.model import Finding, Role, Status
+from meshbot.facts.services.instance import DumpedInstance
+from meshbot.report.model import Finding, Link, Role, Status
 
 # Faults that began closer together than this are equally fresh.
 _MOMENT = timedelta(seconds=5)
@@ -64,7 +65,7 @@ class _Chain:
         """Whether the paste holds what the failing task or check said, or the other way round."""
         said = [part.strip(' ".') for each in self.members for part in each.finding.summary.split(": ", 1)[1:]]
         lines = self._asked.incident.lines
-        return any(
+        return any(map(_is_from_a_dump, self.members)) or any(
             min(len(words), len(line)) >= _TELLING_LENGTH and (words in line or line in words)
             for words in said
             for line in lines
@@ -103,11 +104,20 @@ class _Chain:
         return not asked.symptoms or asked.of_a_request or (self.is_in_a_subject and not asked.of_a_submission)
 
 
+def _is_from_a_dump(fault: Fault) -> bool:
+    return isinstance(fault.verdict.case.about, DumpedInstance)
+
+
 def _is_on_the_path(fault: Fault, asked: Asked) -> bool:
     incident, finding = asked.incident, fault.finding
     path = set(incident.path)
-    if finding.file or finding.subject.kind in ("cluster", "group") or {fault.site, finding.target} & path:
+    if finding.file or finding.subject.kind in ("cluster", "group") or _is_from_a_dump(fault):
         return True
+    if {fault.site, finding.target} & path:
+        # A hop on the way has other branches too.
+        return not (fault.cause.side == "caller" and finding.towards and incident.callers) or bool(
+            path & set(finding.towards)
+        )
     if finding.subject.kind == "node" and fault.site is None:
         jobs = {each.key[1] for name in path if name in incident.sites for each in incident.sites[name].bare}
         return not finding.towards or bool(set(finding.towards) & (path | jobs | set(incident.callers)))
@@ -121,7 +131,7 @@ def _is_on_the_path(fault: Fault, asked: Asked) -> bool:
     else:
         reaches = set(site.upstreams) if site else set()
     # Others' calls to a hop further down are not on the way, but a terminating gateway's are.
-    return bool(reaches & (path if fault.site in incident.egress else set(incident.subjects)))
+    return bool(reaches & (path if fault.site in (*incident.egress, *incident.callers) else set(incident.subjects)))
 
 
 def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked) -> list[Finding]:
@@ -131,6 +141,8 @@ def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked
         # Two faults of one subject are told apart by their priority, not by a few seconds.
         if since := chain.root.since:
             began[chain.root.finding.target] = max(since, began.get(chain.root.finding.target, since))
+
+    evident = {each.cause.id for each in faults if each.finding.link is Link.EVIDENCE}
 
     def rank(chain: _Chain) -> tuple[object, ...]:
         root, context = chain.root, chain.context
@@ -148,6 +160,8 @@ def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked
             not chain.is_in_a_subject,
             not chain.explained,
             min(chain.explained, default=0),
+            # Not every cause can be linked by evidence, so that counts here only among faults of one kind.
+            root.cause.id in evident and root.finding.link is not Link.EVIDENCE,
             not (chain.is_called or asked.incident.subjects),
             min(age, _FRESH) // _MOMENT,
             min(LINK_ORDER[each.finding.link] for each in chain.members),

@@ -14,7 +14,6 @@ from meshbot.facts.nomad.job import Job
 from meshbot.facts.nomad.node import Node
 from meshbot.facts.nomad.placement import Placement
 from meshbot.facts.servers.agents import ConsulAgent
-from meshbot.facts.traffic.demand import Demand
 from meshbot.sources.kinds import consul
 
 MAX_NODES_READ = 5
@@ -133,11 +132,6 @@ class Clients(OfMesh):
     def on(self, node_id: str) -> Client:
         """The one on that node."""
         return Client(self.mesh.nomad.node(node_id))
-
-    @lookup
-    def demand_for(self, name: str) -> Demand:
-        """What still asks for a service that runs on none of them."""
-        return Demand(self.mesh.service(name))
 
     @cached_property
     def agent_checks(self) -> tuple[dict[str, Doc], str | None]:

@@ -14,6 +14,7 @@ from meshbot.facts.nomad.declared import DeclaredService
 from meshbot.facts.nomad.group_ports import Bindings
 from meshbot.facts.services.instance import Instance
 from meshbot.facts.traffic.calls import Call, CallAccess
+from meshbot.facts.traffic.demand import Demand
 from meshbot.facts.traffic.intentions import Intention
 from meshbot.facts.traffic.routing import Routing
 from meshbot.facts.traffic.timeouts import Timeout, timeouts_of
@@ -106,6 +107,11 @@ class Service(Fact):
     def state(self) -> State:
         """How it is doing, apart from any cause."""
         return State(Listing.attempt(lambda: self.workloads), self)
+
+    @fact
+    def demand(self) -> Demand:
+        """What still asks for it, for when none of it runs."""
+        return Demand(self)
 
     @fact
     def requests(self) -> Requests:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from meshbot.facts.core.values import Listing
+from meshbot.facts.core.values import Listing, or_else
 from meshbot.facts.nomad.cluster import name_of
 from meshbot.facts.nomad.job import Group, Job
 from meshbot.facts.workloads.workload import Workload
@@ -12,6 +12,7 @@ from meshbot.sources.kinds import nomad
 
 if TYPE_CHECKING:
     from meshbot.facts.mesh import Mesh
+    from meshbot.facts.services.instance import Instance
     from meshbot.facts.services.service import Service
 
 MAX_DORMANT_JOBS = 25
@@ -21,13 +22,21 @@ def workloads_of(service: Service) -> Listing[Workload]:
     mesh = service.mesh
     if mesh.files_only:
         return Listing()
-    stored = service.declarations.map(lambda block: block.group).where(lambda group: group.job.stored)
-    if stored.known or service.registrations.known:
+    declared = service.declarations
+    if declared.gap:
+        # An entry that has outlived its allocation hides no group.
+        declared = service.instances.where(lambda each: not _is_left_over(each)).map(lambda each: each.declared)
+    stored = declared.map(lambda block: block.group).where(lambda group: group.job.stored)
+    if stored.known or not all(map(_is_left_over, service.instances.where(lambda each: each.registration).known)):
         groups = stored.map(newest_of)
     else:
         unlisted = _declaring(mesh, service.name)
         groups = Listing(unlisted.known, stored.gap or unlisted.gap)
     return groups.map(lambda group: Workload(group, service)).unique(lambda each: each.key)
+
+
+def _is_left_over(instance: Instance) -> bool:
+    return or_else(lambda: bool(instance.registration and instance.registration.leftover), False)
 
 
 def workloads_in(job: Job) -> Listing[Workload]:

@@ -87,12 +87,16 @@ def _of_group(group: Json, job: Json) -> Settings:
         yield from _rest(at, network, "Mode ReservedPorts DynamicPorts", "network.")
         for port in (*(network.get("ReservedPorts") or ()), *(network.get("DynamicPorts") or ())):
             numbers = (
-                f"{word} {port[key]}" for word, key in (("static", "Value"), ("to", "To")) if port.get(key, 0) > 0
+                form.format(port[key])
+                for form, key in (("static {}", "Value"), ("{} inside", "To"))
+                if port.get(key, 0) > 0
             )
-            if not _EXPOSED_PORT.fullmatch(port["Label"]):
+            if not (_EXPOSED_PORT.fullmatch(port["Label"]) or port["Label"].startswith("connect-")):
                 yield (*at, ("port", port["Label"])), _Setting(port, ", ".join(numbers) or "dynamic")
+    if scaling := group.get("Scaling"):
+        yield from _rest(at, {"Scaling": pick(scaling, ("Min", "Max", "Enabled", "Policy"))}, "")
     yield from _keys(at, "volume", group.get("Volumes"))
-    yield from _common(at, group, job, "Name Count ShutdownDelay Update Networks Volumes Tasks")
+    yield from _common(at, group, job, "Name Count ShutdownDelay Update Networks Volumes Scaling Tasks")
     # A proxy's task follows from its service's block.
     for task in group.get("Tasks") or ():
         if not re.match("connect-(proxy|ingress|terminating|mesh):", task.get("Kind") or ""):
