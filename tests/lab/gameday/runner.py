@@ -28,8 +28,8 @@ def play(incidents, folder, *, delay, snapshots, rehearse):
                     started = time.monotonic()
                     try:
                         result = _play(shop, incident, folder / incident.name, delay, snapshots, rehearse)
-                    except (LabError, AssertionError) as error:
-                        result = Result(incident.name, judging.UNSTAGED, str(error))
+                    except Exception as error:  # It fails the day, but the other incidents are still played.
+                        result = Result(incident.name, judging.UNSTAGED, repr(error))
                     if incident is not chosen[-1] or rehearse:
                         shop.restore()
                     result.seconds = time.monotonic() - started
@@ -70,7 +70,7 @@ def _play(shop, incident, folder, delay, snapshots, rehearse):
     config = _config(shop)
     result, report = _ask(incident, meshbot, folder)
     if snapshots and (done := meshbot("snapshot", folder / "snapshot.json")).returncode:
-        raise LabError(f"meshbot snapshot exited {done.returncode}: {done.stderr}")
+        result.note += f"; meshbot snapshot exited {done.returncode}: {done.stderr.strip()[-100:]}"
     if incident.root and result.score == judging.RIGHT:
         result.healed, note = _heal(shop, staged, judging.root_of(report)["actions"])
         result.note += note and f"; {note}"

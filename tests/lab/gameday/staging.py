@@ -125,8 +125,12 @@ def _troubled(shop, stem, trouble):
     return Staged(stem, end)
 
 
+def _check_statuses(shop, stem):
+    return {status for alloc in shop.allocs(stem) for status in shop.checks(alloc)}
+
+
 def _wait_for_failing_check(shop, stem):
-    shop.wait(lambda: set(shop.checks(shop.allocs(stem)[0])) - {"passing"}, f"the check of {stem} to fail")
+    shop.wait(lambda: _check_statuses(shop, stem) - {"passing"}, f"the check of {stem} to fail")
 
 
 # Healthy meshes
@@ -209,7 +213,7 @@ def slow_start_misses_deadline(shop):
     slow = partial(shop.release, "catalog", WARM_UP_SECONDS="7")
     printed = _job_run(shop, rolling(slow(), HealthyDeadline=5 * SECOND, ProgressDeadline=6 * SECOND), shop.patience)
     _wait_for_deployment(shop, "catalog", "failed")
-    shop.wait(lambda: set(shop.checks(shop.allocs("catalog")[0])) == {"passing"}, "catalog to finish starting")
+    shop.wait(lambda: _check_statuses(shop, "catalog") == {"passing"}, "catalog to finish starting")
     return Staged("catalog", lambda: shop.submit(rolling(slow())), printed=printed)
 
 
