@@ -81,7 +81,7 @@ class Walk:
             site.calls([name])
             leads = () if front in self._met else self._of("link") if site.examined else self._leads
             site.examined = True
-            self._examination.loader.prefetch(partial(getattr, front.state, "condition"))
+            self._examination.loader.prefetch(partial(_condition_of, front))
             jobs += [
                 self._examination.examine(lead, front, Link.CANDIDATE, fronting=[name], searching=self._searching)
                 for lead in leads
@@ -160,7 +160,7 @@ class Walk:
     async def _examine(self, service: Service, link: Link) -> Verdicts:
         self._site_of(service).examined = True
         self._examined.add(service)
-        self._examination.loader.prefetch(lambda: service.state.condition)
+        self._examination.loader.prefetch(partial(_condition_of, service))
         return await together(
             self._examination.examine(lead, service, link, searching=self._searching) for lead in self._leads
         )
@@ -208,6 +208,10 @@ def _calls_into(service: Service) -> Listing[tuple[Service, str]]:
     mesh, name = service.mesh, service.name
     names = Listing.joined(lambda: service.callers, lambda: mesh.gateways.in_front_of(name))
     return names.map(lambda caller: (mesh.service(caller), name))
+
+
+def _condition_of(service: Service) -> str:
+    return service.state.condition
 
 
 def _looks_unwell(service: Service) -> bool:
