@@ -81,7 +81,9 @@ class Investigation:
         found = list(dict.fromkeys(each.case.service for each in searched if each.is_fault and each.case.service))
         names = await self._resolve(lambda: Listing.attempt(lambda: mesh.inventory.names).known, searching=True)
         if len(names) <= self._examination.screen_above:
-            walk = Walk(self._examination, self._leads, self._sites)
+            # In a small mesh, a cause that was searched for has been judged everywhere.
+            done = {each.lead.cause.id for each in searched}
+            walk = Walk(self._examination, [each for each in self._leads if each.cause.id not in done], self._sites)
             starts = [*(names if hurting else ()), *(each.name for each in found if each)]
         else:
             walk = Walk(self._examination, self._leads, self._sites, searching=True)

@@ -139,7 +139,9 @@ class Examination:
         if lead.cause.for_each in ("cluster", "node"):
             return await self.search_here(lead, link)  # Nodes are Nomad's, and each reads its own Consul.
         meshes = await self.loader.resolve(lambda: self.mesh.whereabouts.everywhere, searching=True)
-        others = await self.loader.resolve(lambda: self._unlisted(lead), searching=True)
+        find = partial(self.loader.resolve, partial(self._unlisted, lead), searching=True)
+        # They are the same for every cause of a workload.
+        others = await (self.loader.once("unlisted", find) if lead.cause.for_each == "workload" else find())
         rest = Listing(others.known, meshes.gap or others.gap)
         searches = (self.at(mesh).search_here(lead, link) for mesh in meshes.known)
         return await together([*searches, self.judge_all(lead, rest, link, searching=True)])
