@@ -43,7 +43,7 @@ def _open_shop(part):
     lab = lifecycle.attach(shared) if shared else lifecycle.start(users_settings=part != "quick")
     shop = Shop(lab, part, shared=bool(shared))
     with contextlib.ExitStack() as stack:
-        stack.callback(shop.scenario.close if shared else lambda: lifecycle.stop(lab))
+        stack.callback(shop.close if shared else lambda: lifecycle.stop(lab))
         stack.callback(lambda: shop.traffic and shop.traffic.stop())
         stack.callback(shop.undo.close)
         shop.open()

@@ -50,6 +50,14 @@ class Shop:
         self.traffic = Traffic(self.request)
         self.scenario.defer(self.traffic.stop)
 
+    def close(self):
+        """The jobs stop before they are purged, or their clients would be killed while tasks still run."""
+        for stem in self._when_well:
+            self.lab.nomad.delete(self._path(stem), namespace=self.namespace, no_shutdown_delay="true")
+        for stem in self._when_well:
+            self.wait_until_stopped(stem)
+        self.scenario.close()
+
     def _start_node(self, key):
         config = {"name": self.names[key], "client": {"meta": {"disk": NODES[key][1]}}}
         ports = self.scenario.unused_dynamic_ports(PORT_BLOCKS)
@@ -164,6 +172,13 @@ class Shop:
             return self.complaint(stem, requests=requests)
 
         self.wait(complaint, f"{stem} to be well", timeout=timeout, until=lambda found: found is None)
+
+    def wait_until_stopped(self, stem):
+        def alive():
+            allocs = self.get(stem, "/allocations")
+            return [each["ID"] for each in allocs if each["ClientStatus"] in ("pending", "running")]
+
+        self.wait(alive, f"{stem} to stop", until=lambda alive: not alive)
 
     def wait_until_failing(self, stem, *, always=True):
         """Until customers' requests through this service fail: three in a row, or three in all."""

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +12,9 @@ from tests.lab.gameday.shop_jobs import app_of, check_of, env_of, on_disk, proxy
 from tests.lab.harness import network
 from tests.lab.harness.errors import LabError
 from tests.lab.harness.jobs import SECOND, group_of, service_of
+
+# For its first seconds, a task that waits or does not listen looks like any other that is starting.
+SLOW_START_SECONDS = 30
 
 
 @dataclass
@@ -52,10 +56,7 @@ def _wait_for_failures(shop, stem, count):
 
 
 def _wait_until_gone(shop, stem):
-    def alive():
-        return [each["ID"] for each in shop.get(stem, "/allocations") if each["ClientStatus"] == "running"]
-
-    shop.wait(alive, f"{stem} to stop", until=lambda alive: not alive)
+    shop.wait_until_stopped(stem)
     shop.wait_until_failing(stem)
 
 
@@ -111,6 +112,11 @@ def _healthy_in_deployment(shop, stem):
 
 def _restarts(shop, stem):
     return sum(alloc["TaskStates"]["app"]["Restarts"] for alloc in shop.allocs(stem))
+
+
+def _outlast_a_slow_start(shop, stem):
+    created = shop.allocs(stem)[0]["CreateTime"] / SECOND
+    time.sleep(max(0, created + SLOW_START_SECONDS - time.time()))
 
 
 def _too_big(shop, stem):
@@ -327,6 +333,7 @@ def template_waits(shop):
     shop.submit(job)
     _wait_for_event(shop, "payments", "running", "Missing: ")
     shop.wait_until_failing("payments")
+    _outlast_a_slow_start(shop, "payments")
     return _mended_by_nomad(shop, "payments", "var", "put", "-out=none", path, "processor_key=test")
 
 
@@ -399,6 +406,7 @@ def _wait_for_a_round_of_checks(shop, stem):
     """A new instance fails every check at first. Once it and its sidecar listen, what still fails is the fault."""
     shop.wait(lambda: all("listening" in shop.lab.logs(each, "app") for each in shop.allocs(stem)), f"{stem} to listen")
     shop.wait(lambda: all("passing" in shop.checks(each) for each in shop.allocs(stem)), f"{stem}'s sidecars to listen")
+    _outlast_a_slow_start(shop, stem)
 
 
 def database_away(shop):
