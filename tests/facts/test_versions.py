@@ -13,6 +13,10 @@ MONTH = 30 * 86_400
 OLD = {"task": {"config.image": "payments:2.3", "env.DATABASE_URL": "postgres://db"}}
 NEW = {"task": {"config.image": "payments:2.4"}}
 CRASHED = {"ClientStatus": "failed", "ModifyTime": "nanos:now-200"}
+BESIDE_GOOD = {"extra_allocations": {"api": [{"JobVersion": 6}]}}
+UNWELL = {"checks": {"api": {"alive": {"Status": "critical", "Output": "HTTP GET http://api/: 503 Output: no db"}}}}
+FAILED_REQUEST = '[time:now-5] "GET / HTTP/1.1" 500 - 0 9 3 2 "-" "-" "id" "api" "127.0.0.1:8080"\n'
+ERRORS = {"logs": {"api/connect-proxy-api/stdout": FAILED_REQUEST * 3}}
 
 
 def version(number, edits, *, age=MONTH, count=1, **fields):
@@ -72,6 +76,9 @@ def fresh(number, edits, **fields):
             6,
             id="the earlier one was failing too",
         ),
+        pytest.param([BAD, GOOD], BESIDE_GOOD, 6, None, id="the earlier one still serves"),
+        pytest.param([BAD, GOOD], BESIDE_GOOD | UNWELL, None, 6, id="the earlier one fails its check too"),
+        pytest.param([BAD, GOOD], BESIDE_GOOD | ERRORS, None, 6, id="the earlier one fails its requests too"),
     ],
 )
 async def test_a_revert_is_the_fix_only_when_the_version_is_to_blame(versions, given, fix, offer):

@@ -85,7 +85,8 @@ class Versions(Fact):
         if not any(each.alters_what_runs for each in changes) or self._is_new_group(changes) or self._good_failed_too:
             return False
         never_stable = self._job.type == "service" and not any(each.stable for each in self._line)
-        return (never_stable and self._rollout_matters) or self._failed_at_once
+        suspect = (never_stable and self._rollout_matters) or self._failed_at_once
+        return suspect and not or_else(lambda: self._good_fails_now, False)
 
     @fact
     def way_back(self) -> int | None:
@@ -257,6 +258,17 @@ class Versions(Fact):
         of_good = self._workload.group.all_allocations.where(lambda each: each.job_version == self.good)
         lately = of_good.where(lambda each: each.alive or (each.doc.time("ModifyTime") or since) > since)
         return bool(lately) and all(any(time > since for time in _crashes(each)) for each in lately)
+
+    @property
+    def _good_fails_now(self) -> bool:
+        """Whether it still runs, and fails its checks or its requests wherever it does. Going back would not help."""
+        workload = self._workload
+        of_good = {each.id for each in workload.running if each.job_version == self.good}
+        if not of_good or workload.service is None:
+            return False
+        requests = workload.service.requests.of(workload)
+        failing = Listing.joined(lambda: workload.checks.failing, lambda: requests.troubled)
+        return of_good <= {each.allocation.id for each in failing.known}
 
     def _within(self, span: timedelta, time: datetime | None) -> bool:
         return time is not None and self._mesh.now - time < span
