@@ -23,8 +23,8 @@ let:
   requests: workload.service.requests.of(workload)
   asked: paste.services | any or paste.troubled
   complaint: paste.missed | any or paste.unreached | any or paste.symptoms | any
-  seen: requests.troubled | selectattr('fails_by', 'eq', 'error')
-  logged: requests.self_reported | selectattr('failing') if asked and seen is empty
+  seen: requests.troubled | selectattr('fails_by', 'eq', 'error') | rejectattr('relays')
+  logged: requests.self_reported | selectattr('failing') | rejectattr('relays') if asked and seen is empty
   # A log that gives no times, or names no request, counts only beside a complaint.
   of_requests: logged if workload.name in paste.services and complaint else logged | rejectattr('in_background')
   in_log: of_requests if complaint else of_requests | selectattr('dated')
@@ -33,14 +33,13 @@ let:
 
 screen: mesh.envoy.singles_out(listed.name)
 applies_when: workload.service is present and workload.running | any and workload.group.app_tasks | any
-# An app whose own calls fail may only be passing that on.
-confirmed_when: seen | selectattr('certain') | rejectattr('calls_fail') | any
+confirmed_when: seen | selectattr('certain') | any
 likely_when: served is present
 unchecked_when:
   - when: workload.name in paste.services and not requests.all_seen
     reason: no access log or counter shows the requests to "{{ workload.name }}"
 
-headline: "{% if surely(served.calls_fail) %}its own calls fail, and it answers with errors{% else %}its app answers with errors{% endif %}"
+headline: its app answers with errors
 finding: >-
   {% if served.by_app %}No proxy shows its requests, but {% else %}Requests reach the app, and fail there: {% endif %}{{ served.summary }}.
   {% if not served.dated %}The log gives no times, so that may be old.{% endif %}
@@ -101,6 +100,17 @@ tests:
     service: mailer
     expect: likely
     says: [mailbox quota exceeded]
+  - name: its log ends in the errors of an upstream's outage
+    given:
+      logs:
+        api/app/stderr: |
+          ERROR GET /cart failed: 503 no healthy upstream
+          ERROR GET /cart failed: 503 no healthy upstream
+          ERROR GET /cart failed: 503 no healthy upstream
+      replies: {envoy api /stats: ""}
+    paste: api is down, with no healthy upstream
+    target: api
+    expect: unchecked
   - name: a request has succeeded since
     given:
       logs:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -27,6 +28,7 @@ MAX_APP_LOGS = 4
 
 _JUST_NOW = timedelta(minutes=1)
 _LOGGED_ERROR, _BACKGROUND_ERROR = "logged an error", "logged an error of no request"
+_PROXYS_WORDS = re.compile("no healthy upstream|upstream connect error|upstream request timeout|RBAC: access denied")
 
 
 class Served(Fact):
@@ -104,6 +106,13 @@ class Served(Fact):
     def calls_work(self) -> bool:
         """Whether that log shows such calls, and each of the newest succeeded."""
         return bool(self._calls) and all(each.total and not each.failed for each in self._calls)
+
+    @fact
+    def relays(self) -> bool:
+        """Whether the app passes on an error: its calls fail, or its last error quotes a proxy and none has worked."""
+        if self.calls_fail or self.calls_work:
+            return self.calls_fail
+        return bool(_PROXYS_WORDS.search(or_else(lambda: self.task.last_error if self.task else None, None) or ""))
 
     @cached_property
     def _calls(self) -> tuple[Tally, ...]:
