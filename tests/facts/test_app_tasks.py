@@ -6,6 +6,7 @@ The meshes are written stand-ins: edge -> web -> checkout -> payments -> ledger.
 import pytest
 
 from meshbot.playbooks.cause import Cause, CauseTest
+from meshbot.simulator.description import GivenJob, job_from
 from meshbot.sources.kinds.trimmers import trim_allocation, trim_job
 from tests.commands.printed import findings_of
 from tests.diagnosis.test_investigation import check, crashed, roots, shop, why
@@ -148,3 +149,38 @@ def test_only_the_names_that_a_template_reads_are_held():
     assert job["TaskGroups"][0]["Tasks"] == [
         {"NamesRead": ["shop/url"], "ServicesRead": ["db"], "Env": {}, "Config": {}}
     ]
+
+
+def test_the_query_of_a_url_in_an_event_is_not_held():
+    def failure(query):
+        message = f'Failed to pull `api:2`: Get "https://cdn.example/blob{query}": EOF'
+        return {"DisplayMessage": message, "Details": {"driver_error": message}}
+
+    trimmed = trim_allocation({"TaskStates": {"app": {"Events": [failure("?verify=hush")]}}})
+    assert trimmed["TaskStates"]["app"]["Events"] == [failure("")]
+
+
+@pytest.mark.parametrize(
+    ("good", "said", "reverts"),
+    [
+        ("registry.example/api:1", "manifest unknown", True),
+        ("registry.example/api:2", "manifest unknown", False),
+        ("registry.example/shop-api:1", "pull access denied", True),
+        ("registry.example/api:1", "no basic auth credentials", False),
+        ("registry.example/api:1", "unexpected status from HEAD request: 503 Service Unavailable", False),
+        ("registry.example/api:1", "toomanyrequests", False),
+    ],
+)
+async def test_a_failed_pull_is_reverted_only_if_the_version_brought_it(good, said, reverts):
+    old = job_from("api", GivenJob(task={"config.image": good}, raw={"Version": 6, "Stable": True}))
+    raw = {"Version": 7, "Stable": False, "SubmitTime": "nanos:now-60"}
+    new = {"task": {"config.image": "registry.example/api:2", "env.MODE": "new"}, "raw": raw}
+    given = pending(event("Driver Failure", 30, f"Failed to pull `registry.example/api:2`: {said}")) | {
+        "jobs": {"api": new},
+        "extra_allocations": {"api": [{"JobVersion": 6, "Job": old}]},
+        "replies": {"nomad /v1/job/api/versions": {"Versions": [job_from("api", GivenJob(**new)), old]}},
+    }
+    given["allocations"]["api"]["TaskStates"]["app"]["Restarts"] = 1
+    root = (await check(given, "api")).findings[0]
+    assert root.cause == "app-image-unavailable"
+    assert any(step.action and "job revert" in str(step.code) for step in root.steps) is reverts

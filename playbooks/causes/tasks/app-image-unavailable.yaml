@@ -17,7 +17,13 @@ let:
   allocation: task.allocation
   pull: task.failure.pull
   image: pull.image | default(task.declared.image)
-  introduced: pull.problem == 'missing' or workload.versions.changed('image')
+  before: workload.tasks.before(task).image
+  repository: "'^(.*?)(?::[^:/]*)?(?:@.*)?$'"
+  # Going back does not mend a registry, a login or a disk, nor bring back a tag that the good version needs too.
+  introduced: >-
+    not surely(before == pull.image) if pull.problem == 'missing'
+    else pull.problem in ['refused', 'no-helper', 'untrusted', 'unreachable', 'other'] and workload.versions.changed('image')
+    and not surely(before | extract(repository) == image | extract(repository))
   reverts: surely(workload.versions.to_blame and introduced)
 
 applies_when: workload.allocations | any

@@ -21,7 +21,8 @@ let:
   bad_checksum: said is matching('(?i)checksums did not match')
   reason: said | extract('(?:.*failed to download artifact(?:\\s"[^"]*")?. )?(.*)')
   introduced: workload.versions.changed('artifact') or (status == '404' and (workload.versions.changed('env') or workload.versions.changed('meta')))
-  reverts: surely(workload.versions.to_blame and introduced)
+  # Going back does not mend a server that fails.
+  reverts: surely(workload.versions.to_blame and introduced) and status | default('') is not matching('^5|429')
 
 applies_when: workload.allocations | any
 confirmed_when: stuck | any

@@ -5,10 +5,12 @@ import re
 from meshbot.facts.core.values import Fact, fact
 
 FAILED_PULL = re.compile(
-    r"(?i)(failed|unable) to pull|error pulling image|failed to create image|failed to find docker auth"
+    r"(?i)(failed|unable) to pull|error (in )?pulling image|failed to create image|failed to find docker auth"
 )
 
-_IMAGE = re.compile(r'(?:pull (?:infra )?(?:docker )?(?:image )?|auth for repo |create image: )[`"]?([\w./:@-]*\w)')
+_IMAGE = re.compile(
+    r'(?:pull(?:ing)? (?:infra )?(?:docker )?(?:image )?|auth for repo |create image: )[`"]?([\w./:@-]*\w)'
+)
 # The first that fits: a registry that refuses a login may add that the repository does not exist.
 _PROBLEMS = {
     "throttled": ("toomanyrequests|rate limit|too many requests", "The registry is rate-limiting it."),
@@ -19,12 +21,13 @@ _PROBLEMS = {
     ),
     "missing": (
         r"manifest unknown|no matching manifest|name unknown|(for \S+|:\S+:) not found|invalid reference|error \(404\)",
-        "The registry has no such tag for this machine.",
+        "The registry has no such tag for the node's platform.",
     ),
     "no-space": ("no space left on device", "The node's disk is full."),
     "untrusted": ("x509: |HTTP response to HTTPS client", "The node does not trust the registry's TLS."),
     "unreachable": (
-        r"dial tcp|no such host|Client\.Timeout|handshake timeout|connection re(set|fused)|status: 50\d",
+        r"dial tcp|no such host|Client\.Timeout|handshake timeout|connection re(set|fused)|status: 50\d"
+        r"|: 50\d (Service|Bad|Gateway|Internal)|: EOF$",
         "It cannot reach the registry.",
     ),
     "slow": ("context deadline exceeded", "The pull did not finish in time."),

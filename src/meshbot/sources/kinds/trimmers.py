@@ -17,6 +17,7 @@ _READ_BY_TEMPLATES = {
 _ARTIFACT_SOURCE = re.compile(r'(?<=artifact ")(?:[^"\\]|\\.)+|(?<=URL ")(?:[^"\\]|\\.)+|\b[\w+]{2,12}://[^\s"\']+')
 _HOST = re.compile(r"(?:\w+::)?(?:[\w+]+://)?(?:[^/?]*@)?([\w.-]+(?::\d+(?=/|$))?)[^@]*$")
 _FILE = re.compile(r"[^?#]*[^/?#]/([\w.+-]+\.\w{1,8})(?:$|[?#])")
+_QUERY = re.compile(r'(://[^\s"?]{1,2000})\?[^\s"]+')
 _TASK_CONFIG_KEYS = ("image", "entrypoint", "command", "ports", "network_mode", "$unknown")
 _DROPPED_FROM_JOB = ("Payload", "ConsulToken", "VaultToken")
 _DROPPED_FROM_TASK = ("Templates", "Artifacts", "Actions", "Secrets")
@@ -79,6 +80,8 @@ def trim_allocation(allocation: dict[str, Any]) -> dict[str, Any]:
         for event in _objects(state.get("Events")):
             if "failed to download artifact" in str(event.get("DisplayMessage")):
                 _trim_download_failure(event)
+            else:
+                _drop_queries(event)
     if shared := (allocation.get("AllocatedResources") or {}).get("Shared"):
         networks = [pick(network, ("Mode", "IP")) for network in shared.get("Networks") or []]
         trimmed["AllocatedResources"] = {"Shared": {"Networks": networks, "Ports": shared.get("Ports")}}
@@ -98,6 +101,15 @@ def _trim_download_failure(event: dict[str, Any]) -> None:
     message = _ARTIFACT_SOURCE.sub(host_and_file, event["DisplayMessage"])
     event.clear()
     event.update(kept, DisplayMessage=message)
+
+
+def _drop_queries(fields: dict[str, Any]) -> None:
+    """A registry redirects a pull to a signed URL, which the driver's error quotes."""
+    for key, value in fields.items():
+        if isinstance(value, str):
+            fields[key] = _QUERY.sub(r"\1", value)
+        elif isinstance(value, dict):
+            _drop_queries(value)
 
 
 def trim_allocation_list(allocations: list[dict[str, Any]]) -> list[dict[str, Any]]:
