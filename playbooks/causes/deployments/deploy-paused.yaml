@@ -7,6 +7,10 @@ priority: 70
 explains:
   - deployment-failed
   - {symptom: no-healthy-upstream, when: rollout.serving is empty}
+effect_of:
+  - at: same
+    when: failing
+    gives: [task-start-failed, task-restarting, template-blocked, service-check-failing, sidecar-check-failing]
 
 let:
   deployment: workload.deployment
@@ -16,7 +20,7 @@ let:
 
 applies_when: not workload.idle and not workload.finite
 confirmed_when: deployment.status == 'paused' and deployment.held_up_here
-breaks_when: rollout.serving is empty and not failing
+breaks_when: rollout.serving is empty
 since: deployment.changed_at
 
 headline: the deployment of version {{ deployment.version }} is paused

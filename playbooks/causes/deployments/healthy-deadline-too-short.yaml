@@ -20,8 +20,8 @@ since: deployment.changed_at
 
 headline: version {{ deployment.version }} became healthy only after its {{ missed }}
 finding: >-
-  Allocation {{ allocation.short_id }} of version {{ deployment.version }} is healthy now and never crashed, but it was
-  not by the {{ missed }}. Nomad does not look again, so the deployment
+  Allocation {{ allocation.short_id }} of version {{ deployment.version }} is healthy now and never crashed, but it
+  missed the {{ missed }}. Nomad does not look again, so the deployment
   {{ 'failed' if deployment.status == 'failed' else 'cannot finish' }} with {{ deployment.healthy }} of {{ deployment.desired }} done.
 ruled_out: No allocation became healthy after missing a deployment's deadline.
 evidence:

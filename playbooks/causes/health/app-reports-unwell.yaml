@@ -26,7 +26,10 @@ let:
   unwell: checks.failing_as('unwell')
   check: unwell | first
   error: check.task.last_error
-  alone: checks.pass_somewhere and unwell | map(attribute='allocation.id') | unique | length == 1
+  # An instance that sheds load is still needed.
+  alone: >-
+    check.status == 'critical' and checks.pass_somewhere and check.http_status | default(0) != 429
+    and unwell | map(attribute='allocation.id') | unique | length == 1
 
 applies_when: checks.live | any
 confirmed_when: unwell | rejectattr('silent') | any
@@ -42,7 +45,8 @@ breaks_when: not checks.pass_somewhere
 headline: its app reports itself unwell{% if check.http_status is present %}, with {{ check.http_status }} on {{ check.declared.path }}{% endif %}
 finding: >-
   The app in allocation {{ check.allocation.short_id }} answers check "{{ check.name }}"
-  {%- if check.http_status is present %} with {{ check.http_status }}{% endif %}{% if check.body is present %}: {{ check.body | truncate(200) }}{% else %}.{% endif %}
+  {%- if check.http_status is present %} with {{ check.http_status }}{% endif %}{% if check.body is present %}: {{ check.body | truncate(200) }}{% endif %}
+  {%- if check.body | default('') is not matching('[.!?]$') %}.{% endif %}
   {% if surely(error is present) %}Its last error is: {{ error | truncate(200) }}{% endif %}
 ruled_out: No check gets an answer that says the app is unwell.
 evidence:

@@ -42,7 +42,7 @@ fix:
   - when: failed.current
     say: "Then start it again:"
     reschedule: failed
-risk: A changed job replaces the group's allocations; a reschedule touches only the failed ones.
+risk: "A changed job replaces the group's allocations{% if maybe(failed.current) %}; a reschedule touches only the failed ones{% endif %}."
 verify: meshbot check {{ workload.name }}
 by_hand:
   - nomad alloc status -namespace {{ failed.namespace }} {{ failed.short_id }}

@@ -53,6 +53,7 @@ let:
     else 'exits at start' if (task.run_seconds | first | default(0)) < 30 and not workload.finite
     else 'exits with code ' ~ failure.exit_code
   reverts: surely(workload.versions.to_blame)
+  given_up: task.state == 'dead' and allocation.current and not (failure.out_of_memory or workload.finite)
 
 screen: >-
   listed.declared is present or listed.allocations | selectattr('unsteady') | any
@@ -83,7 +84,7 @@ finding: >-
   {% else %}has failed.{% endif %}
   {% if not allocation.current %}That was in allocation {{ allocation.short_id }}, which Nomad has
   {{ 'replaced' if allocation.replaced else 'stopped' }}.
-  {% else %}It {% if task.state == 'dead' %}has failed{% elif task.running %}runs for the moment, but keeps
+  {% else %}It {% if task.state == 'dead' %}{{ 'has failed' if failure is present else 'is dead' }}{% elif task.running %}runs for the moment, but keeps
   crashing{% else %}is waiting to restart{% endif %} in {% if workload.allocations | length == 1 %}allocation {{ allocation.short_id }}
   {%- else %}{{ affected }} of {{ workload.allocations | length }} allocations ({{ allocation.short_id }}{{ ' and more' if affected > 1 else '' }}){% endif %}.{% endif %}
 ruled_out: None of its app tasks has failed or keeps restarting.
@@ -115,10 +116,12 @@ fix:
     when: task.declared.memory_max_mb is absent
     say: The kernel killed it at {{ task.declared.memory_mb }} MB.
     edit_job: {in: task.declared, set: resources.memory, to: "{{ task.declared.memory_mb * 2 }}"}
-  - when: not reverts and task.state == 'dead' and allocation.current and not (failure.out_of_memory or workload.finite)
+  - when: not reverts and given_up
     say: "If the job needs no change, start it again:"
     reschedule: allocation
-risk: "{% if not (reverts or surely(workload.finite)) %}A changed job replaces the group's allocations; a reschedule touches only the failed ones.{% endif %}"
+risk: >-
+  {% if not (reverts or surely(workload.finite)) %}A changed job replaces the group's allocations
+  {%- if maybe(given_up) %}; a reschedule touches only the failed ones{% endif %}.{% endif %}
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad alloc status -namespace {{ allocation.namespace }} {{ allocation.short_id }}  # Total Restarts must stop rising"

@@ -91,8 +91,8 @@ fix:
       Run the job that provides the service, with a sidecar, or correct its name in
       {% if surely(not direct) %}the router, splitter or resolver of "{{ upstream.name }}".{% else %}the caller's upstreams block.{% endif %}
 risk: >-
-  A new name renames the NOMAD_UPSTREAM_ variables, which the app sees only in a new allocation. The new destination
-  may need an intention.
+  {% if not surely(owner is present or elsewhere) %}A new name renames the NOMAD_UPSTREAM_ variables, which the app sees only
+  in a new allocation. The new destination may need an intention.{% endif %}
 verify: "meshbot check {{ service.name }}  # then repeat the request that failed"
 by_hand:
   - >-
