@@ -2,11 +2,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+GAMEDAY_SAMPLE := healthy-complaint deploy-drops-variable job-stopped scaled-to-zero intention-deleted
 
 # Without cached bytecode, every process that a test starts would compile meshbot again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-fast lint docs bench record-demo
+.PHONY: demo test test-fast gameday lint docs bench record-demo
 
 demo: $(READY)
 	@$(BIN)/meshbot why --demo 'upstream connect error or disconnect/reset before headers. reset reason: connection failure, transport failure reason: delayed connect error: 111'
@@ -16,9 +17,13 @@ test: lint
 	$(BIN)/pytest -n 2 --dist worksteal -m 'not lab'
 	$(BIN)/python -m tests.lab run -- $(BIN)/pytest tests/lab -m alone
 	$(BIN)/python -m tests.lab run -- $(BIN)/pytest -n 4 --dist worksteal -m 'lab and not alone'
+	$(BIN)/python -m tests.lab.gameday $(GAMEDAY_SAMPLE)
 
 test-fast: lint
 	$(BIN)/pytest -n 2 --dist worksteal -m 'not lab and not install and not slow'
+
+gameday: $(READY)
+	$(BIN)/python -m tests.lab.gameday
 
 lint: $(READY)
 	$(BIN)/ruff check .
