@@ -14,6 +14,8 @@ OLD = {"task": {"config.image": "payments:2.3", "env.DATABASE_URL": "postgres://
 NEW = {"task": {"config.image": "payments:2.4"}}
 CRASHED = {"ClientStatus": "failed", "ModifyTime": "nanos:now-200"}
 BESIDE_GOOD = {"extra_allocations": {"api": [{"JobVersion": 6}]}}
+RESTARTING = {"app": {"State": "pending", "Restarts": 1, "Events": [{"Type": "Terminated"}]}}
+ONE_OF_GOOD_CRASHES = {"extra_allocations": {"api": [{"JobVersion": 6}, {"JobVersion": 6, "TaskStates": RESTARTING}]}}
 UNWELL = {"checks": {"api": {"alive": {"Status": "critical", "Output": "HTTP GET http://api/: 503 Output: no db"}}}}
 FAILED_REQUEST = '[time:now-5] "GET / HTTP/1.1" 500 - 0 9 3 2 "-" "-" "id" "api" "127.0.0.1:8080"\n'
 ERRORS = {"logs": {"api/connect-proxy-api/stdout": FAILED_REQUEST * 3}}
@@ -79,6 +81,7 @@ def fresh(number, edits, **fields):
         pytest.param([BAD, GOOD], BESIDE_GOOD, 6, None, id="the earlier one still serves"),
         pytest.param([BAD, GOOD], BESIDE_GOOD | UNWELL, None, 6, id="the earlier one fails its check too"),
         pytest.param([BAD, GOOD], BESIDE_GOOD | ERRORS, None, 6, id="the earlier one fails its requests too"),
+        pytest.param([BAD, GOOD], ONE_OF_GOOD_CRASHES, None, 6, id="only the earlier one crashes"),
     ],
 )
 async def test_a_revert_is_the_fix_only_when_the_version_is_to_blame(versions, given, fix, offer):

@@ -56,10 +56,10 @@ fix:
   - only_if: not reverts and newest.memory_limit_mb != limit
     manual: The job's newest version gives it {{ newest.memory_limit_mb }} MB. Let that version's deployment finish.
   - revert: workload
-    only_if: not lowered
+    only_if: not lowered and allocation.job_version == workload.job.version
     alternative: true
     say: "if the new version should not need more, go back:"
-risk: "{% if not reverts %}Replaces the group's allocations, and each needs that much more room on its node. A leak will reach the new limit too.{% endif %}"
+risk: "{% if not reverts and maybe(newest.memory_limit_mb == limit) %}Replaces the group's allocations, and each needs that much more room on its node. A leak will reach the new limit too.{% endif %}"
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "dmesg -T | grep -i 'killed process'  # on node {{ allocation.node.name }}"

@@ -261,14 +261,18 @@ class Versions(Fact):
 
     @property
     def _good_fails_now(self) -> bool:
-        """Whether it still runs, and fails its checks or its requests wherever it does. Going back would not help."""
-        workload = self._workload
-        of_good = {each.id for each in workload.running if each.job_version == self.good}
-        if not of_good or workload.service is None:
+        """Whether all its allocations that are left fail, or only they do. Going back would then not help."""
+        workload, service = self._workload, self._workload.service
+        of_good = {each.id for each in workload.allocations if each.job_version == self.good}
+        if not of_good:
             return False
-        requests = workload.service.requests.of(workload)
-        failing = Listing.joined(lambda: workload.checks.failing, lambda: requests.troubled)
-        return of_good <= {each.allocation.id for each in failing.known}
+        faults = Listing.joined(
+            lambda: workload.tasks.failing.map(lambda task: task.allocation),
+            lambda: workload.checks.failing.map(lambda check: check.allocation),
+            lambda: service.requests.of(workload).troubled.map(lambda each: each.allocation) if service else (),
+        )
+        failing = {each.id for each in faults.known}
+        return bool(failing) and (of_good <= failing or failing <= of_good)
 
     def _within(self, span: timedelta, time: datetime | None) -> bool:
         return time is not None and self._mesh.now - time < span
