@@ -84,3 +84,15 @@ def test_prometheus_statuses_are_read_by_their_class_and_once():
     labels = 'envoy_response_code_class="{}",envoy_cluster_name="local_app"'
     page = "".join(f"envoy_cluster_{name}_rq_xx{{{labels.format(kind)}}} {count}\n" for name, kind, count in rows)
     assert find_pages(page).by_name["stats"]["clusters"] == [{"name": "local_app", "server_errors": 7}]
+
+
+@pytest.mark.parametrize(
+    ("lines", "errors"),
+    [
+        (["ERROR request failed: timeout"] * 3, 3),
+        (["ERROR request failed: timeout"] * 3 + ["order saved"] * 40, 0),
+        (["ERROR request failed: timeout"] + ["2026-03-09 12:00:05 WARN request rejected: ValidationError"] * 3, 1),
+    ],
+)
+def test_warnings_and_errors_that_are_over_do_not_close_a_log(lines, errors):
+    assert len(app_log(*lines).closing_errors) == errors

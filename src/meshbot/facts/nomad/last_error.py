@@ -26,7 +26,7 @@ _EPILOGUE = re.compile(
     r"(?i)^(npm (ERR!|error) (?!missing script)|error Command failed|exit status \d|make(\[\d+\])?: \*\*\*|Node\.js v)"
     r"|worker failed to boot|worker \(pid:\d+\) exited|shutting down|ELIFECYCLE|startup failed\. exiting"
 )
-_CALM_LEVEL = re.compile(r"^(\S+\s+){0,3}?\W?(INFO|DEBUG|TRACE|NOTICE|WARN(ING)?)\b|\[(info|debug|notice|warn(ing)?)\]")
+CALM_LEVEL = re.compile(r"^(\S+\s+){0,3}?\W?(INFO|DEBUG|TRACE|NOTICE|WARN(ING)?)\b|\[(info|debug|notice|warn(ing)?)\]")
 _CALM_LINE = re.compile(r'(?i)^\W?(info|debug|warn(ing)?)\b|\wWarning: |HTTP/[\d.]+" \d{3}|\b(no|0|without) errors?\b')
 _ERROR = re.compile(
     r"^(Caused by: |Uncaught |Unhandled exception\. )?[\w.$]*(Error|Exception)( \[\w+\])?(:|$)|\(\w[\w:]*Error\)$"
@@ -66,7 +66,7 @@ def _judged(line: str) -> tuple[str | None, bool]:
     line = said if line.startswith("{") and fields else _TIMESTAMP.sub("", line)
     if _ERROR.match(line.lstrip()):
         return line, True
-    if _CALM_LEVEL.search(line) or _CALM_LINE.search(line):
+    if CALM_LEVEL.search(line) or _CALM_LINE.search(line):
         return None, False
     return (line, True) if _ERROR.search(line) else (line if _COMPLAINT.search(line) else None, False)
 

@@ -13,6 +13,7 @@ from itertools import islice, takewhile
 from meshbot.facts.core.fields import given
 from meshbot.facts.core.values import Fact, Listing, Origin, fact, grouped_by
 from meshbot.facts.nomad.allocation import Allocation
+from meshbot.facts.nomad.last_error import CALM_LEVEL
 from meshbot.facts.nomad.task_state import Log, TaskState
 
 _LONGEST_LINE = 1000
@@ -105,9 +106,10 @@ class AppLog:
         """The commonest error among the last lines of each log, newest first, as if each were a failed request."""
 
         def in_log(log: Log) -> Iterator[Answer]:
-            last = list(islice(_this_run(log), _LAST_LINES))
+            # Errors that much ordinary output has followed are over.
+            last = list(islice(_this_run(log), _LAST_LINES)) if log.error else []
             times = list(map(_time_in, last))
-            errors = [index for index, line in enumerate(last) if _ERROR.search(line)]
+            errors = [index for index, line in enumerate(last) if _ERROR.search(line) and not CALM_LEVEL.search(line)]
             path = "/" if any(_OF_A_REQUEST.search(last[index]) for index in errors) else None
             alike = grouped_by(errors, lambda index: _VARYING.sub("", last[index]))
             for index in max(alike.values(), key=len, default=[]):
