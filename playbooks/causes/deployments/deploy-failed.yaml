@@ -70,6 +70,9 @@ fix:
     manual: >-
       Mend what kept the new allocations from becoming healthy, and submit the job again with a change. A failed
       deployment cannot be resumed.
+risk: >-
+  {% if surely(recovered) or not surely(workload.versions.to_blame) %}A new deployment goes on to replace the
+  allocations of older versions.{% endif %}
 verify: "nomad job status -namespace {{ workload.job.namespace }} {{ workload.job.id }}  # the latest deployment is successful"
 by_hand:
   - nomad job status -namespace {{ workload.job.namespace }} {{ workload.job.id }}

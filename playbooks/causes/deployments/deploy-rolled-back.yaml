@@ -46,6 +46,8 @@ fix:
   - manual: >-
       Correct version {{ deployment.version }}'s fault in the job file or the app before you deploy again, or it will be
       rolled back the same way.{% if surely(timed_out) %} If the app is only slow to start, raise update.healthy_deadline.{% endif %}
+risk: >-
+  None now. Version {{ workload.job.version }} stays until you deploy again.
 verify: "nomad job status -namespace {{ workload.job.namespace }} {{ workload.job.id }}  # after the next deployment, it is successful"
 by_hand:
   - nomad job deployments -namespace {{ workload.job.namespace }} {{ workload.job.id }}

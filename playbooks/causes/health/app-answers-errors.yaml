@@ -30,6 +30,7 @@ let:
   in_log: of_requests if complaint else of_requests | selectattr('dated')
   served: (seen + in_log) | first
   error: served.task.last_error
+  alone: workload.running | length > 1 and (seen + in_log) | length == 1 and not workload.versions.to_blame
 
 screen: mesh.envoy.singles_out(listed.name)
 applies_when: workload.service is present and workload.running | any and workload.group.app_tasks | any
@@ -54,13 +55,17 @@ fix:
   - when: not surely(workload.versions.to_blame)
     manual: >-
       {% if surely(error is present) %}Fix what that error names.{% else %}Find the error in the app's log or traces.{% endif %}
-  - only_if: workload.running | length > 1 and (seen + in_log) | length == 1 and not workload.versions.to_blame
+  - only_if: alone
     alternative: true
     say: "only this allocation shows it, so replace it:"
     replace_allocation: served.allocation
+risk: >-
+  {% if surely(alone) %}Replacing the allocation drops its open connections, and what is in its memory.{% endif %}
 verify: "meshbot check {{ workload.name }}  # after repeating the request that failed"
 by_hand:
   - nomad alloc logs -namespace {{ workload.job.namespace }} -stderr {{ served.allocation.short_id }} {{ served.task.name }}
+references:
+  - https://github.com/envoyproxy/envoy/blob/main/docs/root/configuration/upstream/cluster_manager/cluster_stats.rst
 
 tests:
   - name: the sidecar logs 500s with no flag

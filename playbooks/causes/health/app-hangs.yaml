@@ -50,11 +50,15 @@ fix:
     alternative: true
     say: "if it is stuck within itself, restart it, which loses that evidence:"
     replace_group: workload.group
+risk: >-
+  {% if not surely(workload.versions.to_blame) %}A restart drops the requests that are open.{% endif %}
 verify: "meshbot check {{ workload.name }}  # after repeating the request that failed"
 by_hand:
   - nomad alloc status -namespace {{ workload.job.namespace }} -stats {{ served.allocation.short_id }}
 dead_ends:
   - A longer timeout in the mesh only makes callers wait longer for an app that is stuck.
+references:
+  - https://github.com/envoyproxy/envoy/blob/main/docs/root/configuration/upstream/cluster_manager/cluster_stats.rst
 
 tests:
   - name: callers give up waiting

@@ -4,7 +4,8 @@ for_each: workload
 side: destination
 hop: app
 priority: 95
-explains: []
+explains:
+  - {symptom: upstream-connection-termination, when: served.summary is matching('cut off')}
 effect_of:
   - at: upstream
   - at: same
@@ -36,9 +37,13 @@ evidence:
 fix:
   - manual: >-
       Repeat the request, as the fault behind it may be over. If it fails again, the app's log names the call that fails.
+risk: >-
+  A request that changes something may do so twice.
 verify: "meshbot check {{ workload.name }}  # after repeating the request that failed"
 by_hand:
   - nomad alloc logs -namespace {{ workload.job.namespace }} -stderr {{ served.allocation.short_id }} {{ served.task.name }}
+references:
+  - https://github.com/envoyproxy/envoy/blob/main/docs/root/configuration/upstream/cluster_manager/cluster_stats.rst
 
 tests:
   - name: its last error is a proxy's answer

@@ -67,6 +67,9 @@ fix:
     alternative: true
     say: "its other instances pass, so replace this one:"
     replace_allocation: check.allocation
+risk: >-
+  {% if surely(alone and not workload.versions.to_blame) %}Replacing the allocation drops its open connections, and
+  what is in its memory.{% endif %}
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "{% if maybe(check.url is present) %}curl -si {{ check.url }}  # from the allocation's node{% endif %}"

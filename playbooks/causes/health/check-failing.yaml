@@ -56,6 +56,9 @@ fix:
       curl -s -H "X-Consul-Token: $CONSUL_HTTP_TOKEN" localhost:8500/v1/agent/checks | jq '.[] | select(.Status != "passing") | [.ServiceName, .Output]'
   - when: not surely(check.silent or workload.versions.to_blame)
     manual: Make the check's protocol, address and port fit the app.
+risk: >-
+  {% if not surely(check.silent or workload.versions.to_blame) %}Callers send it requests as soon as the check passes,
+  so the check must still test the app.{% endif %}
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "{% if maybe(check.url is present) %}curl -si {{ check.url }}  # from the allocation's node{% endif %}"

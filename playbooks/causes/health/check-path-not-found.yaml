@@ -47,6 +47,9 @@ fix:
     manual: >-
       {% if missing %}Set the path of check "{{ check.name }}" to the app's health endpoint, or add {{ path }} to the app.
       {% else %}Let {{ path }} answer without a login, or give check "{{ check.name }}" the method and header that the app wants.{% endif %}
+risk: >-
+  {% if not surely(workload.versions.to_blame) %}Callers send it requests as soon as the check passes, so the check
+  must still test the app.{% endif %}
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "curl -si {{ check.url }}  # from the allocation's node"

@@ -59,6 +59,8 @@ risk: The others carry its share until it is back, and what is in its memory is 
 verify: "meshbot check {{ workload.name }}  # after repeating the request that failed"
 by_hand:
   - nomad alloc logs -namespace {{ workload.job.namespace }} -stderr {{ served.allocation.short_id }} {{ served.task.name }}
+references:
+  - https://github.com/envoyproxy/envoy/blob/main/docs/root/configuration/upstream/cluster_manager/cluster_stats.rst
 
 tests:
   - name: one of two answers 500

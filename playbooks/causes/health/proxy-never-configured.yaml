@@ -60,9 +60,13 @@ fix:
   - alternative: true
     say: "if other proxies on that node work, replace the allocation:"
     replace_allocation: instance.allocation
+risk: >-
+  Replacing the allocation restarts its app too.
 verify: meshbot check {{ service.name }}
 by_hand:
   - nomad alloc logs -namespace {{ instance.namespace }} -stderr {{ instance.allocation.short_id }} {{ instance.proxy_task.name }}
+references:
+  - https://github.com/envoyproxy/envoy/blob/main/source/extensions/config_subscription/grpc/grpc_subscription_impl.cc
 
 tests:
   - name: the first fetch timed out, and the check has no output

@@ -25,6 +25,7 @@ let:
     else pull.problem in ['refused', 'no-helper', 'untrusted', 'unreachable', 'other'] and workload.versions.changed('image')
     and not surely(before | extract(repository) == image | extract(repository))
   reverts: surely(workload.versions.to_blame and introduced)
+  retries: not reverts and task.failed and allocation.current and not workload.finite
 
 applies_when: workload.allocations | any
 confirmed_when: stuck | any
@@ -54,9 +55,11 @@ fix:
       {% elif surely(pull.problem == 'untrusted') %}Renew the registry's certificate, or install its CA for Docker on {{ allocation.node.name }}.
       {% elif surely(pull.problem == 'slow') %}Check the node's link to the registry. For a large image, raise image_pull_timeout in the task's config.
       {% else %}Check the image's name, and that {{ allocation.node.name }} can resolve and reach its registry.{% endif %}
-  - when: not reverts and task.failed and allocation.current and not workload.finite
+  - when: retries
     say: "Then start it again:"
     reschedule: allocation
+risk: >-
+  {% if maybe(retries) %}It fails again if you start it before that is mended.{% endif %}
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "docker pull {{ image }}  # on node {{ allocation.node.name }}"

@@ -23,6 +23,7 @@ let:
   introduced: workload.versions.changed('artifact') or (status == '404' and (workload.versions.changed('env') or workload.versions.changed('meta')))
   # Going back does not mend a server that fails.
   reverts: surely(workload.versions.to_blame and introduced) and status | default('') is not matching('^5|429')
+  retries: not reverts and task.failed and allocation.current and not workload.finite
 
 applies_when: workload.allocations | any
 confirmed_when: stuck | any
@@ -48,9 +49,11 @@ fix:
       {% elif surely(status == '404') %}Upload the file, or correct the artifact's source.
       {% elif surely(status in ['401', '403']) %}Renew the credentials or the signed URL in the artifact block, and check that the file exists.
       {% else %}Check the artifact's source, that its server is up, and that {{ allocation.node.name }} can reach it.{% endif %}
-  - when: not reverts and task.failed and allocation.current and not workload.finite
+  - when: retries
     say: "Then start it again:"
     reschedule: allocation
+risk: >-
+  {% if maybe(retries) %}It fails again if you start it before that is mended.{% endif %}
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad alloc status -namespace {{ allocation.namespace }} {{ allocation.short_id }}  # shows the whole URL"

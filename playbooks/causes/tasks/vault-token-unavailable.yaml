@@ -22,6 +22,7 @@ let:
   before: workload.tasks.before(task)
   same_role: surely(before.uses_vault and before.vault_role | default('') == task.declared.vault_role | default(''))
   reverts: surely(workload.versions.to_blame and workload.versions.changed('setting')) and not same_role
+  retries: not reverts and task.failed and allocation.current and not workload.finite
 
 applies_when: workload.allocations | any
 confirmed_when: failed | any
@@ -48,9 +49,11 @@ fix:
       {% if surely(no_role) %}Create the role {{ role }} in the auth method that Nomad logs in to, or correct `role` in the task's vault block.
       {% elif surely(out_of_reach) %}Make sure that Vault is unsealed, and that {{ allocation.node.name }} can reach it.
       {% else %}Check the task's Vault role and its auth method: the audience, the bound claims, and that Vault can fetch Nomad's keys.{% endif %}
-  - when: not reverts and task.failed and allocation.current and not workload.finite
+  - when: retries
     say: "Then start it again:"
     reschedule: allocation
+risk: >-
+  {% if maybe(retries) %}It fails again if you start it before that is mended.{% endif %}
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "journalctl -u nomad | grep -i 'failed to derive'  # on node {{ allocation.node.name }}"

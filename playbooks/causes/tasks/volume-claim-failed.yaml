@@ -55,6 +55,8 @@ fix:
   - when: not reverts and allocation.status == 'failed' and allocation.current and not workload.finite
     say: "Then start it again:"
     reschedule: allocation
+risk: >-
+  {% if not reverts and surely(in_use) %}Two allocations that write to one volume can corrupt it.{% endif %}
 verify: meshbot check {{ workload.name }}
 by_hand:
   - "nomad volume status -namespace {{ allocation.namespace }} {{ volume }}  # lists the allocations that claim it"
