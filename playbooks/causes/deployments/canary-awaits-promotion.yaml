@@ -11,7 +11,11 @@ let:
   canaries: deployment.allocations | selectattr('current') | map(attribute='short_id')
   # Nomad judges a canary once. One that has failed since would still be promoted.
   still_well: deployment.unwell is empty
-  answers_well: not surely(workload.service.requests.failing | any)
+  requests: workload.service.requests.of(workload)
+  crashed: >-
+    surely(workload.tasks.unsteady | selectattr('failure.recent') | selectattr('allocation.job_version', 'eq', deployment.version) | any)
+  errs: surely(requests.failing | any) or surely(requests.self_reported | selectattr('failing') | selectattr('dated') | any)
+  promotable: not (crashed or errs)
 
 applies_when: not workload.idle and not workload.finite
 confirmed_when: deployment.awaits_promotion and still_well
@@ -30,17 +34,19 @@ evidence:
     shows: "{{ deployment.short_id }}: {{ deployment.description }}"
 
 fix:
-  - when: answers_well
+  - when: promotable
     say: "If version {{ deployment.version }} should go out, promote it:"
     command: >-
       nomad deployment promote -detach -namespace {{ workload.job.namespace }}
       {% if deployment.other_groups_have_canaries %}-group {{ workload.group.name }} {% endif %}{{ deployment.short_id }}
-  - only_if: not answers_well
-    manual: Some requests to it are failing, so find out whether the canary fails them before you promote it.
+  - only_if: not promotable
+    manual: >-
+      {% if crashed %}The canary has crashed once since it started, so find out why
+      {% else %}Some requests to it are failing, so find out whether the canary fails them{% endif %} before you promote it.
   - alternative: true
     say: "to give the version up, fail the deployment:"
     command: nomad deployment fail -detach -namespace {{ workload.job.namespace }} {{ deployment.short_id }}
-risk: "{% if answers_well %}Promotion replaces every other allocation of the group with version {{ deployment.version }}.{% endif %}"
+risk: "{% if promotable %}Promotion replaces every other allocation of the group with version {{ deployment.version }}.{% endif %}"
 verify: "nomad deployment status -namespace {{ workload.job.namespace }} {{ deployment.short_id }}  # ends as successful"
 by_hand:
   - nomad job status -namespace {{ workload.job.namespace }} {{ workload.job.id }}
@@ -69,6 +75,32 @@ tests:
     service: api
     expect: confirmed
     says: [-group api 3f1c9a20]
+  - name: the canary crashed once, and runs again
+    given:
+      jobs: *newest
+      allocations:
+        api:
+          TaskStates:
+            app:
+              Restarts: 1
+              LastRestart: "time:now-20"
+              Events: [{Type: Terminated, Time: "nanos:now-30", DisplayMessage: "Exit Code: 1"}, {Type: Started, Time: "nanos:now-15"}]
+      replies: *waits
+    service: api
+    expect: confirmed
+    says: [has crashed once, before you promote it]
+  - name: the canary's own log ends in errors
+    given:
+      jobs: *newest
+      logs:
+        api/app/stderr: |
+          time:now-9 ERROR GET /cart failed: no such column
+          time:now-6 ERROR GET /cart failed: no such column
+          time:now-3 ERROR GET /cart failed: no such column
+      replies: *waits
+    service: api
+    expect: confirmed
+    says: [whether the canary fails them]
   - name: the canary is not healthy yet
     given:
       jobs: *newest
