@@ -30,9 +30,11 @@ let:
   alone: >-
     check.status == 'critical' and checks.pass_somewhere and check.http_status | default(0) != 429
     and unwell | map(attribute='allocation.id') | unique | length == 1
+  warming: unwell | map(attribute='warming_up') | all and unwell | map(attribute='young') | all
+  reverts: surely(workload.versions.to_blame and not warming)
 
 applies_when: checks.live | any
-confirmed_when: unwell | rejectattr('silent') | any
+confirmed_when: unwell | rejectattr('silent') | any and not warming
 likely_when: unwell | any
 excused_when:
   - when: checks.pass_somewhere and unwell | map(attribute='young') | all
@@ -58,10 +60,11 @@ evidence:
     shows: "the app logged {{ check.http_status }} for {{ check.declared.path }}"
 
 fix:
-  - revert: workload
-  - when: not surely(workload.versions.to_blame)
+  - {revert: workload, when: not warming}
+  - when: not reverts
     manual: >-
-      {% if surely(check.http_status == 429) %}The app is shedding load. Add instances, or find what sends it too much.
+      {% if surely(warming) %}The app has run for only {{ check.seconds_up }} s. Give it a minute, and if it is still starting, read its log.
+      {% elif surely(check.http_status == 429) %}The app is shedding load. Add instances, or find what sends it too much.
       {% else %}Fix what the app reports. The check then passes by itself.{% endif %}
   - only_if: alone and not workload.versions.to_blame
     alternative: true
@@ -95,6 +98,15 @@ tests:
     service: api
     expect: confirmed
     says: [shedding load]
+  - name: a new version says that it is still starting
+    given:
+      jobs: {api: {raw: {Version: 7, Stable: false, SubmitTime: "nanos:now-60"}}}
+      replies: {nomad /v1/job/api/versions: {Versions: [{Version: 7}, {Version: 6, Stable: true}]}}
+      allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-45"}]}}}}
+      checks: {api: {alive: {Status: critical, Output: "HTTP GET http://192.0.2.11:20000/health: 503 Service Unavailable Output: warming up"}}}
+    service: api
+    expect: likely
+    says: [Give it a minute]
   - name: a gRPC server is not serving
     given:
       jobs: {api: {service: {"check[alive].type": grpc, "check[alive].path": null}}}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.values import Fact, Listing, fact
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 
 # Nomad polls the checks, and then takes a moment to signal the task.
 _SECONDS_TO_NOTICE = 5
-_WARMING_UP = re.compile(r"(?i)starting|warming|loading|initiali[sz]ing|booting")
 
 
 class CheckRestart(Fact):
@@ -61,7 +59,7 @@ class CheckRestart(Fact):
         for live in self._workload.checks.live:
             own = live.name == check.name and live.allocation.job_version == self._allocation.job_version
             if own and live.http_status and live.outcome in ("rejected", "unwell"):
-                return None if _WARMING_UP.search(live.body or "") else f"the check gets a {live.http_status}"
+                return None if live.warming_up else f"the check gets a {live.http_status}"
         if answer := next((each for each in log.answers if each.path == check.path and each.status != 503), None):
             return f"the app logs a {answer.status} for {check.path}" if answer.status >= 400 else None
         declared = {port.to or port.host for port in self._allocation.ports} | {check.port_number}

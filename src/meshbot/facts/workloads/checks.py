@@ -28,6 +28,7 @@ _QUERY = re.compile(r'\?[^\s"]+?(?=:? |"|$)')
 _CLOSED = re.compile(r"connection refused|connection reset by peer|: EOF$")
 _TIMED_OUT = re.compile(r"Client\.Timeout|deadline exceeded|DeadlineExceeded|i/o timeout|Timed out \(")
 _NOT_SERVING = re.compile(r"serving status: (?:NOT_SERVING|UNKNOWN)")
+_WARMING_UP = re.compile(r"(?i)starting|warming|loading|initiali[sz]ing|booting")
 # An exposed check gets these from the sidecar, in place of the app's answer.
 _SIDECAR_CANNOT_CONNECT = "upstream connect error or disconnect/reset before headers"
 _SIDECAR_GAVE_UP = "upstream request timeout"
@@ -87,6 +88,11 @@ class LiveCheck(Fact):
         """What the app or the script answered."""
         found = _HTTP_RESULT.match(self.output)
         return (found[2] if found else self.output) or None
+
+    @fact
+    def warming_up(self) -> bool:
+        """Whether that answer says that the app is still starting."""
+        return bool(_WARMING_UP.search(self.body or ""))
 
     @fact
     def outcome(self) -> str:
