@@ -228,6 +228,11 @@ async def test_still_starting_ends(seconds_ago, starting):
     assert (report.outcome == "starting") is starting
 
 
+async def test_a_caller_is_not_blamed_while_its_upstream_is_down_for_no_known_reason():
+    report = await why(shop({"jobs": {"ledger": {"placed": False}}}), "why is web failing?")
+    assert (report.outcome, report.suspects) == ("broken", ())
+
+
 async def test_an_outside_host_is_not_the_mesh():
     report = await why(shop(), "payments: dial tcp: lookup api.cards.example on 10.0.0.2:53: no such host")
     assert (report.outcome, report.outside_hosts) == ("not_the_mesh", ("api.cards.example",))

@@ -248,7 +248,8 @@ async def test_a_named_question_takes_few_round_trips(route):
     async with Counted(OFFLINE.playbooks, answering_from(mesh), proxies=mesh) as bot:
         report = await bot.why(Question(REFUSED, service="api"))
     assert report.faults[0].cause == "app-not-listening"
-    assert readers[0].count <= 8
+    # One more than the service itself needs: a small mesh's callers are read too.
+    assert readers[0].count <= 9
 
 
 @pytest.mark.parametrize(("port", "admin_ports"), [({"static": 8443}, {8443}), ({}, set())], ids=["static", "dynamic"])

@@ -32,7 +32,9 @@ def test_has_a_firing_example_and_a_look_alike(cause):
 
 @every_cause
 def test_is_complete(cause):
-    wanted = ("explains", "evidence", "fix", "risk", "verify", "by_hand", "references")
+    # A revert brings its own risk, and words alone have none.
+    acts = any(not (step.manual or step.revert) for step in cause.fix)
+    wanted = ("explains", "evidence", "fix", *["risk"] * acts, "verify", "by_hand", "references")
     assert [key for key in wanted if not getattr(cause, key)] == []
     needs_none = cause.for_each in ("node", "cluster", "workload")
     assert cause.screen or needs_none, "without a screen a search reads every service"

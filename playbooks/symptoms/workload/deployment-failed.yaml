@@ -37,7 +37,7 @@ tests:
   matches:
     - text: "ID = 3f1c9a20\nJob ID = cart\nStatus = failed\nDescription = Failed due to unhealthy allocations - rolling back to job version 6"
       values: {job: cart, stable_version: 6}
-    - text: "3f1c9a20  cart  7  failed  Failed due to progress deadline"
+    - text: "ID  Job ID  Job Version  Status  Description\n3f1c9a20  cart  7  failed  Failed due to progress deadline"
       values: {job: cart}
     - "Description = Deployment is running but requires manual promotion"
     - "Alloc Unhealthy  Task not running for min_healthy_time of 10s by healthy_deadline of 5m0s"

@@ -237,10 +237,18 @@ def deploy_drops_requests(shop):
             raise LabError(f"{failed} requests failed in the next rollout")
 
     # Nomad stops an allocation with the delay of the version that it runs, so the delay goes first, in place.
-    for job in (shop.job("payments"), shop.release("payments")):
+    job = shop.job("payments")
+    del group_of(job)["ShutdownDelay"]
+    failures_while_rolling_out(job)
+
+    def drops_requests(patch):
+        job = shop.release("payments")
         del group_of(job)["ShutdownDelay"]
-        failed = failures_while_rolling_out(job if env_of(job)["RELEASE"] == "2.3" else rolling(job))
-    if not failed:
+        env_of(job)["RELEASE"] += f".{patch}"
+        return failures_while_rolling_out(rolling(job))
+
+    # The gap is short, and four requests a second can all miss it.
+    if not any(map(drops_requests, range(6))):
         raise LabError("No request failed while payments rolled out.")
     return Staged("payments", lambda: shop.submit(rolling(shop.release("payments"))), rolls_out_cleanly)
 

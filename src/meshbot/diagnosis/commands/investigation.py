@@ -102,10 +102,8 @@ class Investigation:
             ]
         )
         verdicts += await self._through_faults(walk, [*searched, *verdicts])
-        faulty = {each.case.service.name for each in (*searched, *verdicts) if each.is_fault and each.case.service}
-        await walk.upwards(
-            [each for name in list(self._sites) if name in faulty for each in self._sites[name].services]
-        )
+        faulty = dict.fromkeys(each.case.service for each in (*searched, *verdicts) if each.is_fault)
+        await walk.upwards([each for each in faulty if each])
         return verdicts
 
     async def _through_faults(self, walk: Walk, verdicts: Verdicts) -> Verdicts:

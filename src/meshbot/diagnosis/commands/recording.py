@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from meshbot.diagnosis.commands.names_read import wanted_by
@@ -11,9 +12,9 @@ from meshbot.diagnosis.commands.survey import report_of_all, search_all
 from meshbot.diagnosis.commands.targets import all_names
 from meshbot.diagnosis.engine.examination import Examination, Progress, Verdicts, together
 from meshbot.diagnosis.engine.sites import Site, Sites
-from meshbot.diagnosis.engine.verdicts import Lead, leads_from
+from meshbot.diagnosis.engine.verdicts import Lead, Verdict, leads_from
 from meshbot.diagnosis.engine.walk import Walk
-from meshbot.diagnosis.findings.states import state_of
+from meshbot.diagnosis.findings.states import UNWELL, state_of
 from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.errors import InputError
 from meshbot.facts.core.values import Listing, or_else
@@ -38,9 +39,17 @@ SERVICES_AT_ONCE = 24
 async def record(run: Run, mesh: Mesh, path: Path, progress: Progress | None) -> Report:
     async with run.examining(mesh, run.settings.config.scan_deadline) as examination:
         verdicts = await search_all(examination, run.playbooks)
-        services = await _read_everything(examination, run.playbooks, progress)
+        faulty = {each.subject.name for each in verdicts if _is_the_apps(each)}
+        services = await _read_everything(examination, run.playbooks, progress, faulty)
         report = await report_of_all(run, examination, verdicts, run.blank("snapshot", mesh))
-    readings = mesh.store.readings
+        unwell = {each.name for each in report.states if each.condition in UNWELL}
+        quiet = await examination.loader.resolve(lambda: _tasks_apart_from(mesh, unwell | faulty))
+    # An app's log may hold anything, so it is kept only where it showed a fault or may explain one.
+    readings = {
+        key: each
+        for key, each in mesh.store.readings.items()
+        if not (key.kind is nomad.TASK_LOG and key.identity[:2] in quiet)
+    }
     if all(each.failure for key, each in readings.items() if key.kind.source in ("nomad", "consul")):
         raise InputError(f"Nothing was recorded. {' '.join(report.notes)}")
     scope = {name: value for name in SCOPE_KEYS if (value := getattr(mesh, name))}
@@ -50,9 +59,9 @@ async def record(run: Run, mesh: Mesh, path: Path, progress: Progress | None) ->
 
 
 async def _read_everything(
-    examination: Examination, playbooks: Playbooks, progress: Progress | None
+    examination: Examination, playbooks: Playbooks, progress: Progress | None, faulty: set[str]
 ) -> frozenset[str] | None:
-    """Gives the name of every service, if they could all be listed."""
+    """Gives the name of every service, if they could all be listed. Adds to `faulty` those in which it saw a fault."""
     mesh, loader = examination.mesh, examination.loader
     names = await loader.resolve(lambda: all_names(mesh))
     whole = not (names.gap or mesh.namespace)
@@ -72,7 +81,8 @@ async def _read_everything(
         nonlocal done
         while waiting:
             service = waiting.pop()
-            await _read_about(Examination(service.mesh, loader, examination.screen_above), leads, service.name)
+            if await _read_about(Examination(service.mesh, loader, examination.screen_above), leads, service.name):
+                faulty.add(service.name)
             done += 1
             if progress:
                 progress(done, total)
@@ -87,8 +97,8 @@ async def _read_everything(
     return frozenset(names.known) if whole else None
 
 
-async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -> None:
-    """Runs every cause, unscreened, on one service, or on the cluster itself."""
+async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -> bool:
+    """Runs every cause, unscreened, on one service, or on the cluster itself. Says whether a workload has a fault."""
     mesh, resolve = aside.mesh, aside.loader.resolve
     own = [lead for lead in leads if (lead.cause.for_each == "cluster") == (name is None)]
     if name is None:
@@ -104,6 +114,11 @@ async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -
         await resolve(lambda: state_of(Site(name, [mesh.service(name)]), with_history=True))
         await resolve(lambda: Listing.attempt(lambda: mesh.service(name).may_call))
     await _read_wording(aside, verdicts)
+    return any(map(_is_the_apps, verdicts))
+
+
+def _is_the_apps(verdict: Verdict) -> bool:
+    return verdict.is_fault and verdict.lead.cause.for_each == "workload"
 
 
 async def _read_about_job(examination: Examination, leads: list[Lead], workload: Workload) -> None:
@@ -144,6 +159,15 @@ def _every_workload(mesh: Mesh) -> tuple[Workload, ...]:
         lambda: failed.map(lambda each: each.group_key[:2]).unique().known[:MAX_ENDED_JOBS],
     )
     return jobs.unique().flat(lambda name: workloads_in(cluster.job(*name))).known
+
+
+def _tasks_apart_from(mesh: Mesh, names: set[str]) -> set[tuple[str, ...]]:
+    """The allocation and the name of each app's task in the groups that run none of these services or jobs."""
+    workloads = Listing(_every_workload(mesh))
+    wanted = workloads.where(lambda each: each.name in names).map(lambda each: each.key).known
+    groups = workloads.where(lambda each: each.key not in wanted).map(lambda each: each.group)
+    pairs = groups.flat(lambda group: product(group.all_allocations, group.app_tasks))
+    return set(pairs.map(lambda pair: (pair[0].id, pair[1].name)).known)
 
 
 def _every_trouble(mesh: Mesh) -> None:

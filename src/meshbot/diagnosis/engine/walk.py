@@ -1,7 +1,7 @@
 """Goes down the calls from some subjects, and runs every cause at each hop."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Collection, Sequence
 from functools import partial
 
 from meshbot.diagnosis.engine.cases import group_case, node_case, workload_case
@@ -81,7 +81,6 @@ class Walk:
             site.calls([name])
             leads = () if front in self._met else self._of("link") if site.examined else self._leads
             site.examined = True
-            self._examination.loader.prefetch(partial(_condition_of, front))
             jobs += [
                 self._examination.examine(lead, front, Link.CANDIDATE, fronting=[name], searching=self._searching)
                 for lead in leads
@@ -117,16 +116,31 @@ class Walk:
     async def upwards(self, services: Collection[Service]) -> None:
         """Notes who calls these, and who calls those, without judging them."""
         frontier, found = list(services), set(services)
+        for service in services:
+            self._site_of(service)
+        states: list[Awaitable[None]] = []
         while frontier and len(found) < len(services) + MAX_FRONTS:
             edges = await self._resolve(partial(Listing(frontier).flat, _calls_into), searching=True)
             for caller, name in edges.known:
                 self._site_of(caller).calls([name])
             frontier = list(dict.fromkeys(caller for caller, _ in edges.known if caller not in found))
             found.update(frontier)
+            if (
+                len(await self._resolve(lambda: self._examination.mesh.inventory.names.known))
+                <= self._examination.screen_above
+            ):
+                states += [asyncio.ensure_future(self._read_state(each)) for each in frontier]
+        await asyncio.gather(*states)
+
+    async def _read_state(self, service: Service) -> None:
+        """Ahead of the report, which would otherwise wait for it."""
+        await self._resolve(lambda: or_else(lambda: service.state.condition, None))
 
     async def _start(self, service: Service, link: Link) -> Verdicts:
         self._met.add(service)
-        return await together([self._examine(service, link), self._onwards(service), self._gateways(service)])
+        judging = together([self._examine(service, link), self._onwards(service), self._gateways(service)])
+        verdicts, _ = await asyncio.gather(judging, self._read_state(service))
+        return verdicts
 
     async def _hop(self, service: Service) -> Verdicts:
         self._site_of(service)
@@ -160,7 +174,6 @@ class Walk:
     async def _examine(self, service: Service, link: Link) -> Verdicts:
         self._site_of(service).examined = True
         self._examined.add(service)
-        self._examination.loader.prefetch(partial(_condition_of, service))
         return await together(
             self._examination.examine(lead, service, link, searching=self._searching) for lead in self._leads
         )
@@ -208,10 +221,6 @@ def _calls_into(service: Service) -> Listing[tuple[Service, str]]:
     mesh, name = service.mesh, service.name
     names = Listing.joined(lambda: service.callers, lambda: mesh.gateways.in_front_of(name))
     return names.map(lambda caller: (mesh.service(caller), name))
-
-
-def _condition_of(service: Service) -> str:
-    return service.state.condition
 
 
 def _looks_unwell(service: Service) -> bool:

@@ -23,10 +23,11 @@ from meshbot.facts.mesh import Mesh
 from meshbot.facts.workloads.workload import Workload
 from meshbot.language.aim import Aim
 from meshbot.playbooks.library import Playbooks
-from meshbot.report.model import Finding, Mode, Report, Status, Suppressed
+from meshbot.report.model import Condition, Finding, Mode, Report, Status, Suppressed
 from meshbot.report.words import counted, series
 from meshbot.sources.kinds import consul, nomad
 
+_RISK_OF_A_REVERT = "Replaces the allocations that run the newest version."
 # Without these, nothing can be said about a service.
 _ESSENTIAL = {
     "nomad": (nomad.ALLOCATIONS, nomad.JOBS, nomad.ALLOCATION, nomad.JOB),
@@ -73,6 +74,8 @@ async def report_on(
         of_a_request=any(playbooks.symptoms[each].of_a_request for each in asked),
         of_a_submission=bool(asked) and all(playbooks.symptoms[each].submission for each in asked),
         unwell=[each.name for each in states if each.condition in UNWELL],
+        unexplained={each.name for each in states if each.condition in (Condition.DOWN, Condition.STARTING)}
+        - {fault.site for fault, _ in faults if fault.finding.breaks},
     )
     await resolve(lambda: link([fault for fault, _ in faults], question.incident.sites))
     findings = ranked([fault for fault, _ in faults], dict(faults), question)
@@ -130,7 +133,7 @@ def _with_change(finding: Finding, verdict: Verdict, workloads: Sequence[Workloa
     finding = replace(finding, change=next(iter(versions.map(lambda each: each.change).known), None))
     if any(step.action and prints_revert([step]) for step in finding.steps):
         undone = versions.map(lambda each: each.undone).known[:1]
-        return replace(finding, risk=" ".join(filter(None, (*undone, finding.risk))) or None)
+        return replace(finding, risk=" ".join(filter(None, (*undone, finding.risk))) or _RISK_OF_A_REVERT)
     edits_job = any(step.edit_job for step in cause.fix) or cause.follow
     if context.revert and edits_job and not any(step.revert for step in cause.fix):
         return replace(finding, steps=(*finding.steps, context.revert))

@@ -90,6 +90,11 @@ def link(faults: Sequence[Fault], sites: Sites) -> None:
         _adopt(fault, (other for other in faults[:position] if _repeats(fault, other)))
 
 
+def may_relay_from(fault: Fault, sites: Sites) -> set[str]:
+    """The services whose trouble it can be the effect of, whatever that is."""
+    return {name for rule in fault.rules if not rule.causes for name in _called(fault, rule, sites)}
+
+
 def _adopt(fault: Fault, parents: Iterable[Fault]) -> None:
     for parent in parents:
         if parent is not fault and parent not in fault.parents and fault not in parent.ancestors:

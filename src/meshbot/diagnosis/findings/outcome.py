@@ -19,7 +19,7 @@ def outcome_of(report: Report, incident: Incident, *, of_a_request: bool, excuse
     gone = any(each.condition is Condition.ABSENT and each.name in named and not each.upstreams for each in states)
     # Something that is unwell elsewhere explains no error but that of a failed request.
     unexplained = conditions & set(UNWELL) and (of_a_request or not report.matches)
-    if (report.matches or report.faults) and not (named or unexplained):
+    if (report.matches or report.faults) and not (named or unexplained or Condition.STARTING in conditions):
         return None
     if gone or conditions & set(UNWELL):
         return Outcome.BROKEN

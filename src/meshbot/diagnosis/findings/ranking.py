@@ -7,7 +7,7 @@ from functools import cached_property
 
 from meshbot.diagnosis.engine.context import Context
 from meshbot.diagnosis.engine.sites import Incident
-from meshbot.diagnosis.findings.chains import Fault
+from meshbot.diagnosis.findings.chains import Fault, may_relay_from
 from meshbot.diagnosis.findings.grouping import LINK_ORDER, STATUS_ORDER
 from meshbot.facts.services.instance import DumpedInstance
 from meshbot.report.model import Finding, Link, Role, Status
@@ -33,6 +33,8 @@ class Asked:
     of_a_submission: bool
     # The sites that are down or degraded.
     unwell: Collection[str]
+    # Those that have no healthy instance, though no fault was found there.
+    unexplained: Collection[str]
 
 
 class _Chain:
@@ -89,7 +91,7 @@ class _Chain:
     @property
     def may_be_the_cause(self) -> bool:
         asked, finding = self._asked, self.root.finding
-        if not self.is_on_the_path:
+        if not self.is_on_the_path or may_relay_from(self.root, asked.incident.sites) & set(asked.unexplained):
             return False
         if not asked.is_why or self.explained or self.is_quoted:
             return True

@@ -29,6 +29,8 @@ def workloads_of(service: Service) -> Listing[Workload]:
     stored = declared.map(lambda block: block.group).where(lambda group: group.job.stored)
     if stored.known or not all(map(_is_left_over, service.instances.where(lambda each: each.registration).known)):
         groups = stored.map(newest_of)
+    elif Listing.attempt(lambda: service.registers_in).known:
+        groups = Listing((), stored.gap)
     else:
         unlisted = _declaring(mesh, service.name)
         groups = Listing(unlisted.known, stored.gap or unlisted.gap)

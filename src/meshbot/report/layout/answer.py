@@ -26,7 +26,7 @@ def of_question(incident: Incident) -> Iterator[Section]:
         yield from plain(
             "", (*labelled("File", [f"{root.file}:{root.line}"] * bool(root.file)), *_rows(incident, root))
         )
-        for other in incident.roots[1:ROOTS_SHOWN]:
+        for other in _in_full(incident)[1:]:
             title = f"Also: {faults.place(other)}{headline.of_root(incident, other)}"
             yield marked(other.status, title, _rows(incident, other) if other.file else _enough_to_act(other))
     else:
@@ -45,7 +45,7 @@ def of_question(incident: Incident) -> Iterator[Section]:
 
 
 def of_scan(incident: Incident) -> Iterator[Section]:
-    for root in incident.roots[:ROOTS_SHOWN]:
+    for root in _in_full(incident):
         yield marked(root.status, headline.of_root(incident, root), _rows(incident, root))
     if not incident.roots:
         yield from plain("", _without_a_cause(incident))
@@ -55,16 +55,25 @@ def of_scan(incident: Incident) -> Iterator[Section]:
 def other_faults(incident: Incident) -> Iterator[Section]:
     """One line each, but a fault in a file that the reader gave is always shown with its diff."""
     report, scan = incident.report, incident.report.command == "scan"
+    in_full = _in_full(incident)
     for fault in report.faults:
-        if fault.file and fault not in incident.roots[:ROOTS_SHOWN]:
+        if fault.file and fault not in in_full:
             aside = " (not this incident's cause)" * (fault in incident.asides)
             yield marked(fault.status, f"{faults.place(fault)}{in_a_line(fault)}{aside}", _rows(incident, fault))
-    more = [each for each in (*incident.roots[ROOTS_SHOWN:], *incident.asides * scan) if not each.file]
+    more = [each for each in (*incident.roots, *incident.asides * scan) if not each.file and each not in in_full]
     if more:
         yield marked(more[0].status, f"{counted(len(more), 'more fault')}, in {DETAILS}", _in_brief(more))
     if not scan:
         asides = [each for each in incident.asides if not each.file]
         yield from plain("Also found, but not this incident's cause", _in_brief(asides))
+
+
+def _in_full(incident: Incident) -> list[Finding]:
+    """The best roots. Where there are too many to show, a second of one kind gives way."""
+    roots = incident.roots
+    if len(roots) > ROOTS_SHOWN:
+        roots = [root for root in roots if root is next(each for each in roots if each.cause == root.cause)]
+    return roots[:ROOTS_SHOWN]
 
 
 def _in_brief(findings: list[Finding]) -> Iterator[Row]:
