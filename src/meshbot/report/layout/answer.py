@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from meshbot.report.incident import Incident
 from meshbot.report.layout import faults, guesses, headline, paths, remainder, states
-from meshbot.report.layout.names import in_a_line
+from meshbot.report.layout.names import gist, in_a_line, named
 from meshbot.report.model import Condition, Evidence, Finding, Link, Outcome, Status
 from meshbot.report.page import DETAILS, Row, Section, at_most, labelled, marked, plain
 from meshbot.report.words import clip, counted, series
@@ -116,7 +116,10 @@ def _in_short(evidence: Evidence) -> str:
 
 
 def _effects(incident: Incident, root: Finding) -> list[str]:
-    effects = list(dict.fromkeys(in_a_line(each, root.subject.namespace) for each in incident.effects_of(root)))
+    # One line for each service is enough: the nearest to the root says the most.
+    own = list({each.subject: each for each in reversed(incident.effects_of(root))}.values())
+    own.sort(key=incident.report.findings.index)
+    effects = [f"{named(each, each.subject.namespace)}: {gist(each)}" for each in own]
     if root.subject.kind == "node" and root.towards and not 0 < len(effects) <= EFFECTS_SHOWN:
         return [f"It affects {series(root.towards)}."]
     return at_most(EFFECTS_SHOWN, effects)

@@ -70,6 +70,8 @@ class _Path:
 
     def is_notable(self, name: str) -> bool:
         state = self._states.get(name)
+        if self.roots and name not in self.roots and state and state.failing_requests:
+            return False  # The effects say so.
         if name in self.roots or state is None or state.condition is not Condition.SERVING:
             return True
         return name in self._subjects and not self.roots
