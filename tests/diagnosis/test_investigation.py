@@ -233,6 +233,66 @@ async def test_a_caller_is_not_blamed_while_its_upstream_is_down_for_no_known_re
     assert (report.outcome, report.suspects) == ("broken", ())
 
 
+async def test_a_name_that_is_still_called_is_missing_though_its_job_is_well():
+    given = shop({"jobs": {"ledger": {"service": {"name": "books"}}}})
+    for report in (await check(given, "ledger"), await why(given, "why is ledger down?")):
+        assert (report.outcome, conditions(report)["ledger"]) == ("cause", "absent")
+
+
+async def test_a_name_by_chance_hides_no_outage():
+    report = await why(shop(crashed("ledger")), "customers mail us about errors")
+    assert ("ledger", "aside") in [(each.target, each.role) for each in report.faults]
+    assert "No fault found" not in as_text(lay_out(report))
+
+
+async def test_a_pasted_job_does_not_replace_the_subject():
+    report = await why(shop(crashed("ledger")), f"why is checkout down? I ran this:\n{JOB.replace('to = 3000', '')}")
+    assert roots(report) == [("app-task-down", "ledger")]
+
+
+@pytest.mark.parametrize("text", ['HostDown node=node-2 summary="mail host is down"', "InstanceDown 192.0.2.12:9100"])
+async def test_a_node_that_is_down_is_a_subject(text):
+    report = await why(shop({"nodes": {"node-2": {"Status": "down"}}}), f"[FIRING:1] {text}")
+    assert conditions(report)["node-2"] == "down"
+
+
+async def test_a_periodic_job_is_judged_by_its_newest_run():
+    batch = {**NO_SERVICE, "Type": "batch"}
+    jobs = {"nightly": {"raw": batch, "placed": False}, "nightly-1": {"raw": {**batch, "ParentID": "nightly"}}}
+    assert roots(await check({"jobs": jobs, **crashed("nightly-1")}, "nightly")) == [("app-task-down", "nightly-1")]
+
+
+async def test_a_stopped_service_that_is_called_is_down():
+    stopped = {"placed": False, "raw": {"Stop": True}}
+    async with bot_on(shop({"jobs": {"ledger": stopped, "mail": stopped}})) as bot:
+        found = conditions(await bot.status())
+    assert (found["ledger"], found["mail"]) == ("down", "idle")
+
+
+async def test_unread_intentions_are_no_all_clear():
+    def refuse(source, request):
+        return SimulatedReply(403, b"Permission denied") if "intentions" in request.url.path else None
+
+    assert (await why(shop(denied("payments", "ledger")), "web is failing", refuse)).outcome == "could_not_tell"
+
+
+@pytest.mark.parametrize("text", ["web can't reach redis", "web: dial tcp: lookup api.cards.example: no such host"])
+async def test_an_old_fault_does_not_explain_a_call_to_something_else(text):
+    report = await why(shop(crashed("ledger", 900_000)), text)
+    assert (report.suspects, report.outcome) == ((), None)
+
+
+async def test_a_fault_with_no_time_comes_before_one_that_is_known_to_be_old():
+    report = await why(shop(crashed("api", 90_000), denied("payments", "ledger")), "web is throwing 503s")
+    assert roots(report)[0] == ("intention-denies", "payments")
+
+
+async def test_a_coloured_log_line_keeps_no_secret():
+    report = await why(shop(crashed("ledger", words="ERROR no login \x1b[31mpassword\x1b[0m=hunter2Xq9z")), "503")
+    assert "no login" in report.faults[0].summary
+    assert "hunter2Xq9z" not in repr(report)
+
+
 async def test_an_outside_host_is_not_the_mesh():
     report = await why(shop(), "payments: dial tcp: lookup api.cards.example on 10.0.0.2:53: no such host")
     assert (report.outcome, report.outside_hosts) == ("not_the_mesh", ("api.cards.example",))

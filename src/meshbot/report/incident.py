@@ -32,6 +32,8 @@ class Incident:
         report = self.report
         if report.command != "why" or report.matches or report.subjects or self.roots:
             return False
+        if report.outcome is Outcome.COULD_NOT_TELL and report.unread:
+            return False
         if report.outcome:
             return report.outcome not in (Outcome.BROKEN, Outcome.STARTING)
         # A file or a dump is judged with no match and no search.

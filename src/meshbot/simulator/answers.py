@@ -12,7 +12,7 @@ from meshbot.simulator.mesh import ExampleMesh
 from meshbot.simulator.placement import Json, Registered
 from meshbot.simulator.routing import compiled_chain, intention_rows
 
-_JOB_STUB = ("ID", "Name", "Namespace", "Type", "Status", "Stop", "SubmitTime")
+_JOB_STUB = ("ID", "Name", "Namespace", "Type", "Status", "Stop", "SubmitTime", "ParentID")
 _DEFAULT_BODIES = {403: "Permission denied", 404: "not found"}
 
 
@@ -112,7 +112,7 @@ def _job_stub(job: Json, allocations: list[Json]) -> Json:
             "Starting": statuses["pending"],
             **{status.title(): statuses[status] for status in ("running", "complete", "failed", "lost", "unknown")},
         }
-    return {**{key: job[key] for key in _JOB_STUB}, "JobSummary": {"Summary": summary}}
+    return {**{key: job.get(key) for key in _JOB_STUB}, "JobSummary": {"Summary": summary}}
 
 
 def _consul(mesh: ExampleMesh, route: list[str], query: Mapping[str, str]) -> Any:

@@ -14,7 +14,7 @@ from meshbot.diagnosis.engine.examination import Examination, Progress, Verdicts
 from meshbot.diagnosis.engine.sites import Site, Sites
 from meshbot.diagnosis.engine.verdicts import Lead, Verdict, leads_from
 from meshbot.diagnosis.engine.walk import Walk
-from meshbot.diagnosis.findings.states import UNWELL, state_of
+from meshbot.diagnosis.findings.states import HURT, state_of
 from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.errors import InputError
 from meshbot.facts.core.values import Listing, or_else
@@ -42,7 +42,7 @@ async def record(run: Run, mesh: Mesh, path: Path, progress: Progress | None) ->
         faulty = {each.subject.name for each in verdicts if _is_the_apps(each)}
         services = await _read_everything(examination, run.playbooks, progress, faulty)
         report = await report_of_all(run, examination, verdicts, run.blank("snapshot", mesh))
-        unwell = {each.name for each in report.states if each.condition in UNWELL}
+        unwell = {each.name for each in report.states if each.condition in HURT}
         quiet = await examination.loader.resolve(lambda: _tasks_apart_from(mesh, unwell | faulty))
     # An app's log may hold anything, so it is kept only where it showed a fault or may explain one.
     readings = {

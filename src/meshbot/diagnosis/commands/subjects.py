@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from meshbot.diagnosis.commands.targets import MAX_TARGETS, all_names, instances_anywhere, may_be_local, no_such_service
 from meshbot.facts.consul.registration import SIDECAR_SUFFIX
@@ -49,7 +49,7 @@ def called(mesh: Mesh, name: str) -> Subjects:
         return Subjects((name,), jobs.unique(lambda job: job.namespace).flat(workloads_in).known)
     jobs_, nodes = _of_jobs(mesh, [name]), _nodes(mesh, [name])
     if jobs_.known or (nodes and not Listing.attempt(lambda: service.workloads).known):
-        return Subjects(workloads=jobs_.known, nodes=() if jobs_.known else nodes)
+        return Subjects(_still_called(mesh, [name]), jobs_.known, () if jobs_.known else nodes)
     if not Listing.attempt(lambda: service.workloads).known:
         no_such_service(mesh, name, "service, job or node", _jobs_and_nodes(mesh))
     return Subjects((name,))
@@ -62,7 +62,7 @@ def of_groups(groups: Listing[Group]) -> Subjects:
 
 
 def mentioned(mesh: Mesh, mentions: Mentions, clues: Clues) -> Subjects:
-    """What a label or an id names; else what any word does. A node counts only if nothing else is named, since an
+    """What a label or an id names; else what any word does. A node counts if it is down or nothing else is named: an
     alert about a service says which node it is on."""
     paired = [name for pair in mentions.calls for name in pair]
     # The service of another datacenter or of a peer is not the one of that name here.
@@ -70,7 +70,7 @@ def mentioned(mesh: Mesh, mentions: Mentions, clues: Clues) -> Subjects:
     labels = [word for word in dict.fromkeys((*paired, *clues.jobs, *mentions.labelled)) if word not in remote]
     words = [word for word in dict.fromkeys((*labels, *clues.words, *mentions.words)) if word not in remote]
     ids = list(dict.fromkeys((*clues.allocation_ids, *mentions.ids)))
-    if not (words or ids or clues.nodes):
+    if not (words or ids or clues.nodes or clues.addresses):
         return Subjects()
 
     def first_of(*attempts: Callable[[], Subjects]) -> Subjects:
@@ -82,21 +82,31 @@ def mentioned(mesh: Mesh, mentions: Mentions, clues: Clues) -> Subjects:
         return Subjects(tuple(word for word in candidates if word in known and word not in _AGENTS)[:MAX_TARGETS])
 
     telling, others = ([word for word in each if not _MONITOR.search(word)] for each in (labels, words))
-    return first_of(
+    nodes = _nodes(mesh, [*clues.nodes, *words, *ids, *(ip for ip, _ in clues.addresses)])[:MAX_TARGETS]
+    found = first_of(
         lambda: _named(mesh, telling, ids, clues.jobs),
         lambda: not_running(telling),
         lambda: _named(mesh, others, (), ()),
         lambda: not_running(others),
-        lambda: Subjects(nodes=_nodes(mesh, [*clues.nodes, *words, *ids])[:MAX_TARGETS]),
+        lambda: Subjects(nodes=nodes),
         lambda: _named(mesh, words, (), ()),
     )
+    return replace(found, nodes=found.nodes or Listing(nodes).where(lambda node: node.status != "ready").known)
 
 
 def _named(mesh: Mesh, words: Sequence[str], ids: Sequence[str], surely_jobs: Sequence[str]) -> Subjects:
     names = _service_names(mesh)
     jobs = [word for word in words if word not in names or word in surely_jobs]
     workloads = Listing.joined(lambda: _of_allocations(mesh, ids), lambda: _of_jobs(mesh, jobs))
-    return Subjects(tuple(word for word in words if word in names)[:MAX_TARGETS], workloads.known[:MAX_TARGETS])
+    renamed = workloads.where(lambda each: each.service and each.job.id in jobs).map(lambda each: each.job.id).unique()
+    services = dict.fromkeys((*(word for word in words if word in names), *_still_called(mesh, renamed.known)))
+    return Subjects(tuple(services)[:MAX_TARGETS], workloads.known[:MAX_TARGETS])
+
+
+def _still_called(mesh: Mesh, names: Sequence[str]) -> tuple[str, ...]:
+    """A job's name may also be one that callers ask for, though the job registers it no longer."""
+    unregistered = Listing(names).map(mesh.service).where(lambda each: not each.in_catalog)
+    return unregistered.where(lambda each: each.inbound).map(lambda each: each.name).known
 
 
 def misspelt(mesh: Mesh, mentions: Mentions) -> tuple[str, str] | None:
@@ -113,8 +123,14 @@ def _service_names(mesh: Mesh) -> set[str]:
 
 
 def _of_jobs(mesh: Mesh, ids: Sequence[str]) -> Listing[Workload]:
-    stubs = Listing.attempt(lambda: mesh.nomad.job_stubs).map(name_of).known
-    own = [name for word in ids for name in stubs if name[1] == word][:MAX_TARGETS]
+    """A periodic or parameterized job runs nothing itself, so its newest run stands for it."""
+    stubs = Listing(Listing.attempt(lambda: mesh.nomad.job_stubs).known)
+    oldest_first = sorted(
+        stubs.where(lambda stub: stub.text("ParentID")).known, key=lambda stub: stub.number("SubmitTime") or 0
+    )
+    runs = {(name_of(stub)[0], stub.required_text("ParentID")): name_of(stub) for stub in oldest_first}
+    names = stubs.map(name_of).known
+    own = [runs.get(name, name) for word in ids for name in names if name[1] == word][:MAX_TARGETS]
     return Listing(own).flat(lambda name: workloads_in(mesh.nomad.job(*name)))
 
 
@@ -131,7 +147,9 @@ def _of_allocations(mesh: Mesh, prefixes: Sequence[str]) -> tuple[Workload, ...]
 def _nodes(mesh: Mesh, words: Sequence[str]) -> tuple[Node, ...]:
     wanted = set(words)
     nodes = Listing.attempt(lambda: mesh.nomad.nodes)
-    return nodes.where(lambda node: {node.name, node.name.partition(".")[0], node.id, node.short_id} & wanted).known
+    return nodes.where(
+        lambda node: {node.name, node.name.partition(".")[0], node.id, node.short_id, node.doc.text("Address")} & wanted
+    ).known
 
 
 def _jobs_and_nodes(mesh: Mesh) -> tuple[str, ...]:

@@ -107,8 +107,17 @@ class _Why:
         if investigation is None or self._question.offline:
             return verdicts, None
         lines = self._intake.pasted.rest[-20_000:].splitlines()[-MAX_LINES_COMPARED:]
-        said = {"lines": tuple(map(str.strip, lines)), "outside_hosts": self._intake.mentions.hosts}
-        return verdicts, replace(await investigation.incident(), **said)  # type: ignore[arg-type]
+        incident, mentions = await investigation.incident(), self._intake.mentions
+        sought = (called for caller, called in mentions.calls if caller in incident.subjects)
+        strangers = tuple(name for name in sought if name not in incident.sites and name not in mentions.hosts)
+        self._examination.notes += [f'meshbot found no service or job called "{name}".' for name in strangers[:1]]
+        return verdicts, replace(
+            incident,
+            lines=tuple(map(str.strip, lines)),
+            outside_hosts=mentions.hosts,
+            blames_a_stranger=bool(strangers),
+            troubled=mentions.troubled or bool(self._matches),
+        )
 
     def _needs_no_service(self, lead: Lead) -> bool:
         for_each = lead.cause.for_each
@@ -160,6 +169,9 @@ class _Why:
             return await self._unnamed(leads, verdicts)
         unexplained = not any(each.is_fault and each.case.service for each in verdicts)
         elsewhere = await together(self._search(lead, []) for lead in leads if unexplained)
+        if unexplained and others and self._told(named).troubled:
+            # The word may be a name by chance, and must not hide an outage.
+            elsewhere += await investigation.of_the_mesh([], hurting=True)
         return verdicts + [each for each in elsewhere if each.is_fault], investigation
 
     async def _unnamed(
@@ -207,9 +219,17 @@ class _Why:
 
     async def _subjects(self, submission: bool) -> tuple[Subjects, bool]:
         """The subjects, and whether they are so surely the ones that the rest of the mesh is beside the point."""
+        named, certain = await self._named(submission)
+        if not self._intake.files.jobs or (submission and named.services):
+            return named, certain
+        pasted = await self._resolve(lambda: subjects.of_groups(self._mesh.file_jobs.flat(lambda job: job.groups)))
+        return replace(named, services=tuple(dict.fromkeys((*named.services, *pasted.services)))), True
+
+    async def _named(self, submission: bool) -> tuple[Subjects, bool]:
         question, mesh, mentions = self._question, self._mesh, self._intake.mentions
         pasted_name = any(match.values.get("service") for match in self._matches)
-        by_flag = not self._unflagged and not (submission and pasted_name and not question.service)
+        has_flags = question.service or question.job or question.alloc or question.job_files
+        by_flag = has_flags and not (submission and pasted_name and not question.service)
         if by_flag and (flagged := await self._flagged(submission)):
             return flagged, True
         pasted = await self._resolve(lambda: targets.pasted_targets(mesh, self._matches, self._clues))

@@ -70,6 +70,9 @@ class Incident:
     # The pasted text's own lines, to look for in what a failing task said.
     lines: tuple[str, ...] = ()
     outside_hosts: tuple[str, ...] = ()
+    # Whether it says that a subject cannot reach something of which the cluster knows nothing.
+    blames_a_stranger: bool = False
+    troubled: bool = False
 
     @cached_property
     def path(self) -> list[str]:

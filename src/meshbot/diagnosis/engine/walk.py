@@ -23,6 +23,8 @@ MAX_WALKED = 200
 MAX_FRONTS = 20
 MAX_ON_A_NODE = 20
 
+_ONLY_CHECKS = f"The path has over {MAX_EXAMINED} services, and the rest were judged by their health checks alone."
+
 
 class Walk:
     """A hop whose checks pass may still relay or cause the error, so the walk does not stop at one.
@@ -149,6 +151,8 @@ class Walk:
                 lambda: or_else(lambda: _looks_unwell(service), True), searching=self._searching
             )
             if not unwell:
+                if self._leads and not self._searching and _ONLY_CHECKS not in self._examination.notes:
+                    self._examination.notes.append(_ONLY_CHECKS)
                 return [] if self._searching else await self._onwards(service)
         return await self._start(service, Link.CANDIDATE)
 

@@ -15,7 +15,7 @@ from meshbot.diagnosis.findings.fixes import prints_revert
 from meshbot.diagnosis.findings.grouping import STATUS_ORDER, grouped
 from meshbot.diagnosis.findings.outcome import outcome_of
 from meshbot.diagnosis.findings.ranking import Asked, ranked
-from meshbot.diagnosis.findings.states import UNWELL, states_in
+from meshbot.diagnosis.findings.states import HURT, states_in
 from meshbot.diagnosis.findings.suppression import suppression_reason
 from meshbot.diagnosis.findings.wording import finding_for
 from meshbot.facts.core.values import Listing, or_else
@@ -25,9 +25,10 @@ from meshbot.language.aim import Aim
 from meshbot.playbooks.library import Playbooks
 from meshbot.report.model import Condition, Finding, Mode, Report, Status, Suppressed
 from meshbot.report.words import counted, series
-from meshbot.sources.kinds import consul, nomad
+from meshbot.sources.kinds import consul, nomad, routing
 
 _RISK_OF_A_REVERT = "Replaces the allocations that run the newest version."
+_ROUTING = (consul.ENTRIES, routing.INTENTIONS)
 # Without these, nothing can be said about a service.
 _ESSENTIAL = {
     "nomad": (nomad.ALLOCATIONS, nomad.JOBS, nomad.ALLOCATION, nomad.JOB),
@@ -73,7 +74,7 @@ async def report_on(
         symptoms=asked,
         of_a_request=any(playbooks.symptoms[each].of_a_request for each in asked),
         of_a_submission=bool(asked) and all(playbooks.symptoms[each].submission for each in asked),
-        unwell=[each.name for each in states if each.condition in UNWELL],
+        unwell=[each.name for each in states if each.condition in HURT],
         unexplained={each.name for each in states if each.condition in (Condition.DOWN, Condition.STARTING)}
         - {fault.site for fault, _ in faults if fault.finding.breaks},
     )
@@ -102,7 +103,9 @@ async def report_on(
         return report
     report = replace(report, states=states, subjects=incident.subjects, outside_hosts=incident.outside_hosts)
     excused = {each.target for each in suppressed}
-    return replace(report, outcome=outcome_of(report, incident, of_a_request=question.of_a_request, excused=excused))
+    blind = any(each.failure and not each.code for key, each in mesh.store.readings.items() if key.kind in _ROUTING)
+    outcome = outcome_of(report, incident, of_a_request=question.of_a_request, excused=excused, blind=blind)
+    return replace(report, outcome=outcome)
 
 
 async def _fault(examination: Examination, verdict: Verdict) -> tuple[Fault, Context]:

@@ -25,6 +25,8 @@ class Fault:
     rules: tuple[EffectOf, ...]
     gives: frozenset[str]
     since: datetime | None
+    # Whether that is its cause's word, and not merely when its job or an allocation last changed.
+    dated: bool
     parents: list["Fault"] = field(default_factory=list)
 
     @property
@@ -57,7 +59,7 @@ def fault_of(verdict: Verdict, finding: Finding) -> Fault:
 
     workloads = workloads_at(verdict)
     said = read(lambda: scope.value(cause.since) if cause.since else None, None)
-    if not isinstance(said, datetime):
+    if not (dated := isinstance(said, datetime)):
         state = service.state if service else None
         said = read(lambda: state.since if state else max(_submitted(workloads), default=None), None)
     return Fault(
@@ -68,6 +70,7 @@ def fault_of(verdict: Verdict, finding: Finding) -> Fault:
         Listing(cause.effect_of).where(lambda rule: holds(rule.when)).known,
         frozenset(Listing(cause.explained).where(lambda symptom: holds(cause.explained[symptom])).known),
         said,
+        dated,
     )
 
 

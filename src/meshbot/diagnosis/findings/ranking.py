@@ -1,5 +1,6 @@
 """Decides which chain of faults is this incident's, and puts each root before its effects."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -17,6 +18,7 @@ _MOMENT = timedelta(seconds=5)
 _FRESH = timedelta(hours=1)
 # Shorter text may be the same by chance.
 _TELLING_LENGTH = 16
+_OF_A_DEPLOY = re.compile(r"(?i)deploy|roll(ed|ing)?.?(out|back)|release|canary|new version")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,13 @@ class _Chain:
     @cached_property
     def breaks(self) -> bool:
         return any(each.finding.breaks for each in self.members)
+
+    @cached_property
+    def is_old(self) -> bool:
+        """Whether it is known to be old. A config entry has no time, so a fault in one may be fresh."""
+        root, asked = self.root, self._asked
+        dated = root.dated or root.site in asked.unwell
+        return bool(dated and root.since and asked.now - root.since > _FRESH)
 
     @cached_property
     def is_called(self) -> bool:
@@ -93,12 +102,18 @@ class _Chain:
         asked, finding = self._asked, self.root.finding
         if not self.is_on_the_path or may_relay_from(self.root, asked.incident.sites) & set(asked.unexplained):
             return False
-        if not asked.is_why or self.explained or self.is_quoted:
+        if not asked.is_why or self.is_quoted:
+            return True
+        blames_another = asked.incident.outside_hosts or asked.incident.blames_a_stranger
+        if blames_another and self.is_old and not self.is_in_a_subject:
+            return False
+        if self.explained:
             return True
         if finding.file or finding.subject.kind == "cluster":
             return not asked.symptoms and (self.breaks or bool(finding.file))
         if not self.breaks:
-            about_its_life = self.root.cause.for_each == "workload" and self.is_in_a_subject
+            any_deploy = not asked.incident.subjects and any(map(_OF_A_DEPLOY.search, asked.incident.lines))
+            about_its_life = self.root.cause.for_each == "workload" and (self.is_in_a_subject or any_deploy)
             return about_its_life and not asked.symptoms and set(asked.unwell) <= {self.root.site}
         since = self.root.since
         if not (asked.incident.subjects or self.is_called or since is None or asked.now - since < _FRESH):
@@ -165,6 +180,7 @@ def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked
             # Not every cause can be linked by evidence, so that counts here only among faults of one kind.
             root.cause.id in evident and root.finding.link is not Link.EVIDENCE,
             not (chain.is_called or asked.incident.subjects),
+            chain.is_old,
             min(age, _FRESH) // _MOMENT,
             min(LINK_ORDER[each.finding.link] for each in chain.members),
             STATUS_ORDER[root.finding.status],

@@ -14,9 +14,9 @@ from meshbot.facts.services.listed import Listed
 from meshbot.facts.workloads import state as observed
 from meshbot.report.model import Condition, State
 
-UNWELL = (Condition.DOWN, Condition.DEGRADED)
+HURT = (Condition.DOWN, Condition.DEGRADED)
 
-_WORST_FIRST = (*UNWELL, Condition.STARTING, Condition.UNKNOWN, Condition.SERVING, Condition.IDLE, Condition.ABSENT)
+_HOME_SHOWN_FIRST = (*HURT, Condition.STARTING, Condition.UNKNOWN, Condition.SERVING, Condition.IDLE, Condition.ABSENT)
 
 
 async def states_in(examination: Examination, incident: Incident | None, *, with_history: bool) -> tuple[State, ...]:
@@ -33,9 +33,14 @@ async def states_in(examination: Examination, incident: Incident | None, *, with
         inventory = None if site.examined else site.services[0].mesh.inventory
         rows = inventory.by_name[site.name].known if inventory and len(inventory.names.known) > screen_above else ()
         own = listed_state(site.name, rows) if rows else state_of(site, with_history=site.name in history_of)
-        return replace(own, upstreams=tuple(site.upstreams), callers=tuple(sites.callers_of(site.name)))
+        own = replace(own, upstreams=tuple(site.upstreams), callers=tuple(sites.callers_of(site.name)))
+        # Stopped is down, for whatever still calls it.
+        return replace(own, condition=Condition.DOWN) if own.condition is Condition.IDLE and own.callers else own
 
     states = await asyncio.gather(*(resolve(partial(state, site)) for site in met))
+    # A service that only a given file declares is not missing.
+    proposed = {site.name for site in met if any(each.in_files for each in site.services)}
+    states = [each for each in states if not (each.condition is Condition.ABSENT and each.name in proposed)]
     if incident.whole_mesh:
         listed = await resolve(lambda: Listing.attempt(lambda: examination.mesh.inventory.listed).known)
         rest = grouped_by((each for each in listed if each.name not in sites), lambda each: each.name)
@@ -49,7 +54,7 @@ def state_of(site: Site, *, with_history: bool) -> State:
     if site.node and not site.states:
         return _of_node(site.name, site.node)
     each_home = Listing(site.states).map(lambda state: _worded(site, state, with_history)).known
-    return min(each_home, key=lambda each: _WORST_FIRST.index(each.condition))
+    return min(each_home, key=lambda each: _HOME_SHOWN_FIRST.index(each.condition))
 
 
 def _worded(site: Site, state: observed.State, with_history: bool) -> State:
@@ -58,7 +63,7 @@ def _worded(site: Site, state: observed.State, with_history: bool) -> State:
         condition, reason = Condition(state.condition), ""
     except Unknown as unknown:
         condition, reason = Condition.UNKNOWN, unknown.reason
-    unwell = condition in UNWELL
+    unwell = condition in HURT
     parts: dict[str, Callable[[], Any]] = {
         "wanted": lambda: state.wanted,
         "running": lambda: state.running,

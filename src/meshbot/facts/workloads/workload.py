@@ -77,7 +77,7 @@ class Workload(Fact):
         if self.job.type == "service":
             return self.group.count
         waiting = self.group.placement
-        return len(self.allocations) + (max(waiting.nodes_missed, 1) if waiting else 0)
+        return max(len(self.allocations) + (max(waiting.nodes_missed, 1) if waiting else 0), 0 if self.finite else 1)
 
     @fact
     def allocations(self) -> Listing[Allocation]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from meshbot.report.incident import Incident
 from meshbot.report.layout import answer, faults, guesses, headline, paths, remainder, states
-from meshbot.report.model import Report
+from meshbot.report.model import Outcome, Report
 from meshbot.report.page import Page, Section, plain
 
 
@@ -20,7 +20,8 @@ def lay_out(report: Report, details: bool = False) -> Page:
     if incident.is_unmatched:
         others = faults.in_full(incident, details) if details else answer.other_faults(incident)
         sections = (*guesses.nearest_playbooks(incident), *others, *remainder.notes(report, details))
-        return Page("No playbook matches this text", sections)
+        well = ", and no service is seen to be down" * (report.outcome is Outcome.SERVING)
+        return Page(f"No playbook matches this text{well}", sections)
     status, text = headline.of(incident)
     sections = tuple(_status(incident, details) if report.command == "status" else _diagnosis(incident, details))
     return Page(text, sections, status, paths.graph(incident))

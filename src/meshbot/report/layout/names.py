@@ -45,7 +45,7 @@ def is_doing(state: State) -> str:
     if state.condition is Condition.DEGRADED and state.failing_requests:
         return "is failing"
     if state.condition is Condition.IDLE:
-        return f"is {state.summary}"
+        return f"{'has' if state.summary == 'finished' else 'is'} {state.summary}"
     return "is up" if state.kind == "node" and state.condition is Condition.SERVING else _IS[state.condition]
 
 

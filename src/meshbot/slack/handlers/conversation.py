@@ -5,6 +5,7 @@ import asyncio
 from meshbot.errors import InputError, MeshbotError
 from meshbot.history.database import DAY
 from meshbot.history.gist import joined_gists
+from meshbot.paste.mentions import find_mentions
 from meshbot.paste.paste import read_paste
 from meshbot.report.model import Status
 from meshbot.slack.api import SlackError
@@ -135,7 +136,7 @@ class Conversation:
 
     async def _names_a_subject(self, origin: Origin, ask: Ask) -> bool:
         """Whether words such as "is checkout down?" are a question of their own. Only the cluster can tell."""
-        if not (ask.text or ask.gist):
+        if not (ask.gist or find_mentions(ask.text).troubled):
             return False
         responder = self._responder
         return bool((await responder.diagnose(responder.access.confine(ask, origin, public=True))).subjects)

@@ -16,6 +16,7 @@ from meshbot.sources.reasons import Reason
 from meshbot.sources.resources import Key, Reading
 
 # A dev token such as `root` is also an ordinary word, which must stay readable in data.
+_COLOUR = re.compile(r"\x1b\[[\d;:]*[A-Za-z]")
 _SHORTEST_SECRET_IN_DATA = 10
 _ROWS_AT_A_TIME = 500
 _PAUSE_SECONDS = 0.005
@@ -61,7 +62,9 @@ class Interpreter:
             if key.query.get("origin") == "end" and len(reply.body) >= int(key.query.get("offset", 0)):
                 # A tail starts in mid-line, perhaps after the word by which a secret would be known.
                 body = body.partition(b"\n")[2]
-            return Reading(redact_text(body.decode(errors="replace")), status=status, stale=reply.stale)
+            # Colour codes between a secret's word and its value would hide it.
+            text = _COLOUR.sub("", body.decode(errors="replace"))
+            return Reading(redact_text(text), status=status, stale=reply.stale)
         try:
             data = parse_json(label, body)
         except RecursionError:
