@@ -125,6 +125,14 @@ tests:
             Output: "HTTP GET http://192.0.2.11:20002/health: 503 Service Unavailable Output: upstream connect error or disconnect/reset before headers"
     expect: confirmed
     says: ["nothing on port 8080"]
+  - name: the app is ten seconds old, names another port, and nothing else serves
+    given:
+      checks: {api: {alive: {Status: critical, Output: "dial tcp 192.0.2.11:20000: connect: connection refused"}}}
+      logs: {api/app/stderr: "Listening at: http://0.0.0.0:8000"}
+      allocations: {api: {TaskStates: {app: {Events: [{Type: Started, Time: "nanos:now-10"}]}}}}
+    service: api
+    expect: confirmed
+    says: [The app listens on port 8000]
   - name: the app is 45 seconds old, and nothing else serves
     given:
       checks: *refused

@@ -160,6 +160,9 @@ class LiveCheck(Fact):
         placed, submitted = self.allocation.created_at, self.allocation.job.submitted_at
         if (self.restarts_app or (placed and submitted and placed < submitted)) and self._is_misdirected:
             return True
+        # Nor does it mend an app that is seen on another port, which matters at once if nothing else serves.
+        if not self._workload.checks.pass_somewhere and self.outcome == "closed" and self.other_port is not None:
+            return True
         return self._has_passed or (self._verdict is False and not self.allocation.unsteady)
 
     @fact
