@@ -20,10 +20,14 @@ let:
     if asked and seen is empty
   served: (seen + logged) | first
   error: served.task.last_error
+  starting: workload.service.routing.onward | selectattr('state.condition', 'eq', 'starting')
 
 screen: mesh.envoy.singles_out(listed.name)
 applies_when: workload.service is present and workload.running | any and workload.group.app_tasks | any
 likely_when: served is present
+excused_when:
+  - when: served is present and surely(starting | any)
+    reason: '"{{ (starting | first).name }}", which its calls lead to, is still starting. Ask again in a minute'
 
 headline: its own calls fail, and it answers with errors
 finding: >-
@@ -58,6 +62,14 @@ tests:
     target: web
     expect: likely
     says: [it passed that on, 503 no healthy upstream]
+  - name: what it calls is still starting
+    given:
+      logs: {web/connect-proxy-web/stdout: *errors, web/app/stderr: "ERROR GET http://127.0.0.1:9001/ failed: 503"}
+      allocations: {api: {ClientStatus: pending, CreateTime: "nanos:now-5", TaskStates: null}}
+    service: web
+    target: web
+    expect: unchecked
+    says: [is still starting]
   - name: its last error is its own
     given:
       logs: {web/connect-proxy-web/stdout: *errors, web/app/stderr: "KeyError: 'total'"}

@@ -28,7 +28,12 @@ MAX_APP_LOGS = 4
 
 _JUST_NOW = timedelta(minutes=1)
 _LOGGED_ERROR, _BACKGROUND_ERROR = "logged an error", "logged an error of no request"
-_PROXYS_WORDS = re.compile("no healthy upstream|upstream connect error|upstream request timeout|RBAC: access denied")
+_FAILED_CALL = re.compile(
+    r"no healthy upstream|upstream connect error|upstream request timeout|RBAC: access denied"
+    r"|://(127\.0\.0\.1|localhost):\d+.*\b50[0234]\b(?! ?ms)"
+)
+# A call begins after the request that leads to it, and each is logged with its beginning.
+_SAME_REQUEST = timedelta(seconds=5)
 
 
 class Served(Fact):
@@ -99,8 +104,10 @@ class Served(Fact):
 
     @fact
     def calls_fail(self) -> bool:
-        """Whether its sidecar's access log shows that the app's own calls to an upstream fail."""
-        return any(each.failing for each in self._calls)
+        """Whether its sidecar's access log shows that the app's own calls to an upstream fail, and still did at the end."""
+        last = self._tally.last_failure
+        failing = (each.last_failure for each in self._calls if each.failing)
+        return any(not (last and at) or at > last - _SAME_REQUEST for at in failing)
 
     @fact
     def calls_work(self) -> bool:
@@ -109,10 +116,10 @@ class Served(Fact):
 
     @fact
     def relays(self) -> bool:
-        """Whether the app passes on an error: its calls fail, or its last error quotes a proxy and none has worked."""
+        """Whether the app passes on an error: its calls fail, or its last error is of one and none has worked."""
         if self.calls_fail or self.calls_work:
             return self.calls_fail
-        return bool(_PROXYS_WORDS.search(or_else(lambda: self.task.last_error if self.task else None, None) or ""))
+        return bool(_FAILED_CALL.search(or_else(lambda: self.task.last_error if self.task else None, None) or ""))
 
     @cached_property
     def _calls(self) -> tuple[Tally, ...]:

@@ -123,7 +123,7 @@ class Versions(Fact):
         changes = self.listed[0].changes_since(target)
         if changes is None:
             return f"Undoes every change since version {target.number}."
-        rest = series([self.wording.undoing(each) for each in self.wording.merged(changes)[1:]])
+        rest = series(list(dict.fromkeys(map(self.wording.undoing, self.wording.merged(changes)[1:]))))
         only = f"version {self._job.version}" if target is self._earlier[0] else f"what followed version {number}"
         return f"Undoes the rest of {only}: {rest}." if rest else None
 
