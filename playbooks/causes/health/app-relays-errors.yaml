@@ -70,6 +70,32 @@ tests:
     target: web
     expect: unchecked
     says: [is still starting]
+  - name: its sidecar logs the failed calls
+    given:
+      logs:
+        web/connect-proxy-web/stdout: |
+          [time:now-8] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+          [time:now-7] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+          [time:now-6] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+          [time:now-5] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "web" "127.0.0.1:8080"
+          [time:now-4] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "web" "127.0.0.1:8080"
+          [time:now-3] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "web" "127.0.0.1:8080"
+    service: web
+    target: web
+    expect: likely
+  - name: those calls ended a minute before the requests that fail
+    given:
+      logs:
+        web/connect-proxy-web/stdout: |
+          [time:now-62] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+          [time:now-61] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+          [time:now-60] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "127.0.0.1:9001" "192.0.2.11:20001"
+          [time:now-5] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "web" "127.0.0.1:8080"
+          [time:now-4] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "web" "127.0.0.1:8080"
+          [time:now-3] "GET / HTTP/1.1" 503 - 0 9 3 2 "-" "-" "id" "web" "127.0.0.1:8080"
+    service: web
+    target: web
+    expect: ruled_out
   - name: its last error is its own
     given:
       logs: {web/connect-proxy-web/stdout: *errors, web/app/stderr: "KeyError: 'total'"}

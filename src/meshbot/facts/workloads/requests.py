@@ -104,7 +104,7 @@ class Served(Fact):
 
     @fact
     def calls_fail(self) -> bool:
-        """Whether its sidecar's access log shows that the app's own calls to an upstream fail, and still did at the end."""
+        """Whether its sidecar's access log shows that the app's own calls fail, up to its last failed request."""
         last = self._tally.last_failure
         failing = (each.last_failure for each in self._calls if each.failing)
         return any(not (last and at) or at > last - _SAME_REQUEST for at in failing)
