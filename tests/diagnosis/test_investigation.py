@@ -130,7 +130,7 @@ async def test_the_fresh_fault_comes_first(text, old, fresh):
 
 
 async def test_a_fault_with_callers_comes_before_one_with_none():
-    assert roots(await why(shop(crashed("mail", 20), crashed("ledger", 200)), "503"))[0][1] == "ledger"
+    assert roots(await why(shop(crashed("mail", 20), crashed("ledger", 200)), "503")) == [("app-task-down", "ledger")]
 
 
 async def test_an_old_fault_that_nothing_calls_does_not_explain_a_bare_error():
@@ -291,6 +291,21 @@ async def test_a_coloured_log_line_keeps_no_secret():
     report = await why(shop(crashed("ledger", words="ERROR no login \x1b[31mpassword\x1b[0m=hunter2Xq9z")), "503")
     assert "no login" in report.faults[0].summary
     assert "hunter2Xq9z" not in repr(report)
+
+
+@pytest.mark.parametrize(
+    ("words", "root"),
+    [("OperationalError: could not connect to db.example", "reschedules-exhausted"), (CRASH, "app-task-down")],
+)
+async def test_used_up_reschedules_are_the_root_only_of_a_failure_that_may_have_passed(words, root):
+    group = NO_SERVICE["TaskGroups"][0] | {"ReschedulePolicy": {"Attempts": 1, "Interval": 3600 * 10**9}}
+    tried = {"allocations": {"worker": {"RescheduleTracker": {"Events": [{"RescheduleTime": "nanos:now-200"}]}}}}
+    given = shop({"jobs": {"worker": {"raw": {"TaskGroups": [group]}}}}, crashed("worker", words=words), tried)
+
+    report = await why(given, "why is worker down?")
+
+    assert roots(report) == [(root, "worker")]
+    assert words in report.faults[0].summary
 
 
 async def test_an_outside_host_is_not_the_mesh():

@@ -10,6 +10,7 @@ effect_of:
   - at: same
     causes: [app-task-down, app-oom-killed, check-restart-too-eager, sidecar-task-down, sidecar-oom-killed, allocation-setup-failed]
     gives: [task-restarting, task-start-failed, template-blocked, vault-token-failed, sidecar-start-failed, sidecar-killed, cni-setup-failed]
+    when: not outlasts_the_crash
 breaks_when: workload.running is empty
 since: failed.failed_at
 
@@ -19,6 +20,12 @@ let:
   failed: stuck | first
   count: stuck | length | if_unknown(1)
   its: "'its failed allocation' if count == 1 else 'its ' ~ count ~ ' failed allocations'"
+  crash: workload.tasks.failing | first
+  # A version that worked failed to reach something outside. That may be back, and Nomad would never find out.
+  outlasts_the_crash: >-
+    failed.used_up and failed.attempts > 0 and not workload.versions.to_blame
+    and crash.last_error is matching('(?i)connect|unreachable|unavailable|timed? ?out|no such host|resolve')
+    and workload.tasks.unreached_by(crash) is empty
 
 applies_when: not workload.finite and not workload.idle
 confirmed_when: stuck | any
@@ -31,6 +38,7 @@ finding: >-
   {% elif failed.attempts == 0 %}Group "{{ workload.group.name }}" has rescheduling turned off, so Nomad will not replace {{ its }}.
   {% else %}Group "{{ workload.group.name }}" has used up its reschedule attempts ({{ failed.attempts }}), so Nomad will not
   replace {{ its }}.{% endif %}
+  {% if surely(outlasts_the_crash) %}It failed with: {{ crash.last_error | truncate(200) }}{% endif %}
 ruled_out: No failed allocation of it is left without a replacement for want of reschedule attempts.
 evidence:
   - from: failed
@@ -39,7 +47,7 @@ evidence:
 fix:
   - revert: workload
   - when: not surely(workload.versions.to_blame)
-    say: "Start it again now:"
+    say: "{% if surely(outlasts_the_crash) %}Once what it could not reach is back, start it again:{% else %}Start it again now:{% endif %}"
     reschedule: failed.allocation
 risk: It fails again if what made it fail is still there.
 verify: meshbot check {{ workload.name }}

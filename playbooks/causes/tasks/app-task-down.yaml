@@ -32,6 +32,8 @@ effect_of:
       - app-hangs
     when: failure.check_failed
   - {at: same, causes: [check-port-closed], when: failure.check_failed and surely(workload.tasks.check_restart(task).own_reason is present)}
+  # It is this one's effect, except where its own rule says otherwise.
+  - {at: same, causes: [reschedules-exhausted]}
   - {at: upstream, when: surely(unreached | any)}
   - at: same
     causes: [intention-denies, l7-intention-no-match, upstream-not-registered, upstream-has-no-sidecar]

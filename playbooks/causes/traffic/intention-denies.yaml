@@ -10,7 +10,7 @@ explains:
   - {symptom: local-upstream-unreachable, when: "over_tcp and paste.line is not matching('(?i)refused')"}
 towards: (refused | map(attribute='destination.name')) + (refused | map(attribute='call.name'))
 # Either the intention or the call may be what is new.
-since: "[rule.updated_at, service.state.since] | select('present') | sort(reverse=true) | first"
+since: "[rule.updated_at, service.state.since] | select('present') | sort(reverse=true) | first if rule.updated_at is present"
 
 let:
   blocked: service.accesses | selectattr('blocked')

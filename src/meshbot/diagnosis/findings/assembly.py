@@ -75,6 +75,7 @@ async def report_on(
         of_a_request=any(playbooks.symptoms[each].of_a_request for each in asked),
         of_a_submission=bool(asked) and all(playbooks.symptoms[each].submission for each in asked),
         unwell=[each.name for each in states if each.condition in HURT],
+        down=[each.name for each in states if each.condition is Condition.DOWN],
         unexplained={each.name for each in states if each.condition in (Condition.DOWN, Condition.STARTING)}
         - {fault.site for fault, _ in faults if fault.finding.breaks},
     )

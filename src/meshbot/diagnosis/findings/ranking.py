@@ -35,6 +35,7 @@ class Asked:
     of_a_submission: bool
     # The sites that are down or degraded.
     unwell: Collection[str]
+    down: Collection[str]
     # Those that have no healthy instance, though no fault was found there.
     unexplained: Collection[str]
 
@@ -60,7 +61,7 @@ class _Chain:
     def is_old(self) -> bool:
         """Whether it is known to be old. A config entry has no time, so a fault in one may be fresh."""
         root, asked = self.root, self._asked
-        dated = root.dated or root.site in asked.unwell
+        dated = root.dated or root.site in asked.down
         return bool(dated and root.since and asked.now - root.since > _FRESH)
 
     @cached_property
@@ -68,7 +69,7 @@ class _Chain:
         """Whether requests from elsewhere run into it."""
         sites, faults = self._asked.incident.sites, self.members
         return bool(self.context.routes) or any(
-            each.cause.side == "caller" or sites.callers_of(each.site or "") for each in faults
+            each.cause.side == "caller" or each.finding.towards or sites.callers_of(each.site or "") for each in faults
         )
 
     @cached_property
@@ -193,8 +194,14 @@ def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked
 
     findings: list[Finding] = []
     placed: set[Fault] = set()
-    for chain in sorted(chains, key=rank):
-        root, counts = len(findings), chain.may_be_the_cause
+    chains.sort(key=rank)
+    for chain in chains:
+        # With nothing named, a fault that no request runs into gives way to one that requests do.
+        outdone = asked.is_why and not asked.incident.subjects and chains[0].is_called and not chain.is_called
+        root, counts = (
+            len(findings),
+            chain.may_be_the_cause and (not outdone or bool(chain.explained or chain.is_quoted)),
+        )
         findings.append(replace(chain.root.finding, role=Role.ROOT if counts else Role.ASIDE))
         effects = sorted((each for each in chain.members[1:] if each not in placed), key=_nearest_the_root)
         placed.update(effects)
