@@ -10,7 +10,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test test-fast gameday lint docs bench record-demo
 
 demo: $(READY)
-	@$(BIN)/meshbot why --demo 'upstream connect error or disconnect/reset before headers. reset reason: connection failure, transport failure reason: delayed connect error: 111'
+	@$(BIN)/meshbot why --demo '[FIRING:1] HighErrorRate service=storefront'
 
 # Scenarios spend most of their time waiting, so four run side by side on one lab.
 test: lint

@@ -167,6 +167,13 @@ def test_the_demo_runs_the_engine_on_a_recording_and_says_so(meshbot):
     assert "local_service_port = 5000" in result.words
 
 
+def test_the_demo_finds_a_failed_deploy_two_hops_below_an_alert(meshbot):
+    result = meshbot("why", "--demo", "[FIRING:1] HighErrorRate service=storefront")
+    assert result.words.startswith("✗ payments is down: version 1 exits at start")
+    assert "nomad job revert -namespace default payments 0" in result.words
+    assert "edge-router" not in result.words
+
+
 @pytest.mark.parametrize(
     ("paste", "cause", "target"),
     [

@@ -41,6 +41,7 @@ def fail_a_deploy(mesh):
     for source, destination in pairwise(path):
         mesh.intention(source, destination)
     payments = shop_app("payments", count=3)
+    jobs.group_of(payments)["Update"].update(HealthCheck="checks", MinHealthyTime=2 * jobs.SECOND)
     gateway, *_ = mesh.deploy(
         jobs.ingress("shop-ingress", ["storefront"]),
         shop_app("storefront", "checkout"),
@@ -53,6 +54,7 @@ def fail_a_deploy(mesh):
     del jobs.group_of(payments)["Tasks"][0]["Env"]["DATABASE_URL"]
     mesh.submit(payments)
     wait_for(lambda: [each["ClientStatus"] for each in mesh.allocs(payments)] == ["failed"] * 3, "payments to fail")
+    wait_for(lambda: mesh.lab.nomad.get("/v1/job/payments/deployment")["Status"] == "failed", "its deployment to fail")
     return request
 
 

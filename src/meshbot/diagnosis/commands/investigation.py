@@ -63,6 +63,10 @@ class Investigation:
             ]
         )
         verdicts += await self._through_faults(walk, verdicts)
+        # A transparent proxy may call anything, so its faults matter only if the path has none.
+        met = [each for each in verdicts if not each.case.service or each.case.service.name in self._sites]
+        if any(each.is_fault and each.case.service for each in met):
+            verdicts = met
         faults = [each.lead.cause for each in verdicts if each.is_fault and each.case.service]
         may_lie_deeper = any(rule.at == "cluster" for cause in faults for rule in cause.effect_of)
         if not await at_once() and (may_lie_deeper or not faults):

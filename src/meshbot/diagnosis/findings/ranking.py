@@ -98,6 +98,12 @@ class _Chain:
     def is_on_the_path(self) -> bool:
         return not self._asked.incident.subjects or any(_is_on_the_path(each, self._asked) for each in self.members)
 
+    def gives_way_to(self, best: "_Chain") -> bool:
+        """With nothing named, a fault that neither gives the error nor is run into is no second cause."""
+        if self is best or not self._asked.is_why or self._asked.incident.subjects or self.explained or self.is_quoted:
+            return False
+        return bool(best.explained) or best.is_quoted or (best.is_called and not self.is_called)
+
     @property
     def may_be_the_cause(self) -> bool:
         asked, finding = self._asked, self.root.finding
@@ -196,12 +202,7 @@ def ranked(faults: Sequence[Fault], contexts: dict[Fault, Context], asked: Asked
     placed: set[Fault] = set()
     chains.sort(key=rank)
     for chain in chains:
-        # With nothing named, a fault that no request runs into gives way to one that requests do.
-        outdone = asked.is_why and not asked.incident.subjects and chains[0].is_called and not chain.is_called
-        root, counts = (
-            len(findings),
-            chain.may_be_the_cause and (not outdone or bool(chain.explained or chain.is_quoted)),
-        )
+        root, counts = len(findings), chain.may_be_the_cause and not chain.gives_way_to(chains[0])
         findings.append(replace(chain.root.finding, role=Role.ROOT if counts else Role.ASIDE))
         effects = sorted((each for each in chain.members[1:] if each not in placed), key=_nearest_the_root)
         placed.update(effects)
