@@ -23,6 +23,7 @@ PRINTING = [
     ["why", "--offline", REFUSED],
     ["check", "flask", "--demo", "--json"],
     ["scan", "--demo", "--markdown"],
+    ["status", "--demo"],
     ["lint", "deploy/meshbot.nomad.hcl"],
     ["match", "--jsonl"],
     ["snapshot", "{tmp}/mesh.json"],

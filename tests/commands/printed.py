@@ -13,7 +13,7 @@ from meshbot.merging import merged
 from meshbot.playbooks.shared_steps import plain_steps
 from meshbot.simulator.answers import SimulatedReply
 from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
-from tests.support.meshes import built_in_playbooks, only
+from tests.support.meshes import built_in_playbooks, only, without_states
 
 ELSEWHERE = Aim(region="west", datacenter="dc1", partition="retail", namespace="shop")
 
@@ -123,7 +123,8 @@ def faults(about, /, **how):
         examples = [(cause, each) for cause, each in examples if not (how and each.files)]
         return [fault for cause, example in examples for fault in await findings_of(cause, example, **how)]
 
-    return asyncio.run(gather())
+    with without_states():
+        return asyncio.run(gather())
 
 
 def from_examples(about="", **how):

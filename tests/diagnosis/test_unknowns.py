@@ -7,7 +7,7 @@ from meshbot.report.model import Status
 from meshbot.simulator.answers import SimulatedReply
 from meshbot.simulator.example_runner import ExampleBot, answering_from, mesh_of, run_example
 from tests.support.fakemesh import REFUSED, WRONG_PORT
-from tests.support.meshes import bot_on, built_in_playbooks, only, verdicts
+from tests.support.meshes import bot_on, built_in_playbooks, only, verdicts, without_states
 
 FAULTS = (Status.CONFIRMED, Status.LIKELY)
 
@@ -44,9 +44,11 @@ async def with_each_request_failed(cause, example, failure):
 
         return verdicts(await run_example(ExampleBot(playbooks, answer, proxies=mesh), example), cause.id)
 
-    whole = await run(None)
-    for request in list(seen):
-        yield request, whole, await run(request)
+    with without_states():
+        whole = await run(None)
+        runs = [(request, whole, await run(request)) for request in list(seen)]
+    for each in runs:
+        yield each
 
 
 @first_example_of_each_cause(*FAULTS)

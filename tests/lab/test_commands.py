@@ -51,6 +51,11 @@ def test_the_real_program_parses_each_command(lab, tmp_path, name):
         aim = printed.ELSEWHERE._replace(partition=None)
         for_it = printed.from_examples(printed.USES_CONSUL, consul=install.CONSUL_VERSION, aim=aim)
         commands |= {each for each in for_it if each.words[0] == "consul"}
+    if name == "nomad-old":
+        # A command that came later is printed only for a version that has it.
+        for_it = printed.from_examples("nomad job start", nomad=install.OLD_NOMAD_VERSION)
+        commands = {each for each in commands if not each.text.startswith("nomad job start")}
+        commands |= {each for each in for_it if each.words[0] == "nomad"}
     shapes = {shape(each): each for each in sorted(commands, key=str) if each.text not in NAMED_ONLY}
     assert len(shapes) > 30
     said = {each.text: complaint(lab, PROGRAMS[name], each.words, tmp_path) for each in shapes.values()}

@@ -1,7 +1,9 @@
 """Made-up meshes, and ways to ask meshbot about one with no socket."""
 
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
+from unittest.mock import AsyncMock, patch
 
 from meshbot.playbooks.library import load_playbooks
 from meshbot.simulator.description import Given
@@ -75,3 +77,14 @@ def only(cause):
     playbooks = replace(built_in_playbooks(), causes={cause.id: cause})
     playbooks.matcher = built_in_playbooks().matcher
     return playbooks
+
+
+@contextmanager
+def without_states():
+    """For sweeps over every cause's own verdicts. Reading each service's state too would make them many times slower."""
+    with (
+        patch("meshbot.diagnosis.findings.assembly.states_in", AsyncMock(return_value=())),
+        patch("meshbot.diagnosis.engine.walk.Walk._read_state", AsyncMock()),
+        patch("meshbot.diagnosis.commands.investigation.Investigation.of_the_mesh", AsyncMock(return_value=[])),
+    ):
+        yield

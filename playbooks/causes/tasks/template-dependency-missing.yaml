@@ -83,7 +83,7 @@ fix:
   - only_if: not reverts and (refused or not (event.template_failed or own_variable))
     manual: >-
       {{ 'To let the task read it,' if refused or needed.kind == 'service' else 'If it exists,' }}
-      {% if needed.kind == 'Nomad variable' %}keep it at nomad/jobs/{{ allocation.job_id }}, or attach a policy to the job with `nomad acl policy apply -job`.
+      {% if needed.kind == 'Nomad variable' %}keep it at nomad/jobs/{{ allocation.job_id }}, or attach a Nomad ACL policy that grants it to the job.
       {% elif needed.kind == 'Vault secret' %}add its path to a policy of the task's Vault role.
       {% else %}give the task's Consul token read access to {{ needed.phrase }}. From Nomad 1.10, a task has a token only through a workload identity.{% endif %}
   - only_if: not reverts and unanswered

@@ -13,7 +13,7 @@ _NOMAD = (
     "job (?:allocs|deployments|eval|history|inspect|plan|promote|restart|revert|run|scale|start|status|stop|validate)"
     "|alloc (?:checks|exec|fs|logs|restart|signal|status|stop)|(?:deployment|eval) (?:fail|list|promote|resume|status)"
     "|node (?:drain|eligibility|status|meta (?:apply|read))|operator raft (?:list-peers|remove-peer)|server members"
-    "|acl (?:token|policy) (?:info|list|self)|acl policy apply|var (?:get|put)"
+    "|acl (?:token|policy) (?:info|list|self)|var (?:get|put)"
 )
 _INTENTION = "intention (?:check|create|delete|get|list|match)"
 # Auth methods and binding rules are left out: Nomad keeps them in Consul's default namespace.
