@@ -81,7 +81,7 @@ def only(cause):
 
 @contextmanager
 def without_states():
-    """For sweeps over every cause's own verdicts. Reading each service's state too would make them many times slower."""
+    """For sweeps over every cause's own verdicts. Reading every state too would make them far slower."""
     with (
         patch("meshbot.diagnosis.findings.assembly.states_in", AsyncMock(return_value=())),
         patch("meshbot.diagnosis.engine.walk.Walk._read_state", AsyncMock()),
