@@ -22,7 +22,7 @@ let:
 screen: paste.symptoms | any and listed.allocations | selectattr('changed_lately') | any
 # Most jobs have no delay, so its lack alone is no fault.
 applies_when: (paste.symptoms | any or paste.services | any) and service is present and not workload.idle and not workload.finite
-likely_when: exposed and (paste.symptoms | any or rollout.cut_off | any)
+likely_when: exposed and (paste.symptoms | any or (named and paste.fails_in_deploys) or rollout.cut_off | any)
 breaks_when: surely(rollout.cut_off | any)
 linked_when: rollout.cut_off | any
 since: rollout.stopped_at
@@ -72,6 +72,14 @@ tests:
     paste: *refused
     service: api
     expect: likely
+  - name: someone says that requests fail during deploys, and no log shows it
+    given: {jobs: *rolling, extra_allocations: *replaced}
+    paste: clients of api see 502s whenever we roll out
+    expect: likely
+  - name: errors ever since a deploy are the new version's
+    given: {jobs: *rolling, extra_allocations: *replaced}
+    paste: api gives 502s since we deployed it
+    expect: ruled_out
   - name: nobody has an error
     given: {jobs: *rolling, extra_allocations: *replaced}
     service: api

@@ -40,6 +40,7 @@ class Pasted(Fact):
     origin = _ORIGIN
     missed: Listing[str] = given("The services and jobs that the question says are down, or asks why they are.")
     troubled: bool = given("Whether the question reports trouble, in any words.")
+    fails_in_deploys: bool = given("Whether it says that requests fail while a deploy is under way.")
     unreached: Listing[str] = given("The services that the question says a caller cannot reach.")
     callers: Listing[str] = given("The services that it says cannot reach them.")
 
@@ -53,7 +54,9 @@ class Pasted(Fact):
         missed: tuple[str, ...] = (),
         calls: tuple[tuple[str, str], ...] = (),
         troubled: bool = False,
+        fails_in_deploys: bool = False,
     ) -> None:
+        self.fails_in_deploys = fails_in_deploys
         self.troubled = troubled or bool(symptoms)
         self.missed = Listing(missed)
         self.callers = Listing(caller for caller, _ in calls)

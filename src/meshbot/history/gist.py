@@ -125,7 +125,8 @@ def _found_in_cluster(intake: Intake, report: Report | None) -> Mentions:
         # These were found through something that is not kept, such as an id or the name of their job.
         labelled += tuple(name for name in dict.fromkeys(found) if name not in labelled + words)
     calls = tuple(call for call in said.calls if seen.issuperset(call))
-    return Mentions(labelled, words, calls, troubled=said.troubled, asks_why_down=said.asks_why_down)
+    hosts = ("a host outside the mesh",) * bool(said.hosts)
+    return replace(said, labelled=labelled, words=words, calls=calls, ids=(), hosts=hosts)
 
 
 def _kept(match: Match, line: str) -> KeptMatch:

@@ -38,6 +38,10 @@ _FAILED_HOSTS = tuple(
         rf"(?<![\w.-]){_HOST}(?::\d+)?:? (?:is )?(?:unreachable|timed out|name or service not|could not be resolved)",
     )
 )
+_DURING_A_DEPLOY = re.compile(
+    r"(?i)\b(?:every|each|whenever|when|while|during)\b(?: [\w'-]{1,40}){0,4} (?:re-?)?(?:deploy|roll(?:s|ing)?[ -]?out|releas)"
+)
+_FAILED_REQUESTS = re.compile(r"(?i)\b(?:5(?:0[234]|xx)s?|errors|downtime|blips?|resets?|refused|requests)\b")
 _INSIDE = re.compile(r"\.consul$|(?:^|\.)localhost(?:\.localdomain)?$")
 
 
@@ -54,6 +58,8 @@ class Mentions:
     """Hosts outside Consul that could not be reached or resolved."""
     troubled: bool = False
     asks_why_down: bool = False
+    # It says that requests fail while a deploy is under way, as opposed to ever since one.
+    fails_in_deploys: bool = False
 
 
 def find_mentions(text: str) -> Mentions:
@@ -71,6 +77,7 @@ def find_mentions(text: str) -> Mentions:
         hosts=hosts,
         troubled=troubled,
         asks_why_down=is_down,
+        fails_in_deploys=bool(_DURING_A_DEPLOY.search(text) and _FAILED_REQUESTS.search(text)),
     )
 
 

@@ -209,7 +209,13 @@ class _Why:
         is_missed = mentions.asks_why_down or self._of_a_request
         missed = tuple(name for name in names if is_missed and name not in named.callers)
         calls = tuple(pair for pair in mentions.calls if set(pair) <= set(names))
-        return Pasted(named=names, missed=missed, calls=calls, troubled=mentions.troubled or bool(self._matches))
+        return Pasted(
+            named=names,
+            missed=missed,
+            calls=calls,
+            troubled=mentions.troubled or bool(self._matches),
+            fails_in_deploys=mentions.fails_in_deploys,
+        )
 
     def _knowing(self, leads: list[Lead], named: Subjects) -> list[Lead]:
         """Tells causes what was named. A refused job accuses none of its own."""
