@@ -39,7 +39,8 @@ _FAILED_HOSTS = tuple(
     )
 )
 _DURING_A_DEPLOY = re.compile(
-    r"(?i)\b(?:every|each|whenever|when|while|during)\b(?: [\w'-]{1,40}){0,4} (?:re-?)?(?:deploy|roll(?:s|ing)?[ -]?out|releas)"
+    r"(?i)\b(?:every|each|whenever|when|while|during)\b(?: [\w'-]{1,40}){0,4}"
+    r" (?:re-?)?(?:deploy|roll(?:s|ing)?[ -]?out|releas)"
 )
 _FAILED_REQUESTS = re.compile(r"(?i)\b(?:5(?:0[234]|xx)s?|errors|downtime|blips?|resets?|refused|requests)\b")
 _INSIDE = re.compile(r"\.consul$|(?:^|\.)localhost(?:\.localdomain)?$")
