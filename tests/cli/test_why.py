@@ -13,7 +13,7 @@ MISMATCH = 'service "billing" has protocol "tcp", which does not match defined l
 
 def test_names_the_fault_the_evidence_and_the_fix_on_one_screen(meshbot, mesh):
     mesh.become(WRONG_PORT)
-    result = meshbot("why", REFUSED)
+    result = meshbot("why", REFUSED, env={"COLUMNS": "110"})
     assert result.exit_code == 0
     assert result.words.startswith("✗ web is failing: its sidecar dials")
     assert "gateway edge → ✗ web" in result.words

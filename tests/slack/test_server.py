@@ -132,7 +132,7 @@ async def test_after_kill_9_the_acked_requests_are_answered_and_their_url_forgot
     environ, start, slack, mesh, ana, database, stored, tmp_path
 ):
     async with serve(environ(), tmp_path / "log") as running:
-        assert "Check web" in (await ana.ask("check web")).text
+        assert "No fault found: web" in (await ana.ask("check web")).text
         await running.idle()
         mesh.hold()
         await ana.command(f"why {REFUSED}")

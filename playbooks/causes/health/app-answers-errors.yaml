@@ -23,8 +23,8 @@ let:
   requests: workload.service.requests.of(workload)
   asked: paste.services | any or paste.troubled
   complaint: paste.missed | any or paste.unreached | any or paste.symptoms | any
-  seen: requests.troubled | selectattr('fails_by', 'eq', 'error') | rejectattr('relays')
-  logged: requests.self_reported | selectattr('failing') | rejectattr('relays') if asked and seen is empty
+  seen: requests.troubled | selectattr('fails_by', 'eq', 'error') | rejectattr('seen_to_relay')
+  logged: requests.self_reported | selectattr('failing') | rejectattr('seen_to_relay') if asked and seen is empty
   # A log that gives no times, or names no request, counts only beside a complaint.
   of_requests: logged if workload.name in paste.services and complaint else logged | rejectattr('in_background')
   in_log: of_requests if complaint else of_requests | selectattr('dated')

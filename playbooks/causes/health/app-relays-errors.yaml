@@ -26,7 +26,7 @@ screen: mesh.envoy.singles_out(listed.name)
 applies_when: workload.service is present and workload.running | any and workload.group.app_tasks | any
 likely_when: served is present
 excused_when:
-  - when: served is present and surely(starting | any)
+  - when: served is present and starting | any
     reason: '"{{ (starting | first).name }}", which its calls lead to, is still starting. Ask again in a minute'
 
 headline: its own calls fail, and it answers with errors

@@ -62,6 +62,11 @@ def _result(passing: str, names: str) -> Rule:
     return rule
 
 
+def _changes(by_version: Any, wanted: Wanted) -> Any:
+    numbered = [key for key in by_version if key.isdecimal()] if isinstance(by_version, dict) else []
+    return pruned(by_version, dict.fromkeys(numbered, _CHANGE), wanted)
+
+
 def _own_get(reply: Any, wanted: Wanted) -> Any:
     """Every key, and the values under the names that playbooks read. A reply with no keys is itself such a value."""
     if wanted.of_replies is None:
@@ -225,7 +230,7 @@ KEPT: dict[str, Rule] = {
         JobSummary=fields(Summary={"*": fields("Queued Starting Running Failed Lost Unknown")}),
     ),
     "nomad.job": _job,
-    "nomad.job-versions": fields(Versions=fields("Version Stable Stop SubmitTime Services", Changes={"*": _CHANGE})),
+    "nomad.job-versions": fields(Versions=fields("Version Stable Stop SubmitTime Services", Changes=_changes)),
     **dict.fromkeys(("nomad.job-deployment", "nomad.job-deployments", "nomad.deployments"), _DEPLOYMENT),
     "nomad.job-scaling": fields(TaskGroups={"*": fields(Events=fields("Time Count PreviousCount Error Message"))}),
     "nomad.services": fields("Namespace", Services=fields("ServiceName")),

@@ -39,7 +39,7 @@ SERVICES_AT_ONCE = 24
 async def record(run: Run, mesh: Mesh, path: Path, progress: Progress | None) -> Report:
     async with run.examining(mesh, run.settings.config.scan_deadline) as examination:
         verdicts = await search_all(examination, run.playbooks)
-        faulty = {each.subject.name for each in verdicts if _is_the_apps(each)}
+        faulty = {each.subject.name for each in verdicts if _is_seen(each)}
         services = await _read_everything(examination, run.playbooks, progress, faulty)
         report = await report_of_all(run, examination, verdicts, run.blank("snapshot", mesh))
         unwell = {each.name for each in report.states if each.condition in HURT}
@@ -98,7 +98,7 @@ async def _read_everything(
 
 
 async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -> bool:
-    """Runs every cause, unscreened, on one service, or on the cluster itself. Says whether a workload has a fault."""
+    """Runs every cause, unscreened, on one service, or on the cluster itself. Says whether it saw a fault."""
     mesh, resolve = aside.mesh, aside.loader.resolve
     own = [lead for lead in leads if (lead.cause.for_each == "cluster") == (name is None)]
     if name is None:
@@ -114,11 +114,12 @@ async def _read_about(aside: Examination, leads: list[Lead], name: str | None) -
         await resolve(lambda: state_of(Site(name, [mesh.service(name)]), with_history=True))
         await resolve(lambda: Listing.attempt(lambda: mesh.service(name).may_call))
     await _read_wording(aside, verdicts)
-    return any(map(_is_the_apps, verdicts))
+    return any(map(_is_seen, verdicts))
 
 
-def _is_the_apps(verdict: Verdict) -> bool:
-    return verdict.is_fault and verdict.lead.cause.for_each == "workload"
+def _is_seen(verdict: Verdict) -> bool:
+    """As opposed to one that only a pasted error would make a fault."""
+    return verdict.is_fault and (verdict.lead.cause.for_each == "workload" or not verdict.lead.paste.symptoms)
 
 
 async def _read_about_job(examination: Examination, leads: list[Lead], workload: Workload) -> None:

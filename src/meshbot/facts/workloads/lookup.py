@@ -48,7 +48,9 @@ def workloads_in(job: Job) -> Listing[Workload]:
 def workloads_of_group(group: Group) -> list[Workload]:
     """One for each of its services, or one alone if it has none."""
     names = group.service_blocks.map(lambda block: block.name).unique()
-    return [Workload(group, group.mesh.service(name)) for name in names.known] or [Workload(group)]
+    found = [Workload(group, group.mesh.service(name)) for name in names.known] or [Workload(group)]
+    # Raises Unknown for a group that cannot be told from others.
+    return [each for each in found if each.key]
 
 
 def dormant_names(mesh: Mesh) -> Listing[str]:

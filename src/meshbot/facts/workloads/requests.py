@@ -119,7 +119,12 @@ class Served(Fact):
         """Whether the app passes on an error: its calls fail, or its last error is of one and none has worked."""
         if self.calls_fail or self.calls_work:
             return self.calls_fail
-        return bool(_FAILED_CALL.search(or_else(lambda: self.task.last_error if self.task else None, None) or ""))
+        return bool(_FAILED_CALL.search((self.task.last_error if self.task else None) or ""))
+
+    @fact
+    def seen_to_relay(self) -> bool:
+        """The same, but false where its log cannot be read."""
+        return or_else(lambda: self.relays, False)
 
     @cached_property
     def _calls(self) -> tuple[Tally, ...]:

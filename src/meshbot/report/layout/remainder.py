@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from meshbot.report.layout import guesses
 from meshbot.report.layout.names import named
-from meshbot.report.model import Report, Status
+from meshbot.report.model import Mode, Report, Status
 from meshbot.report.page import DETAILS, Row, Section, labelled, marked, plain
 from meshbot.report.words import counted, series
 
@@ -18,7 +18,7 @@ def tally(report: Report) -> Iterator[Section]:
     if cleared:
         counts = f"{counted(cleared, f'{other}cause')} ruled out" + f", {len(unchecked)} not checked" * bool(unchecked)
         yield from plain("", [Row("", f"{counts}: {DETAILS}")])
-    elif unchecked:
+    elif len(unchecked) > 1 or (unchecked and report.mode is not Mode.OFFLINE):
         yield from plain("", [Row("", f"{counted(len(unchecked), f'{other}cause')} not checked: {DETAILS}")])
 
 
