@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from meshbot.diagnosis.commands import targets
 from meshbot.diagnosis.commands.subjects import Subjects
@@ -94,10 +95,9 @@ class Investigation:
             failing = await self._resolve(lambda: mesh.trouble.services.known if hurting else (), searching=True)
             starts = [*(each.name for each in found if each), *failing]
             starts = list(dict.fromkeys(starts))[:most]
-        workloads = await self._resolve(
-            lambda: mesh.trouble.workloads(self._examination.screen_above, most).known if hurting else (),
-            searching=True,
-        )
+        in_trouble = partial(mesh.trouble.workloads, self._examination.screen_above, most)
+        find = partial(self._resolve, in_trouble, searching=True)
+        workloads = (await self._examination.loader.once(("in trouble", most), find)).known if hurting else ()
         others = [each for each in workloads if not (each.service and each.name in starts)]
         verdicts = await together(
             [

@@ -1,8 +1,10 @@
 """Picks, from bulk listings alone, the services that are worth reading in detail for a cause."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+
+from jinja2 import nodes
 
 from meshbot.diagnosis.engine.loader import Loader
 from meshbot.diagnosis.engine.verdicts import Lead, guarded
@@ -12,7 +14,7 @@ from meshbot.facts.nomad.cluster import name_of
 from meshbot.facts.nomad.job import Group
 from meshbot.facts.services.listed import Listed
 from meshbot.facts.workloads.workload import Workload
-from meshbot.playbooks.reads import reads_name
+from meshbot.playbooks.reads import nodes_of, reads_name
 
 # Screened at a time, so that other questions get a turn in between.
 _BATCH = 200
@@ -26,7 +28,10 @@ async def suspects_for(
 ) -> list[str]:
     """The names that pass the cause's screen and `only`, then those that could not be tested."""
     cause = lead.cause
-    passed: Passed = [(listed, True) for listed in mesh.inventory.listed.known]
+
+    def everything() -> Passed:
+        return [(listed, True) for listed in mesh.inventory.listed.known]
+
     screen, of_workloads = cause.screen, cause.for_each == "workload"
     if screened and (screen or of_workloads):
 
@@ -35,12 +40,21 @@ async def suspects_for(
                 return True
             return bool(screen and guarded(cause, lambda: lead.scope(mesh, {"listed": listed}).holds(screen)))
 
-        # Questions that share a loader share this too, unless the screen depends on their paste.
-        name = (screen, of_workloads, mesh, lead.paste if reads_name(cause, screen, "paste") else None)
-        passed = await loader.once(name, partial(_sift, loader, passed, passes_screen))
+        # Questions that share a loader share this too, as far as their pastes agree in what the screen reads.
+        name = (screen, of_workloads, mesh, _read_of_the_paste(lead))
+        passed = await loader.once(name, lambda: _sift(loader, everything(), passes_screen))
+    else:
+        passed = everything()
     if only:
         passed = await _sift(loader, passed, only)
     return list(dict.fromkeys(name for _, name in sorted((not sure, listed.name) for listed, sure in passed)))
+
+
+def _read_of_the_paste(lead: Lead) -> Hashable:
+    parts = list(nodes_of(lead.cause.screen, lead.cause.let))
+    pastes = [each for each in parts if isinstance(each, nodes.Name) and each.name == "paste"]
+    symptoms = [each for each in parts if isinstance(each, nodes.Getattr) and each.attr == "symptoms"]
+    return lead.paste if len(pastes) > len(symptoms) else lead.paste.symptoms.known if pastes else None
 
 
 def groups_without_services(lead: Lead, mesh: Mesh, most: int | None) -> Listing[Group]:
