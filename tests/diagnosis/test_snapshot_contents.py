@@ -159,7 +159,7 @@ async def test_nothing_that_no_cause_reads_is_in_the_file(file):
         "registrations": {"web": labels},
         "sidecars": {"web": {**labels, "Proxy": {"Config": config}}},
         "checks": {"web": {"alive": check}, "node-1": {"Serf Health Status": check}},
-        "logs": {"web/app/stderr": "planted", "web/app/stdout": "planted"},
+        "logs": {"api/app/stderr": "planted", "api/app/stdout": "planted"},
         "replies": {
             "nomad /v1/job/web/deployment": {"Status": "successful", **planted("TaskGroups Novel")},
             "envoy web /server_info": {"node": {"cluster": "web", "metadata": planted("note")}, **planted("novel")},

@@ -67,6 +67,7 @@ tests:
       replies: &gone
         &detail nomad /v1/allocation/235403d7-5b0c-5fbf-84c8-745db82ef7c6: {status: 404}
         &checks nomad /v1/client/allocation/235403d7-5b0c-5fbf-84c8-745db82ef7c6/checks: {status: 404}
+        nomad /v1/allocations: []
     service: api
     expect: confirmed
     says: ["allocation 235403d7 on node-1", "Nomad no longer has it", "still send it", /v1/catalog/deregister]
@@ -90,6 +91,12 @@ tests:
     target: api
     expect: unchecked
     says: ["may be another Nomad's"]
+  - name: Nomad still lists the allocation
+    given:
+      replies: {*detail : {status: 404}, *checks : {status: 404}}
+    service: api
+    target: api
+    expect: unchecked
   - name: the allocation is lost, and may still serve
     given:
       allocations: {api: {ClientStatus: lost}}

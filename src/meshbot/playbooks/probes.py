@@ -12,12 +12,13 @@ from meshbot.playbooks.reads import tree_of
 from meshbot.regex import RegexError, compiled, escape
 
 _RUN = re.compile(r"[^\W_]+|[\W_]")
+_KNOWN: dict[str, tuple[Cause, frozenset[tuple[str, bool]]]] = {}
 
 
 def read_by(causes: Iterable[Cause], line: str) -> set[int]:
     """The positions of the words that their patterns spell out, and of the values that they extract."""
     positions: set[int] = set()
-    for pattern, extracts in {each for cause in causes for each in _probes(cause)}:
+    for pattern, extracts in {each for cause in causes for each in _probes_of(cause)}:
         with suppress(RegexError):
             positions.update(_positions(pattern, extracts, line))
     return positions
@@ -34,6 +35,13 @@ def _positions(pattern: str, extracts: bool, line: str) -> Iterator[int]:
         start, end = found.span(1 if found.re.groups else 0)
         # The mark that ended the value must end it again.
         yield from range(start, end + (not line[end : end + 1].isalnum()))
+
+
+def _probes_of(cause: Cause) -> frozenset[tuple[str, bool]]:
+    """Worked out once for each cause, as the bot needs them before it acknowledges a message."""
+    if cause.id not in _KNOWN or _KNOWN[cause.id][0] is not cause:
+        _KNOWN[cause.id] = cause, frozenset(_probes(cause))
+    return _KNOWN[cause.id][1]
 
 
 def _probes(cause: Cause) -> Iterator[tuple[str, bool]]:
