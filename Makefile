@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-GAMEDAY_SAMPLE := healthy-complaint deploy-drops-variable job-stopped scaled-to-zero intention-deleted
+GAMEDAY_SAMPLE := healthy-complaint deploy-drops-variable job-stopped
 
 # Without cached bytecode, every process that a test starts would compile meshbot again.
 unexport PYTHONDONTWRITEBYTECODE

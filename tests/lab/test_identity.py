@@ -123,7 +123,8 @@ def test_an_agents_token_may_not_register_its_service(lab, guarded):
     assert finding["link"] == "evidence"
     assert f'{token["AccessorID"]} (agents) lacks service:write on "cart"' in finding["summary"]
     with_no_right = lab.why(error, env=guarded.env | {"CONSUL_HTTP_TOKEN": str(uuid.uuid4())})
-    assert reports.faults(with_no_right) == []
+    # Other scenarios' faults may be listed beside it, but none of them gives this error.
+    assert [each for each in reports.faults(with_no_right) if "consul-acl-denied" in each["explains"]] == []
 
     for action in finding["actions"]:
         done = lab.run(*shlex.split(action["command"]), env=guarded.admin)
