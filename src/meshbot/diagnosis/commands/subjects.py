@@ -11,7 +11,13 @@ from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.cluster import name_of
 from meshbot.facts.nomad.job import Group
 from meshbot.facts.nomad.node import Node
-from meshbot.facts.workloads.lookup import dormant_names, newest_of, workloads_in, workloads_of_group
+from meshbot.facts.workloads.lookup import (
+    dormant_names,
+    newest_of,
+    workloads_in,
+    workloads_of_group,
+    workloads_with_key,
+)
 from meshbot.facts.workloads.workload import Workload
 from meshbot.paste.clues import Clues
 from meshbot.paste.mentions import Mentions
@@ -137,11 +143,7 @@ def _of_jobs(mesh: Mesh, ids: Sequence[str]) -> Listing[Workload]:
 def _of_allocations(mesh: Mesh, prefixes: Sequence[str]) -> tuple[Workload, ...]:
     listed = Listing.attempt(lambda: mesh.nomad.all_allocations if prefixes else ())
     keys = listed.where(lambda each: each.id.startswith(tuple(prefixes))).map(lambda each: each.group_key).unique()
-    return (
-        Listing(keys.known[:MAX_TARGETS])
-        .flat(lambda key: workloads_in(mesh.nomad.job(*key[:2])).where(lambda each: each.key == key))
-        .known
-    )
+    return Listing(keys.known[:MAX_TARGETS]).flat(lambda key: workloads_with_key(mesh, key)).known
 
 
 def _nodes(mesh: Mesh, words: Sequence[str]) -> tuple[Node, ...]:

@@ -13,7 +13,7 @@ from meshbot.facts.mesh import Mesh
 from meshbot.facts.nomad.node import Node
 from meshbot.facts.services.listed import Listed
 from meshbot.facts.services.service import Service
-from meshbot.facts.workloads.lookup import workloads_in
+from meshbot.facts.workloads.lookup import workloads_with_key
 from meshbot.facts.workloads.workload import Workload
 from meshbot.report.model import Link
 
@@ -232,9 +232,8 @@ def _looks_unwell(service: Service) -> bool:
 
 
 def _tenants(node: Node) -> Listing[Workload]:
-    cluster = node.mesh.nomad
     present = Listing.attempt(lambda: node.allocations).where(lambda each: each.current or each.changed_lately)
     worst_first = sorted(present.known, key=lambda each: or_else(lambda: each.current and not each.unsteady, True))
     keys = Listing(worst_first, present.gap).map(lambda each: each.group_key).unique()
     keys = keys.capped(MAX_ON_A_NODE, f"only {MAX_ON_A_NODE} of its groups were read")
-    return keys.flat(lambda key: workloads_in(cluster.job(*key[:2])).where(lambda each: each.key == key))
+    return keys.flat(lambda key: workloads_with_key(node.mesh, key))

@@ -45,6 +45,11 @@ def workloads_in(job: Job) -> Listing[Workload]:
     return job.groups.flat(workloads_of_group)
 
 
+def workloads_with_key(mesh: Mesh, key: tuple[str, str, str]) -> Listing[Workload]:
+    """Those of the group that an allocation's `group_key` names."""
+    return workloads_in(mesh.nomad.job(*key[:2])).where(lambda each: each.key == key)
+
+
 def workloads_of_group(group: Group) -> list[Workload]:
     """One for each of its services, or one alone if it has none."""
     names = group.service_blocks.map(lambda block: block.name).unique()

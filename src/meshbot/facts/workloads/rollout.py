@@ -75,8 +75,7 @@ class Rollout(View):
     @fact
     def serving(self) -> Listing[Allocation]:
         """Its allocations, of any version, that run steadily and pass their checks."""
-        steady = self._workload.running.where(lambda each: not any(task.crash_looping for task in each.unsteady_tasks))
-        return steady.where(self._workload.checks.pass_in)
+        return self._workload.serving
 
     @fact
     def serves_in_full(self) -> bool:

@@ -79,11 +79,7 @@ class State(Fact):
 
     @property
     def _healthy_allocations(self) -> Listing[Allocation]:
-        def of(workload: Workload) -> Listing[Allocation]:
-            steady = workload.running.where(lambda each: not any(task.crash_looping for task in each.unsteady_tasks))
-            return steady.where(workload.checks.pass_in)
-
-        return self.workloads.flat(of)
+        return self.workloads.flat(lambda each: each.serving)
 
     @property
     def _outside_nomad(self) -> Listing[bool]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from meshbot.facts.core.fields import given
@@ -94,6 +95,12 @@ class Workload(Fact):
             return task.running or not (task.declared and (task.declared.main or task.declared.proxy_for))
 
         return self.allocations.where(lambda each: each.status == "running" and all(map(is_up, each.tasks)))
+
+    @cached_property
+    def serving(self) -> Listing[Allocation]:
+        """Those that run steadily and pass their checks."""
+        steady = self.running.where(lambda each: not any(task.crash_looping for task in each.unsteady_tasks))
+        return steady.where(self.checks.pass_in)
 
     @fact
     def starting(self) -> bool:
